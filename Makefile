@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: site serve test test-hosts bench
+
+site: .venv/site
+	$(BIN)/persona-catalog build
+
+serve: .venv/site
+	$(BIN)/persona-catalog serve
+
+test: .venv/test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n auto
+
+test-hosts: .venv/test
+	tests/clients/install
+	$(BIN)/pytest -n auto -m clients tests/clients
+
+bench: .venv/site
+	$(BIN)/python -m bench $(ARGS)
+
+.venv/site: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/test: .venv/site
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[test]'
+	touch $@

@@ -1,0 +1,1 @@
+"""A catalog of subagent personas: its site, its bundles and its installer."""

@@ -1,0 +1,5 @@
+"""`python -m persona_catalog`."""
+
+from persona_catalog.cli import main
+
+main()

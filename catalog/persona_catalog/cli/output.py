@@ -1,0 +1,47 @@
+"""Printing: for a person, or as JSON."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any, TypeVar
+
+import click
+
+from persona_catalog.problems import Problem
+
+Item = TypeVar("Item")
+
+WANTS_JSON = "persona_catalog.json"
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    """Print a line. Control characters are spelled out, so that a catalog's text cannot drive the terminal."""
+    click.echo(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], text), err=err)
+
+
+def say_json(data: Any) -> None:
+    click.echo(json.dumps(data, indent=2))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def report_problems(ctx: click.Context, problems: Sequence[Problem]) -> None:
+    """Print what stopped a command; under `--json`, also as `{"problems": [...]}` on standard output."""
+    for problem in problems:
+        say(str(problem), err=True)
+    if len(problems) > 1:
+        say(f"\n{count(len(problems), 'problem')}.", err=True)
+    if ctx.meta.get(WANTS_JSON):
+        say_json({"problems": [asdict(problem) for problem in problems]})
+
+
+def progress(items: Iterable[Item], length: int, label: str) -> Iterator[Item]:
+    """`items`, with a progress bar if standard error is a terminal."""
+    hidden, steps = not sys.stderr.isatty(), max(1, length // 100)
+    with click.progressbar(items, length, label, file=sys.stderr, hidden=hidden, update_min_steps=steps) as bar:
+        yield from bar

@@ -1,0 +1,1 @@
+"""Keeping a catalog: check, diff, import and init."""

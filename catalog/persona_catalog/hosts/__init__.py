@@ -1,0 +1,1 @@
+"""One declaration per host, and the agent file that it gives a persona."""

@@ -1,0 +1,100 @@
+"""A catalog's files, from a folder, a git tree or a zip, as a `Catalog`."""
+
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path, PurePosixPath
+
+from persona_catalog.library.document import Document, InvalidError, decode
+from persona_catalog.library.fields import check_name
+from persona_catalog.library.folder import CATALOG_FILE, is_catalog_file, read_folder
+from persona_catalog.library.model import Catalog, Persona
+from persona_catalog.library.persona_file import parse_persona
+from persona_catalog.library.references import References
+from persona_catalog.library.schema import CatalogFile
+from persona_catalog.library.yaml_text import parse_yaml
+from persona_catalog.problems import Problem, ProblemError
+
+BUNDLED = (Path(__file__).parent.parent / "personas").resolve()
+
+
+def default_folder(project: Path = Path()) -> Path:
+    """The catalog that someone at work in `project` means: its own if it has one, else the bundled one."""
+    return project / "personas" if (project / "personas" / CATALOG_FILE).exists() else BUNDLED
+
+
+def load_catalog(folder: Path, hosts: Collection[str]) -> Catalog:
+    """The catalog in `folder`, or every problem in it. `hosts` are the host ids that exist."""
+    files, problems = read_folder(folder)
+    return parse_catalog(files, folder.as_posix(), hosts, problems)
+
+
+def parse_catalog(
+    files: Mapping[str, bytes], origin: str, hosts: Collection[str], earlier: Iterable[Problem] = ()
+) -> Catalog:
+    """The catalog that `files` hold, by POSIX path within it. Problems name them as `origin`/path."""
+    problems = list(earlier)
+    base = "" if origin == "." else f"{origin.rstrip('/')}/"
+    files = {path: files[path] for path in sorted(files) if is_catalog_file(path)}
+    categories, personas = _parse_personas(files, base, problems)
+    if not categories and not problems:
+        problems.append(Problem(origin, None, "the catalog holds no personas", "Add one as <category>/<name>.md."))
+    try:
+        document = _catalog_document(files, base + CATALOG_FILE)
+        file = document.validate(CatalogFile)
+        problems += References(document, file, categories, personas, hosts).problems()
+    except ProblemError as error:
+        problems += error.problems
+    if problems:
+        raise ProblemError(*sorted(problems, key=lambda problem: (problem.path, problem.line or 0)))
+    used = set(categories.values())
+    described = {name: file.categories.get(name) or "" for name in (*file.categories, *sorted(used)) if name in used}
+    rank = {name: index for index, name in enumerate(described)}
+    return Catalog(
+        title=file.title,
+        prefix=file.prefix,
+        description=file.description,
+        hosts=file.hosts or tuple(hosts),
+        categories=described,
+        personas={name: personas[name] for name in sorted(personas, key=lambda name: (rank[categories[name]], name))},
+        packs=file.packs,
+        workflows=file.workflows,
+        profiles=file.profiles,
+        document=document,
+        files=files,
+    )
+
+
+def _catalog_document(files: Mapping[str, bytes], path: str) -> Document:
+    if CATALOG_FILE not in files:
+        remedy = "Create it, under exactly that name, with a `title` and a `prefix`."
+        raise ProblemError(Problem(path, 1, "the file is missing", remedy))
+    return parse_yaml(decode(files[CATALOG_FILE], path), path)
+
+
+def _parse_personas(
+    files: Mapping[str, bytes], base: str, problems: list[Problem]
+) -> tuple[dict[str, str], dict[str, Persona]]:
+    categories: dict[str, str] = {}
+    personas: dict[str, Persona] = {}
+    for path, content in files.items():
+        if path == CATALOG_FILE:
+            continue
+        place = PurePosixPath(path)
+        category, name = place.parent.name.lower(), place.stem.lower()
+        if len(place.parts) != 2:
+            remedy = f"Move it to <category>/{place.name}, or out of the catalog."
+            problems.append(Problem(base + path, 1, "the file is not directly inside a category folder", remedy))
+            continue
+        if name in categories:
+            message = f"duplicate name `{name}`: it is also in {categories[name]}/"
+            problems.append(Problem(base + path, 1, message, "Rename one of the two files."))
+        categories.setdefault(name, category)
+        for word in (category, name):
+            try:
+                check_name(word)
+            except InvalidError as error:
+                problems += (Problem(base + path, 1, *finding) for finding in error.findings)
+        try:
+            personas[name] = parse_persona(content, base + path, category, name)
+        except ProblemError as error:
+            problems += error.problems
+    return categories, personas

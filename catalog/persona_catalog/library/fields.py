@@ -1,0 +1,94 @@
+"""Field types that accept what people type, shared by persona files, `catalog.yml` and config."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic.functional_validators import ModelWrapValidatorHandler
+
+from persona_catalog.library.document import InvalidError
+from persona_catalog.problems import suggest
+
+MAX_NAME_LENGTH = 80
+
+
+def slugify(text: str) -> str:
+    """The nearest valid name; empty if `text` has no ASCII letter or digit."""
+    return re.sub("[^a-z0-9]+", "-", text.lower()).strip("-")[:MAX_NAME_LENGTH].rstrip("-")
+
+
+def check_name(name: str) -> str:
+    """Names become file names, URLs and shell words, so they are kept plain."""
+    if not name or slugify(name) != name:
+        rule = f"Use up to {MAX_NAME_LENGTH} lower-case letters, digits and hyphens"
+        raise InvalidError((f"`{name}` is not a valid name", f"{rule}, such as `{slugify(name) or 'my-name'}`."))
+    return name
+
+
+def split_words(value: Any) -> Any:
+    """A comma string or a list as a list of its distinct words."""
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
+        return value
+    return list(dict.fromkeys(word for item in items for part in re.split("[,\n]", item) if (word := part.strip())))
+
+
+def lower_case(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise InvalidError(("the value is blank", "Write it out."))
+    return text.strip()
+
+
+Name = Annotated[str, AfterValidator(check_name)]
+Text = Annotated[str, AfterValidator(_filled)]
+Line = Annotated[Text, AfterValidator(lambda text: " ".join(text.split()))]
+Words = Annotated[tuple[str, ...], BeforeValidator(split_words)]
+Names = Annotated[Words, AfterValidator(lambda words: tuple(dict.fromkeys(word.lower() for word in words)))]
+
+
+class Section(BaseModel):
+    """A mapping with fixed keys in any letter case. An empty optional key is as good as none."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, extra="forbid")
+
+    misplaced: ClassVar[Mapping[str, str]] = {}
+    """The remedy for each key that belongs somewhere else."""
+    nullable: ClassVar[tuple[str, ...]] = ()
+    """Keys for which null is a value of its own."""
+    tolerant: ClassVar[bool] = False
+    """Whether to pass over unknown keys, in a mapping that another program also reads."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _read_keys(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        if not isinstance(data, dict):
+            return handler(data)
+        fields = cls.model_fields
+        known: dict[str, Any] = {}
+        errors: list[Any] = []
+        for key, value in data.items():
+            name = key.lower()
+            if name in known:
+                errors.append(_error(key, f"`{name}` is given twice", "Keep one."))
+            elif name in cls.misplaced:
+                errors.append(_error(key, f"`{key}` does not belong here", cls.misplaced[name]))
+            elif name not in fields:
+                errors += [] if cls.tolerant else [_error(key, f"unknown key `{key}`", suggest(key, fields))]
+            elif value is not None or name in cls.nullable or fields[name].is_required():
+                known[name] = value
+        try:
+            section = handler(known)
+        except ValidationError as error:
+            errors += error.errors()
+        if errors:
+            raise ValidationError.from_exception_data(cls.__name__, errors)
+        return section
+
+
+def _error(key: str, message: str, remedy: str) -> dict[str, Any]:
+    return {"type": "value_error", "loc": (key,), "input": key, "ctx": {"error": InvalidError((message, remedy))}}

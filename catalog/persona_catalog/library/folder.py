@@ -1,0 +1,64 @@
+"""Which files of a folder make up its catalog, read without leaving it."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from persona_catalog.library.document import MAX_FILE_BYTES
+from persona_catalog.problems import Problem, ProblemError
+
+CATALOG_FILE = "catalog.yml"
+MAX_PERSONAS = 20_000
+_NOT_PERSONAS = ("readme.md", "license.md", "changelog.md", "contributing.md")
+
+
+def is_catalog_file(path: str) -> bool:
+    """Whether a POSIX path within a catalog is `catalog.yml` or is meant as a persona."""
+    parts = path.lower().split("/")
+    hidden = any(part.startswith(".") for part in parts)
+    return path == CATALOG_FILE or (parts[-1].endswith(".md") and parts[-1] not in _NOT_PERSONAS and not hidden)
+
+
+def check_count(personas: int, origin: str) -> None:
+    """Refuse a catalog that is too large, before any of it is read."""
+    if personas > MAX_PERSONAS:
+        message = f"the catalog is over the limit of {MAX_PERSONAS:,} personas"
+        raise ProblemError(Problem(origin, None, message, "Split it into several catalogs."))
+
+
+def read_folder(folder: Path) -> tuple[dict[str, bytes], list[Problem]]:
+    """The catalog's files by path, and the problems met. An oversized file is read only far enough to tell."""
+    if not folder.is_dir():
+        raise ProblemError(Problem(str(folder), None, "no such folder", "Name a catalog folder with --catalog."))
+    problems: list[Problem] = []
+    paths = list(_walk(folder, "", folder.resolve(), problems))
+    check_count(len(paths) - (CATALOG_FILE in paths), str(folder))
+    files = {}
+    for path in paths:
+        try:
+            with (folder / path).open("rb") as file:
+                files[path] = file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
+        except OSError as error:
+            problems.append(
+                Problem(str(folder / path), 1, f"cannot read it: {error.strerror}", "Check its permissions.")
+            )
+    return files, problems
+
+
+def _walk(folder: Path, below: str, root: Path, problems: list[Problem]) -> Iterator[str]:
+    for entry in list(os.scandir(folder / below)):
+        path = below + entry.name
+        if entry.name.startswith("."):
+            continue
+        if entry.is_symlink() and (fault := _link_fault(Path(entry.path), root)):
+            problems.append(Problem(str(folder / path), 1, fault, "Replace the link with a copy, or remove it."))
+        elif entry.is_dir() and not (below and entry.is_symlink()):  # a link below a category could loop
+            yield from _walk(folder, f"{path}/", root, problems)
+        elif entry.is_file() and is_catalog_file(path):
+            yield path
+
+
+def _link_fault(link: Path, root: Path) -> str | None:
+    if not Path(os.path.realpath(link)).is_relative_to(root):
+        return "the link leaves the catalog folder"
+    return None if link.exists() else "the link leads nowhere"

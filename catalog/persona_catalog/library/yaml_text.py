@@ -1,0 +1,75 @@
+"""YAML as the catalog reads it: scalars stay text (so `off` and `1.10` survive), and aliases are refused."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from persona_catalog.library.document import Document, Location
+from persona_catalog.problems import Problem, ProblemError
+
+MAX_DEPTH = 32
+_NULLS = ("", "~", "null", "Null", "NULL")
+_SYNTAX_REMEDY = 'Put text that holds `: ` or starts with a symbol in "double quotes", and indent with spaces.'
+
+
+def parse_yaml(text: str, path: str, first_line: int = 1) -> Document:
+    """One YAML document whose scalars are `str` or None. `text` starts on `first_line` of `path`."""
+    reader = _Reader(yaml.parse(text, yaml.CBaseLoader), path, first_line)
+    try:
+        return Document(path, reader.document(), reader.lines)
+    except yaml.MarkedYAMLError as error:
+        # An unclosed quote or bracket is noticed at the end of the text, far from its cause.
+        unclosed = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
+        mark = error.context_mark if unclosed else error.problem_mark
+        line, cause = first_line + (mark.line if mark else 0), error.problem
+    except yaml.reader.ReaderError as error:
+        line, cause = first_line + text.encode().count(b"\n", 0, error.position), error.reason
+    raise ProblemError(Problem(path, line, f"invalid YAML: {cause}", _SYNTAX_REMEDY))
+
+
+class _Reader:
+    """Builds values from parser events, since PyYAML's own C composer has no limit on depth and keeps no lines."""
+
+    def __init__(self, events: Iterator[Any], path: str, first_line: int) -> None:
+        self.events, self.path, self.first_line = events, path, first_line
+        self.lines: dict[Location, int] = {}
+
+    def document(self) -> Any:
+        starts = (event for event in self.events if isinstance(event, yaml.DocumentStartEvent))
+        data = self.value(next(self.events), ()) if next(starts, None) else {}
+        if second := next(starts, None):
+            raise self.refuse(second, "a second YAML document starts here", "Remove the `---` line.")
+        return data
+
+    def value(self, event: Any, location: Location) -> Any:
+        if isinstance(event, yaml.ScalarEvent):
+            return None if not event.style and event.value in _NULLS else event.value
+        if isinstance(event, yaml.AliasEvent):
+            raise self.refuse(event, "YAML aliases are not allowed", "Write the value out, or quote it.")
+        if len(location) >= MAX_DEPTH:
+            raise self.refuse(event, f"nesting is over the limit of {MAX_DEPTH} levels", "Flatten it.")
+        return self.sequence(location) if isinstance(event, yaml.SequenceStartEvent) else self.mapping(location)
+
+    def sequence(self, location: Location) -> list[Any]:
+        items: list[Any] = []
+        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
+            items.append(self.value(event, self.mark(event, (*location, len(items)))))
+        return items
+
+    def mapping(self, location: Location) -> dict[str, Any]:
+        entries: dict[str, Any] = {}
+        while not isinstance(key := next(self.events), yaml.MappingEndEvent):
+            if not isinstance(key, yaml.ScalarEvent):
+                raise self.refuse(key, "invalid YAML: a key is not plain text", _SYNTAX_REMEDY)
+            if key.value in entries:
+                raise self.refuse(key, f"`{key.value}` is given twice", "Keep one.")
+            entries[key.value] = self.value(next(self.events), self.mark(key, (*location, key.value.lower())))
+        return entries
+
+    def mark(self, event: Any, location: Location) -> Location:
+        self.lines[location] = self.first_line + event.start_mark.line
+        return location
+
+    def refuse(self, event: Any, message: str, remedy: str) -> ProblemError:
+        return ProblemError(Problem(self.path, self.first_line + event.start_mark.line, message, remedy))

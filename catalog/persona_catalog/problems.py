@@ -1,0 +1,40 @@
+"""What a user can get wrong, and the one error that carries it to the command line."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One thing that is wrong, where it is, and what to do about it."""
+
+    path: str
+    line: int | None
+    message: str
+    remedy: str
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}:{self.line}"
+        return f"{place}: {self.message}\n  {self.remedy}"
+
+
+class ProblemError(Exception):
+    """Stops a command with exit code 1. It carries every problem found, not only the first."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A remedy for an unknown word: the nearest choice, else the first few."""
+    known = list(choices)
+    if close := difflib.get_close_matches(word[:100].lower(), known, n=1):
+        return f"Did you mean `{close[0]}`?"
+    if not known:
+        return "None is defined."
+    return f"Choose from: {', '.join(known[:12])}{', ...' if len(known) > 12 else '.'}"

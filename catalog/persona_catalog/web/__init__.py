@@ -1,0 +1,1 @@
+"""The site: its pages, its search index and the MkDocs plugin."""

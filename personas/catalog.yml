@@ -1,0 +1,2 @@
+title: Crew
+prefix: crew
