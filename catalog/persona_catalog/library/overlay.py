@@ -1,7 +1,8 @@
 """The overlay: settings by category and by agent. A profile is one, and so is each config file."""
 
 import re
-from typing import Annotated, Any, ClassVar, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -53,6 +54,19 @@ def _not_boolean(value: Any) -> Any:
     return str(value) if isinstance(value, bool) else value
 
 
+def _lower_keys(entries: Any) -> Any:
+    if not isinstance(entries, dict):
+        return entries
+    lowered: dict[str, Any] = {}
+    for key, entry in entries.items():
+        if lower_case(key) in lowered:
+            raise InvalidError((f"`{lower_case(key)}` is given twice", "Keep one."))
+        lowered[lower_case(key)] = entry
+    return lowered
+
+
+Entry = TypeVar("Entry")
+Entries = Annotated[Mapping[str, Entry], BeforeValidator(_lower_keys)]
 ModelId = Annotated[str, AfterValidator(lambda text: _plain(text.strip()))]
 ToolSelection = Annotated[
     tuple[str, ...],
@@ -84,14 +98,14 @@ class PiEntry(Section):
 
 
 class PiOverlay(Section):
-    categories: dict[str, PiEntry] = Field(default_factory=dict)
-    agents: dict[str, PiEntry] = Field(default_factory=dict)
+    categories: Entries[PiEntry] = Field(default_factory=dict)
+    agents: Entries[PiEntry] = Field(default_factory=dict)
 
 
 class Overlay(Section):
     """Agent keys are `name` or `category/name`."""
 
-    categories: dict[str, ModelEntry] = Field(default_factory=dict)
-    agents: dict[str, ModelEntry] = Field(default_factory=dict)
+    categories: Entries[ModelEntry] = Field(default_factory=dict)
+    agents: Entries[ModelEntry] = Field(default_factory=dict)
     pi_subagents: PiOverlay = Field(default_factory=PiOverlay)
     disabled_agents: Names = ()
