@@ -1,0 +1,45 @@
+"""`diff`: what changed since a git ref or another catalog folder."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from persona_catalog.cli.options import folder_option, json_option
+from persona_catalog.cli.output import say, say_json
+
+
+@click.command("diff")
+@click.argument("base")
+@folder_option
+@click.option("--fail-on", type=click.Choice(["widening"]), help="Exit 1 if a persona gets more power.")
+@click.option(
+    "--limit",
+    type=click.IntRange(min=0),
+    default=65_000,
+    show_default=True,
+    metavar="BYTES",
+    help="Cut the Markdown to this size; the default fits a pull-request comment, and 0 cuts nothing.",
+)
+@json_option
+def command(base: str, folder: Path | None, fail_on: str | None, limit: int, as_json: bool) -> None:
+    """Report what changed since BASE, widening first.
+
+    BASE is a git ref or another catalog folder. The report is Markdown for a pull request.
+    """
+    from persona_catalog.curate.base import load_base
+    from persona_catalog.curate.diff import compare
+    from persona_catalog.curate.report import markdown
+    from persona_catalog.hosts import HOSTS
+    from persona_catalog.library.catalog import default_folder, load_catalog
+
+    folder = folder or default_folder()
+    head = load_catalog(folder, HOSTS)
+    changes = compare(load_base(base, folder), head)
+    if as_json:
+        say_json(asdict(changes))
+    else:
+        say(markdown(changes, limit or None).removesuffix("\n"))
+    if fail_on and changes.widening:
+        say("A persona gets more power, and --fail-on widening is set.", err=True)
+        raise click.exceptions.Exit(1)

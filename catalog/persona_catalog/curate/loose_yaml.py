@@ -1,0 +1,53 @@
+"""YAML that may not be valid, read one top-level key at a time, so that a fault in one key costs only that key."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+from persona_catalog.library.yaml_text import parse_yaml
+from persona_catalog.problems import ProblemError
+
+_KEY = re.compile(r"""["']?([A-Za-z_][\w .-]{0,60}?)["']?[ \t]*:(?!//)""")
+_SPEAKERS = ("user", "assistant", "context", "example", "examples", "commentary")
+_LIMIT = re.compile(r"[ \t]*(\w*[_ -]?tools?|permissions?|read[_ -]?only)[ \t]*:", re.IGNORECASE)
+
+
+class Unparsed(str):
+    """The text after a key, where it is not valid YAML."""
+
+
+def read_entries(text: str) -> list[tuple[str, Any]]:
+    """Each top-level key with its value, repeats included."""
+    try:
+        if isinstance(data := parse_yaml(text, "").data, dict):
+            return list(data.items())
+    except ProblemError:
+        pass
+    return [(key, _value("\n".join(lines))) for key, lines in _chunks(textwrap.dedent(text))]
+
+
+def _chunks(text: str) -> Iterator[tuple[str, list[str]]]:
+    key, lines, in_example = "", [""], False
+    for line in text.split("\n"):
+        # A limit that slipped under a line of text by one stray space is still a limit.
+        stray = key.lower() in ("", "name", "description", "model", "color") and _LIMIT.match(line)
+        match = _KEY.match(line := line.lstrip() if stray else line)
+        spoken = match and key.lower() == "description" and (in_example or match[1].lower() in _SPEAKERS)
+        if match and (stray or not spoken):
+            if key:
+                yield key, lines
+            key, lines = match[1], [line[match.end() :]]
+        elif not line.startswith("#"):
+            lines.append(line)
+        in_example = line.rfind("<example") > line.rfind("</example") or (in_example and "</example" not in line)
+    if key:
+        yield key, lines
+
+
+def _value(text: str) -> Any:
+    try:
+        (value,) = parse_yaml("key: " + re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text), "").data.values()
+    except (ProblemError, ValueError):
+        return Unparsed(text.strip())
+    return value
