@@ -1,15 +1,19 @@
 """A catalog's files, from a folder, a git tree or a zip, as a `Catalog`."""
 
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from persona_catalog.library.document import Document, InvalidError, decode
-from persona_catalog.library.fields import check_name
+from persona_catalog.library.fields import Names, check_name
 from persona_catalog.library.folder import CATALOG_FILE, is_catalog_file, read_folder
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.persona_file import parse_persona
 from persona_catalog.library.references import References
-from persona_catalog.library.schema import CatalogFile
+from persona_catalog.library.schema import CatalogFile, Pack, Profile, Workflow
 from persona_catalog.library.yaml_text import parse_yaml
 from persona_catalog.problems import Problem, ProblemError
 
@@ -37,12 +41,14 @@ def parse_catalog(
     categories, personas = _parse_personas(files, base, problems)
     if not categories and not problems:
         problems.append(Problem(origin, None, "the catalog holds no personas", "Add one as <category>/<name>.md."))
+    document = Document()
     try:
         document = _catalog_document(files, base + CATALOG_FILE)
         file = document.validate(CatalogFile)
-        problems += References(document, file, categories, personas, hosts).problems()
     except ProblemError as error:
         problems += error.problems
+        file = _valid_part(document.data)
+    problems += References(document, file, categories, personas, hosts).problems()
     if problems:
         raise ProblemError(*sorted(problems, key=lambda problem: (problem.path, problem.line or 0)))
     used = set(categories.values())
@@ -68,6 +74,21 @@ def _catalog_document(files: Mapping[str, bytes], path: str) -> Document:
         remedy = "Create it, under exactly that name, with a `title` and a `prefix`."
         raise ProblemError(Problem(path, 1, "the file is missing", remedy))
     return parse_yaml(decode(files[CATALOG_FILE], path), path)
+
+
+def _valid_part(data: Any) -> CatalogFile:
+    """An invalid `catalog.yml` with its invalid entries emptied, so that the rest can be checked in the same run."""
+    keys = data if isinstance(data, dict) else {}
+    part: dict[str, Any] = {}
+    with suppress(ValidationError):
+        part["hosts"] = TypeAdapter(Names).validate_python(keys.get("hosts"))
+    for key, model in (("packs", Pack), ("workflows", Workflow), ("profiles", Profile)):
+        entries = keys[key] if isinstance(keys.get(key), dict) else {}
+        part[key] = dict.fromkeys(entries, model.model_construct(personas=(), steps=()))
+        for name, entry in entries.items():
+            with suppress(ValidationError):
+                part[key][name] = model.model_validate(entry)
+    return CatalogFile.model_construct(**part)
 
 
 def _parse_personas(
