@@ -1,0 +1,211 @@
+"""The exact calls that run an agent or a workflow on a host, and the Pi prompt templates that hold them."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from persona_catalog.hosts.declaration import Host, UnwritableError
+from persona_catalog.hosts.dialects import pi_markdown
+from persona_catalog.hosts.render import HeldBack, check_description, render
+from persona_catalog.library.model import Catalog
+
+PLACEHOLDERS = "The parent replaces `{input}` with the request, and `{output of step N}` with all that step returned."
+
+_SUBSTITUTED = re.compile(r"\$(?=[{@0-9]|ARGUMENTS)")
+# Pi has no escape for `$`, but there is never an argument 0, so this always gives its default.
+_DOLLAR = "${0:-$}"
+
+
+@dataclass(frozen=True)
+class Call:
+    """JSON is the arguments of `tool`; a JSON list is several calls, to be made in one reply."""
+
+    title: str
+    language: str
+    code: str
+    tool: str = ""
+
+
+@dataclass(frozen=True)
+class TemplateFile:
+    filename: str
+    content: bytes
+
+
+class _Job(NamedTuple):
+    agent: str
+    task: str
+    label: str = ""
+
+
+class _Step(NamedTuple):
+    number: int
+    jobs: tuple[_Job, ...]
+    interactive: bool = False
+
+
+def single_call(host: Host, agent_name: str, task: str) -> Call:
+    return _plain_call(host, "One agent", [_Job(agent_name, task)])
+
+
+def example_calls(host: Host, first: str, second: str | None = None, *others: str) -> dict[str, list[Call]]:
+    """What a guide shows under `single`, `chain` and `parallel`, for agents by their exported names."""
+    second = second or first
+    find = _Job(first, "Find where requests are authenticated.")
+    follow = _Job(second, "Say what adding API keys would take, given these findings: {previous}")
+    topics = ("logging", "caching", "retries")
+    survey = (
+        _Job(name, f"Describe this project's {t}.", t)
+        for name, t in zip((first, second, *others), topics, strict=False)
+    )
+    return {
+        "single": [single_call(host, find.agent, find.task)],
+        "chain": _calls(host, [_Step(1, (find,)), _Step(2, (follow,))]),
+        "parallel": _calls(host, [_Step(1, tuple(survey))]),
+    }
+
+
+def workflow_calls(host: Host, catalog: Catalog, workflow_name: str, prefix: str) -> list[Call]:
+    """The calls in their order, with the placeholders that `PLACEHOLDERS` explains."""
+    steps = [
+        _Step(
+            number,
+            tuple(_Job(f"{prefix}-{task.persona}", task.task, task.label) for task in step.tasks),
+            any(catalog.personas[task.persona].interactive for task in step.tasks),
+        )
+        for number, step in enumerate(catalog.workflows[workflow_name].steps, 1)
+    ]
+    return _calls(host, steps)
+
+
+def workflow_held_back(host: Host, catalog: Catalog, workflow_name: str, prefix: str) -> HeldBack | None:
+    """Why a host cannot run a workflow, if one of its personas is held back there."""
+    for name in catalog.workflows[workflow_name].personas:
+        if isinstance(held := render(host, catalog.personas[name], prefix), HeldBack):
+            return HeldBack(workflow_name, f"it calls `{name}`, which is held back: {held.reason}")
+    return None
+
+
+def render_template(host: Host, catalog: Catalog, workflow_name: str, prefix: str) -> TemplateFile | HeldBack | None:
+    """A prompt template that has the parent make a workflow's calls; None for a host other than Pi."""
+    if not host.is_pi:
+        return None
+    if held := workflow_held_back(host, catalog, workflow_name, prefix):
+        return held
+    workflow = catalog.workflows[workflow_name]
+    description = workflow.description or f"Run the {workflow_name} workflow."
+    try:
+        check_description(description)
+    except UnwritableError as error:
+        return HeldBack(workflow_name, str(error))
+    calls = workflow_calls(host, catalog, workflow_name, prefix)
+    paragraphs = [
+        workflow.before,
+        f"Carry it out with the `{host.delegation.tool}` tool: make the calls below in order, each after the one "
+        "before has returned. Replace `{input}` with the request, and `{output of step N}` with all that step "
+        "returned; leave the rest as it is. If an agent is not installed or a call fails, stop and say so.",
+        *(f"{call.title}:\n\n```{call.language}\n{call.code}\n```" for call in calls),
+        workflow.after or "Then report the outcome.",
+    ]
+    instructions = _SUBSTITUTED.sub(_DOLLAR, "\n\n".join(filter(None, paragraphs)))
+    head = {"description": description, "argument-hint": "<request>"}
+    text = pi_markdown({**head}, f"The request:\n\n$ARGUMENTS\n\n{instructions}")
+    return TemplateFile(f"{prefix}-{workflow_name}.md", text.encode())
+
+
+def _calls(host: Host, steps: Sequence[_Step]) -> list[Call]:
+    style = host.delegation.style
+
+    def combines(step: _Step) -> bool:
+        return not step.interactive and (style == "script" or (style == "lists" and len(step.jobs) == 1))
+
+    calls: list[Call] = []
+    for combined, group in groupby(steps, combines):
+        run = list(group)
+        if combined and sum(len(step.jobs) for step in run) > 1:
+            calls += _script(host, run) if style == "script" else [_chain(host, run)]
+        else:
+            calls += (call for step in run for call in _step_calls(host, step))
+    return calls
+
+
+def _title(steps: Sequence[_Step]) -> str:
+    return f"Steps {steps[0].number} to {steps[-1].number}" if steps[1:] else f"Step {steps[0].number}"
+
+
+def _filled_by_parent(step: _Step) -> list[_Job]:
+    earlier = f"{{output of step {step.number - 1}}}"
+    return [job._replace(task=job.task.replace("{previous}", earlier)) for job in step.jobs]
+
+
+def _step_calls(host: Host, step: _Step) -> Iterator[Call]:
+    jobs, size = _filled_by_parent(step), host.parallel_max or len(step.jobs)
+    batches = [jobs[start : start + size] for start in range(0, len(jobs), size)]
+    for part, batch in enumerate(batches, 1):
+        title = _title([step]) + (f", part {part} of {len(batches)}" if batches[1:] else "")
+        yield _plain_call(host, title, batch)
+
+
+def _plain_call(host: Host, title: str, jobs: Sequence[_Job]) -> Call:
+    delegation = host.delegation
+    if not delegation.tool:
+        asks = [f"Use the {job.agent} subagent: {job.task}" for job in jobs]
+        return Call(title, "text", "\n\n".join(["Run these at the same time.", *asks] if jobs[1:] else asks))
+    if not jobs[1:]:
+        return _json_call(host, title, {**_arguments(host, jobs[0]), **delegation.fixed})
+    if delegation.style == "lists":
+        tasks = [_arguments(host, job) for job in jobs]
+        return _json_call(host, f"{title}, in parallel", {"tasks": tasks, **delegation.fixed})
+    each = [{**_arguments(host, job, f"_{place}"), **delegation.fixed} for place, job in enumerate(jobs, 1)]
+    return _json_call(host, f"{title}, as {len(jobs)} calls in one reply", each)
+
+
+def _arguments(host: Host, job: _Job, ordinal: str = "") -> dict[str, str]:
+    delegation, label = host.delegation, job.label or job.agent
+    # A key that names the run takes an identifier, which no other run of that reply may have.
+    identifier = re.sub("[^a-z0-9]+", "_", label.lower()) + ordinal
+    labels = {key: identifier if key.endswith("name") else label for key in delegation.label_keys}
+    return {delegation.agent_key: job.agent, **labels, delegation.task_key: job.task}
+
+
+def _json_call(host: Host, title: str, arguments: Any) -> Call:
+    return Call(title, "json", json.dumps(arguments, indent=2, ensure_ascii=False), host.delegation.tool)
+
+
+def _chain(host: Host, steps: Sequence[_Step]) -> Call:
+    jobs = [*_filled_by_parent(steps[0]), *(step.jobs[0] for step in steps[1:])]
+    chain = [_arguments(host, job) for job in jobs]
+    return _json_call(host, f"{_title(steps)}, as a chain", {"chain": chain, **host.delegation.fixed})
+
+
+def _script(host: Host, steps: Sequence[_Step]) -> list[Call]:
+    """The request and earlier output reach the script as arguments, so no one has to quote them as JavaScript."""
+    lines, previous = [], "args.previous"
+    for step in steps:
+        name = f"step{step.number}"
+        specs = [f'agent: "{job.agent}", task: {_expression(job.task, previous)}' for job in step.jobs]
+        if specs[1:]:
+            labels = json.dumps([job.label or job.agent for job in step.jobs])
+            lines.append(f"const {name} = (await runs.all([")
+            lines += (f'  {{ key: "{name}-{place}", {spec} }},' for place, spec in enumerate(specs, 1))
+            lines.append(f'])).map((run, i) => "## " + {labels}[i] + "\\n" + run.output).join("\\n\\n");')
+        else:
+            lines.append(f'const {name} = (await runs.run("{name}", {{ {specs[0]} }})).output;')
+        previous = name
+    args = {"input": "{input}"} if any("{input}" in job.task for step in steps for job in step.jobs) else {}
+    if any("{previous}" in job.task for job in steps[0].jobs):
+        args["previous"] = f"{{output of step {steps[0].number - 1}}}"
+    launch = {"workflow": True, **({"args": args} if args else {}), **host.delegation.fixed}
+    return [
+        Call(f"{_title(steps)}, as a script to write in the reply", "js", "\n".join([*lines, f"return {previous};"])),
+        _json_call(host, "In that same reply, the call that runs it", launch),
+    ]
+
+
+def _expression(task: str, previous: str) -> str:
+    variables = {"{input}": "args.input", "{previous}": previous}
+    parts = filter(None, re.split(r"(\{input\}|\{previous\})", task))
+    return " + ".join(variables.get(part) or json.dumps(part) for part in parts)

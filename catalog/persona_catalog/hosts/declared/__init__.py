@@ -1,0 +1,1 @@
+"""Each module here declares one `HOST`, and is found by its presence."""
