@@ -1,0 +1,74 @@
+"""Find the config files that apply, and read each with the trust that its place earns."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from persona_catalog.config.jsonc import parse_jsonc
+from persona_catalog.config.review import errors, warnings
+from persona_catalog.config.schema import ConfigFile
+from persona_catalog.config.settings import Layer
+from persona_catalog.library.document import MAX_FILE_BYTES, decode
+from persona_catalog.library.model import Catalog
+from persona_catalog.problems import Problem, ProblemError
+
+
+@dataclass(frozen=True)
+class Config:
+    """The files that were read, lowest first."""
+
+    layers: tuple[Layer, ...] = ()
+    profile: str | None = None
+    profile_origin: str | None = None
+    """The file that has the last word on `profile`, which may be null."""
+    warnings: tuple[Problem, ...] = ()
+
+
+def find_files(env: Mapping[str, str], in_project: bool, custom: Path | None) -> Iterator[tuple[Path, bool]]:
+    """Each layer's file, lowest first, and whether it is trusted."""
+    home = Path.home() / ".config"
+    user = _first(Path(env.get("XDG_CONFIG_HOME") or home, "persona-catalog/config"), home / "opencode/systematic")
+    project = _first(Path("persona-catalog"), Path(".opencode/systematic")) if in_project else None
+    if not custom and (folder := env.get("OPENCODE_CONFIG_DIR")):
+        custom = _first(Path(folder, "systematic"))
+    for path, trusted in ((user, True), (project, False)):
+        # Naming a project's file as the custom one is how a user vouches for it.
+        if path and not (custom and os.path.realpath(path) == os.path.realpath(custom)):
+            yield path, trusted
+    if custom:
+        yield custom, True
+
+
+def load_config(files: Iterator[tuple[Path, bool]], catalog: Catalog, prefix: str) -> Config:
+    """The config in `files`, or every problem in them."""
+    layers: list[Layer] = []
+    problems: list[Problem] = []
+    notes: list[Problem] = []
+    profile = profile_origin = None
+    for path, trusted in files:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_FILE_BYTES + 1)
+        try:
+            document = parse_jsonc(decode(content, str(path)), str(path))
+            file = document.validate(ConfigFile)
+        except ProblemError as error:
+            problems += error.problems
+            continue
+        # Systematic drops a persona's own tools, so a list for a whole category was a limit there. Here it could be
+        # a grant, to every read-only persona at once.
+        layer = Layer(file, str(path), trusted, category_tools=path.stem != "systematic" or prefix == "systematic")
+        layers.append(layer)
+        problems += errors(document, layer)
+        notes += warnings(document, layer, catalog)
+        if "profile" in file.model_fields_set:
+            profile, profile_origin = file.profile, str(path)
+    if problems:
+        raise ProblemError(*problems)
+    return Config(tuple(layers), profile, profile_origin, tuple(notes))
+
+
+def _first(*stems: Path) -> Path | None:
+    """A broken link counts as there: passing over it would silently drop the limits that it holds."""
+    paths = (stem.with_suffix(suffix) for stem in stems for suffix in (".jsonc", ".json"))
+    return next(filter(os.path.lexists, paths), None)

@@ -1,0 +1,40 @@
+"""One run at a time for each folder and prefix."""
+
+import os
+import platform
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from persona_catalog.install.folder import Folder, read_regular
+from persona_catalog.problems import Problem, ProblemError
+
+# These end a process without unwinding it. Windows has no SIGHUP.
+_ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+
+
+@contextmanager
+def locked(folder: Folder, command: str) -> Iterator[None]:
+    """Create the folder if need be, and hold its lock. A lock that is already there is never deleted."""
+    folder.check_way()
+    folder.path.mkdir(parents=True, exist_ok=True)
+    path = folder.path / f".{folder.prefix}-personas.lock"
+    with ExitStack() as undo:
+        for number in _ENDINGS:
+            if signal.getsignal(number) == signal.SIG_DFL:
+                undo.callback(signal.signal, number, signal.signal(number, lambda got, _: sys.exit(128 + got)))
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                undo.callback(path.unlink, missing_ok=True)
+                file.write(f"`{command}`, process {os.getpid()} on {platform.node()}\n")
+        except FileExistsError:
+            raise ProblemError(_contention(path)) from None
+        yield
+
+
+def _contention(path: Path) -> Problem:
+    holder = (read_regular(path)[0] or b"")[:200].decode(errors="replace").strip()
+    remedy = "Wait for it. If no such process is running (check with `ps`), delete this file and run the command again."
+    return Problem(str(path), None, f"the folder is locked by {holder or 'another run'}", remedy)
