@@ -8,9 +8,9 @@ from typing import Any
 from persona_catalog.library.yaml_text import parse_yaml
 from persona_catalog.problems import ProblemError
 
-_KEY = re.compile(r"""["']?([A-Za-z_][\w .-]{0,60}?)["']?[ \t]*:(?!//)""")
+_KEY = re.compile(r"""["']?([\w$@][\w .@/-]{0,60}?)["']?[ \t]*+[:=\uff1a](?!//)""")
 _SPEAKERS = ("user", "assistant", "context", "example", "examples", "commentary")
-_LIMIT = re.compile(r"[ \t]*(\w*[_ -]?tools?|permissions?|read[_ -]?only)[ \t]*:", re.IGNORECASE)
+_LIMIT = re.compile(r"[ \t]*+([\w-]{0,12}tools?|permissions?(mode)?|read[_-]?only)[ \t]*+:", re.IGNORECASE)
 
 
 class Unparsed(str):
@@ -29,7 +29,8 @@ def read_entries(text: str) -> list[tuple[str, Any]]:
 
 def _chunks(text: str) -> Iterator[tuple[str, list[str]]]:
     key, lines, in_example = "", [""], False
-    for line in text.split("\n"):
+    last_example_end = text.count("\n", 0, max(0, text.rfind("</example")))
+    for number, line in enumerate(text.split("\n")):
         # A limit that slipped under a line of text by one stray space is still a limit.
         stray = key.lower() in ("", "name", "description", "model", "color") and _LIMIT.match(line)
         match = _KEY.match(line := line.lstrip() if stray else line)
@@ -41,6 +42,7 @@ def _chunks(text: str) -> Iterator[tuple[str, list[str]]]:
         elif not line.startswith("#"):
             lines.append(line)
         in_example = line.rfind("<example") > line.rfind("</example") or (in_example and "</example" not in line)
+        in_example &= number < last_example_end
     if key:
         yield key, lines
 

@@ -1,0 +1,69 @@
+"""`check`: every problem in a catalog, in one run."""
+
+import os
+from collections import Counter
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import click
+
+from persona_catalog.cli.options import folder_option, json_option
+from persona_catalog.cli.output import count, say, say_json
+from persona_catalog.problems import Problem, ProblemError
+
+RULES = ("read-only", "no-shell", "reliance", "long-description", "similar-description", "held-back", "unknown-model")
+_KEYS = {"error": "problems", "warning": "warnings", "note": "notes"}
+
+
+@click.command("check")
+@folder_option
+@click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@click.option(
+    "--ignore", type=click.Choice(RULES), multiple=True, metavar="RULE", help=f"Skip one of: {', '.join(RULES)}."
+)
+@json_option
+def command(folder: Path | None, strict: bool, ignore: tuple[str, ...], as_json: bool) -> None:
+    """Report every problem in a catalog.
+
+    Errors are what a build would refuse. Warnings are about personas that would mislead or misfire. In GitHub Actions,
+    each is an annotation.
+    """
+    from persona_catalog.curate.check import Finding, review
+    from persona_catalog.hosts import HOSTS
+    from persona_catalog.library.catalog import default_folder, load_catalog
+
+    folder = folder or default_folder()
+    try:
+        catalog = load_catalog(folder, HOSTS)
+    except ProblemError as error:
+        findings, subject = [Finding("error", "invalid", problem) for problem in error.problems], str(folder)
+    else:
+        findings = [finding for finding in review(catalog) if finding.rule not in ignore]
+        subject = f"{count(len(catalog.personas), 'persona')} in {folder}"
+    tally = Counter(finding.level for finding in findings)
+    if as_json:
+        rows = [(found.level, {"rule": found.rule, **asdict(found.problem)}) for found in findings]
+        say_json({key: [row for its, row in rows if its == level] for level, key in _KEYS.items()})
+    else:
+        for found in findings:
+            if found.level == "error":
+                say(str(found.problem), err=True)
+            else:
+                say(str(replace(found.problem, message=f"{found.level}: {found.problem.message} [{found.rule}]")))
+            if os.environ.get("GITHUB_ACTIONS") == "true":
+                say(_annotation(found.level, found.rule, found.problem))
+        say(f"Checked {subject}: {', '.join(count(tally[level], level) for level in _KEYS)}.")
+    if tally["error"] or (strict and tally["warning"]):
+        raise click.exceptions.Exit(1)
+
+
+def _annotation(level: str, rule: str, problem: Problem) -> str:
+    """A workflow command. GitHub places it by a path from the top of the checkout."""
+    path = os.path.relpath(problem.path, os.environ.get("GITHUB_WORKSPACE") or ".")
+    place = f"file={_escaped(path, ':,')},line={problem.line or 1},title={rule}"
+    text = f"{problem.message}\n{problem.remedy}"
+    return f"::{'notice' if level == 'note' else level} {place}::{_escaped(text, '')}"
+
+
+def _escaped(text: str, also: str) -> str:
+    return text.translate({ord(character): f"%{ord(character):02X}" for character in f"%\r\n{also}"})
