@@ -25,6 +25,11 @@ def default_folder(project: Path = Path()) -> Path:
     return project / "personas" if (project / "personas" / CATALOG_FILE).exists() else BUNDLED
 
 
+def is_bundled(catalog: Catalog) -> bool:
+    """Whether this is the catalog that ships with the package, wherever it was read from."""
+    return catalog.files == read_folder(BUNDLED)[0]
+
+
 def load_catalog(folder: Path, hosts: Collection[str]) -> Catalog:
     """The catalog in `folder`, or every problem in it. `hosts` are the host ids that exist."""
     files, problems = read_folder(folder)

@@ -47,7 +47,7 @@ def _filled(text: str) -> str:
 Name = Annotated[str, AfterValidator(check_name)]
 Text = Annotated[str, AfterValidator(_filled)]
 Line = Annotated[Text, AfterValidator(lambda text: " ".join(text.split()))]
-Words = Annotated[tuple[str, ...], BeforeValidator(split_words)]
+Words = Annotated[tuple[str, ...], BeforeValidator(split_words, json_schema_input_type=str | list[str])]
 Names = Annotated[Words, AfterValidator(lambda words: tuple(dict.fromkeys(word.lower() for word in words)))]
 
 

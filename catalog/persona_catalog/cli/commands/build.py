@@ -1,0 +1,30 @@
+"""`persona-catalog build`."""
+
+import os
+import signal
+from pathlib import Path
+
+import click
+
+from persona_catalog.cli.options import folder_option, json_option
+from persona_catalog.cli.output import progress, say, say_json
+
+
+@click.command()
+@folder_option
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where the site goes.  [default: site]")
+@click.option("--site-url", metavar="URL", help="Where the site will be published.")
+@click.option("--base", metavar="REF", help="Add a page of the changes since this git ref or catalog folder.")
+@json_option
+def command(folder: Path | None, out: Path | None, site_url: str | None, base: str | None, as_json: bool) -> None:
+    """Build the site, the bundles and the manifest."""
+    from persona_catalog.web.plugin import Request
+    from persona_catalog.web.project import build_site
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a stopped build clears its work away
+    built = build_site(Request(folder, base, progress), out, site_url)
+    shown = os.path.relpath(built) if built.is_relative_to(Path.cwd()) else str(built)
+    if as_json:
+        say_json({"out": shown})
+    else:
+        say(f"Built the site in {shown}. Open its index.html, or run `persona-catalog serve`.")

@@ -1,0 +1,57 @@
+"""The Jinja environment of our own templates. Unlike MkDocs's, it escapes by default."""
+
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from persona_catalog.config.models import model_facts, model_table, model_warning
+from persona_catalog.hosts import HOSTS, calls
+from persona_catalog.hosts.declaration import COMPARED, FIELDS, NEVER_EMITTED
+from persona_catalog.hosts.pi import WEB_TOOLS_CONFIG
+from persona_catalog.hosts.smoose import SMOOSE, SMOOSE_CALLS
+from persona_catalog.library.model import CHARACTERS_PER_TOKEN
+from persona_catalog.library.tools import ACCESS_LEVELS, TOOLS
+from persona_catalog.web.prose import highlight, inert_markdown, render_phrase, render_prompt, render_prose
+
+TEMPLATES = (Path(__file__).parent.parent / "templates").resolve()
+
+_FACTS = {
+    "ACCESS_LEVELS": ACCESS_LEVELS,
+    "CHARACTERS_PER_TOKEN": CHARACTERS_PER_TOKEN,
+    "COMPARED": COMPARED,
+    "FIELDS": FIELDS,
+    "HOSTS": HOSTS,
+    "NEVER_EMITTED": NEVER_EMITTED,
+    "SMOOSE": SMOOSE,
+    "SMOOSE_CALLS": SMOOSE_CALLS,
+    "TOOLS": TOOLS,
+    "WEB_TOOLS_CONFIG": WEB_TOOLS_CONFIG,
+    "calls": calls,
+    "model_facts": model_facts,
+    "model_table": model_table,
+    "model_warning": model_warning,
+}
+_FILTERS = {
+    "highlight": highlight,
+    "inert": inert_markdown,
+    "number": "{:,}".format,
+    "phrase": render_phrase,
+    "prompt": render_prompt,
+    "prose": render_prose,
+}
+
+
+def make_environment(**site_facts: Any) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES / "pages"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.globals |= _FACTS | site_facts
+    environment.filters |= _FILTERS
+    return environment

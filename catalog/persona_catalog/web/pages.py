@@ -1,0 +1,79 @@
+"""The pages that a catalog has."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.declaration import Documented
+from persona_catalog.hosts.smoose import SMOOSE
+from persona_catalog.library.model import Catalog
+
+
+@dataclass(frozen=True)
+class Page:
+    folder: str
+    """Where its `index.html` is below the catalog's root: empty, or ending in `/`."""
+    title: str
+    template: str
+    section: str
+    """The entry of the navigation that it belongs to."""
+    description: str = ""
+    context: Mapping[str, Any] = field(default_factory=dict)
+    searchable: bool = False
+    """Whether the search index reads the drawn page. For a persona it reads the source."""
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}index.html"
+
+
+def guided(catalog: Catalog) -> list[Documented]:
+    """Whatever gets a pairing guide."""
+    hosts = [HOSTS[host_id] for host_id in catalog.hosts]
+    return [*hosts, *([SMOOSE] if any(host.is_pi for host in hosts) else [])]
+
+
+def sections(catalog: Catalog, has_changes: bool) -> dict[str, str]:
+    """The navigation: each label with its page. What the catalog does not use is left out."""
+    entries = (
+        ("Catalog", "", True),
+        ("Packs", "packs/", catalog.packs),
+        ("Workflows", "workflows/", catalog.workflows),
+        ("Hosts", "pairing/", True),
+        ("Matrices", "matrices/access/", True),
+        ("Curation", "curation/", True),
+        ("Downloads", "downloads/", True),
+        ("Changes", "changes/", has_changes),
+    )
+    return {label: f"{folder}index.html" for label, folder, shown in entries if shown}
+
+
+def catalog_pages(catalog: Catalog, changes: str | None) -> Iterator[Page]:
+    """`changes` is the Markdown of the changes page, if there is to be one."""
+    yield Page("", catalog.title, "catalog", "Catalog", catalog.description)
+    yield Page("packs/", "Packs", "packs", "Packs", "Personas that work together, installed with one command.")
+    yield Page("workflows/", "Workflows", "workflows", "Workflows", "Personas in a chain or side by side.")
+    yield Page("curation/", "Curation", "curation", "Curation", "Every persona, in or out, and the reason.")
+    yield Page("downloads/", "Downloads", "downloads", "Downloads", "Bundles of agent files, with their checksums.")
+    for name, title, description in (
+        ("access", "Access matrix", "Whether each host keeps each persona within its tools."),
+        ("fields", "Field matrix", "The key that each setting becomes in each host's agent file."),
+        ("models", "Model matrix", "The model and limits that each profile gives each persona."),
+    ):
+        yield Page(f"matrices/{name}/", title, name, "Matrices", description, searchable=name == "fields")
+    choosing = "A host is the coding agent, or the Pi extension, that runs your personas."
+    yield Page("pairing/", "Choosing a host", "choosing", "Hosts", choosing, searchable=True)
+    for host in guided(catalog):
+        yield Page(f"pairing/{host.id}/", host.name, "guide", "Hosts", host.guide.summary, {"id": host.id}, True)
+    for name, pack in catalog.packs.items():
+        yield Page(f"packs/{name}/", f"{name} pack", "pack", "Packs", pack.description, {"name": name}, True)
+    for name, flow in catalog.workflows.items():
+        folder = f"workflows/{name}/"
+        yield Page(folder, f"{name} workflow", "workflow", "Workflows", flow.description, {"name": name}, True)
+    if changes is not None:
+        yield Page(
+            "changes/", "Changes", "changes", "Changes", "How this catalog differs from its base.", {"report": changes}
+        )
+    for name, persona in catalog.personas.items():
+        yield Page(f"personas/{name}/", name, "persona", "Catalog", persona.description, {"persona": persona})

@@ -1,0 +1,107 @@
+"""Markdown as HTML. A catalog's text is shown, never obeyed: it cannot hide, load, link or run anything."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import pygments
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexer import Lexer
+from pygments.lexers import get_all_lexers, get_lexer_by_name
+
+# Past these, text is shown as typed: the parser and the lexers are not linear on every input.
+MAX_RENDERED = 64_000
+MAX_HIGHLIGHTED = 8_000
+MAX_NESTING = 20
+
+_INLINE_MARKUP = re.compile(r"[*`\n]")
+
+
+@cache
+def _languages() -> frozenset[str]:
+    return frozenset(alias for _, aliases, _, _ in get_all_lexers(plugins=False) for alias in aliases)
+
+
+@cache
+def _lexer(language: str) -> Lexer:
+    return get_lexer_by_name(language, stripnl=False, ensurenl=False)
+
+
+_FORMATTER = HtmlFormatter(nowrap=True)
+
+
+def highlight(code: str, language: str) -> Markup:
+    """`code` as the inside of a `<code>` element."""
+    if len(code) > MAX_HIGHLIGHTED or language.lower() not in _languages():
+        return escape(code)
+    html = pygments.format(_lexer(language.lower()).get_tokens(code), _FORMATTER)
+    return Markup(html if code.endswith("\n") else html.removesuffix("\n"))
+
+
+def _inline(state: StateCore) -> None:
+    """The stock rule, except that it does not start the inline parser for a line with no markup."""
+    for token in state.tokens:
+        if token.type == "inline":
+            token.children = []
+            if _INLINE_MARKUP.search(token.content):
+                state.md.inline.parse(token.content, state.md, state.env, token.children)
+            else:
+                token.children.append(Token("text", "", 0, content=token.content))
+
+
+def _stars_only(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    """In a prompt, `__init__` is a name and not bold text."""
+    markup = tokens[index].markup
+    return markup if markup.startswith("_") else str(renderer.renderToken(tokens, index, options, env))
+
+
+def _parser(*, breaks: bool) -> MarkdownIt:
+    options = {"html": False, "breaks": breaks, "maxNesting": MAX_NESTING}
+    parser = MarkdownIt("commonmark", options | {"highlight": lambda code, language, _: str(highlight(code, language))})
+    parser.enable("table").disable("image")
+    parser.add_render_rule("table_open", lambda *_: '<div class="scroll" tabindex="0"><table>\n')
+    parser.add_render_rule("table_close", lambda *_: "</table></div>\n")
+    return parser
+
+
+_OURS = _parser(breaks=False)
+# Links, references, escapes and entities would each hide characters that the model will read.
+_THEIRS = _parser(breaks=True).disable(["link", "autolink", "reference", "escape", "entity", "lheading"])
+_THEIRS.core.ruler.at("inline", _inline)
+for _rule in ("em_open", "em_close", "strong_open", "strong_close"):
+    _THEIRS.add_render_rule(_rule, _stars_only)
+
+
+def render_prompt(text: str) -> Markup:
+    """A persona's prompt, with its headings placed below the page's `<h2>`."""
+    tokens = _THEIRS.parse(text) if len(text) <= MAX_RENDERED else []
+    # At its nesting limit the parser drops the rest of the text.
+    if not tokens or any(token.level >= MAX_NESTING - 2 for token in tokens):
+        return Markup('<pre class="as-typed">{}</pre>').format(text)
+    above: list[str] = []
+    for token in tokens:
+        if token.type == "heading_open":
+            above = [*(tag for tag in above if tag < token.tag), token.tag]
+        if token.type.startswith("heading_"):
+            token.tag = f"h{min(2 + len(above), 6)}"
+    return Markup(_THEIRS.renderer.render(tokens, _THEIRS.options, {}))
+
+
+def render_prose(text: str) -> Markup:
+    """Markdown that this program wrote."""
+    return Markup(_OURS.render(text))
+
+
+def render_phrase(text: str) -> Markup:
+    """A phrase in which only `code spans` are markup."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def inert_markdown(text: str) -> str:
+    """A line of a catalog's text, for a Markdown file, with nothing left that makes a link, an image or a tag."""
+    return re.sub(r"[\\<\[\]]", r"\\\g<0>", text)

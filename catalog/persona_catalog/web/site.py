@@ -1,0 +1,126 @@
+"""A catalog's site as parts that can be made one at a time: a build makes all, `serve` those that are asked for."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from markupsafe import Markup
+
+from persona_catalog.library.model import Catalog
+from persona_catalog.publish.downloads import Downloads
+from persona_catalog.publish.schemas import schema_files
+from persona_catalog.web.environment import TEMPLATES, make_environment
+from persona_catalog.web.pages import Page, catalog_pages, guided, sections
+from persona_catalog.web.search import Searchable
+from persona_catalog.web.views import Views
+
+Files = Iterable[tuple[str, bytes]]
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a catalog is published, and with what."""
+
+    site_url: str = ""
+    path: str = ""
+    """The catalog's folder within the site: empty, or ending in `/`."""
+    framed: bool = True
+    """Whether pages get our theme's frame. If not, another MkDocs theme supplies one."""
+    bundled: bool = False
+    """Whether the command line holds this very catalog, so that commands need no `--catalog`."""
+    changes: str | None = None
+    manual: tuple[tuple[str, str], ...] = ()
+    """The title and path of each of the site's own pages."""
+
+
+class Site:
+    """Paths are relative to the catalog's root, which is `placement.path` within the site."""
+
+    def __init__(self, catalog: Catalog, placement: Placement) -> None:
+        self.catalog, self.placement = catalog, placement
+        self.downloads = Downloads(catalog)
+        self.pages = {page.path: page for page in catalog_pages(catalog, placement.changes)}
+        self._drawn: dict[str, Markup] = {}
+        # The address goes into shell commands, so nothing that a shell acts on is left in it.
+        self.url = quote(placement.site_url + placement.path, safe=":/%@") if placement.site_url else ""
+        self.environment = make_environment(
+            catalog=catalog,
+            placement=placement,
+            site_url=self.url,
+            views=Views(catalog, self.downloads),
+            guided={host.id: host for host in guided(catalog)},
+            sections=sections(catalog, placement.changes is not None),
+        )
+
+    def content(self, page: Page) -> Markup:
+        """A page without its frame."""
+        if page.path in self._drawn:
+            return self._drawn[page.path]
+        context = {"page": page, "root": _up(page.path), **page.context}
+        html = self.render(f"{page.template}.html", **context)
+        if not self.placement.framed:
+            html = self.render("embedded.html", content=html, **context)
+        if page.searchable:
+            self._drawn[page.path] = html
+        return html
+
+    def frame(self, content: str, title: str, section: str, description: str, site_root: str) -> str:
+        """A whole page in our theme. `site_root` leads from it to the top of the site."""
+        context = {"title": title, "section": section, "description": description, "site_root": site_root}
+        return self.render("frame.html", content=Markup(content), root=site_root + self.placement.path, **context)
+
+    def page_file(self, page: Page, content: str) -> tuple[str, bytes]:
+        site_root = _up(self.placement.path + page.path)
+        return page.path, self.frame(content, page.title, page.section, page.description, site_root).encode()
+
+    @cached_property
+    def parts(self) -> Mapping[tuple[str, ...], Callable[[], Files]]:
+        """All but the pages and the search index, each under the paths and folders that it makes."""
+        return {
+            **{
+                (f"agents/{host}/", f"bundles/{host}/"): partial(self.downloads.host_files, host)
+                for host in self.catalog.hosts
+            },
+            ("catalog.zip", "manifest.json", "SHA256SUMS"): self.downloads.index_files,
+            ("schemas/",): schema_files,
+            ("assets/",): _assets,
+            ("llms.txt",): lambda: [("llms.txt", self.render("llms.txt", pages=self.pages).encode())],
+        }
+
+    def makes(self, path: str) -> bool:
+        """Whether a path from the top of the site is one of ours. Other files may share `assets/`."""
+        ours = path.removeprefix(self.placement.path)
+        claimed = tuple(start for starts in self.parts for start in starts if start != "assets/")
+        return path.startswith(self.placement.path) and (ours in self.pages or ours.startswith(claimed))
+
+    def site_files(self) -> Files:
+        """The files at the top of the site, which another theme makes for itself."""
+        top = urlsplit(self.placement.site_url).path or "/"  # a server shows this page at any depth
+        content = self.render("404.html", root=top + self.placement.path)
+        yield "404.html", self.frame(content, "Page not found", "", "", top).encode()
+        paths = [self.placement.path + page.folder for page in self.pages.values()]
+        paths += (path.removesuffix("index.html") for _, path in self.placement.manual)
+        yield "sitemap.xml", self.render("sitemap.xml", paths=paths).encode()
+
+    def searchable(self) -> Iterator[Searchable]:
+        """With paths from the top of the site."""
+        for page in self.pages.values():
+            if persona := page.context.get("persona"):
+                text = "\n".join((persona.description, persona.body, persona.rationale, persona.example, *persona.tags))
+                yield Searchable(self.placement.path + page.path, page.title, text)
+            elif page.searchable:
+                yield Searchable(self.placement.path + page.path, page.title, self.content(page))
+
+    def render(self, template: str, **context: Any) -> Markup:
+        return Markup(self.environment.get_template(template).render(context))
+
+
+def _assets() -> Files:
+    assets = (path for path in (TEMPLATES / "assets").iterdir() if path.suffix in (".css", ".js", ".svg"))
+    return [(f"assets/{path.name}", path.read_bytes()) for path in assets]
+
+
+def _up(path: str) -> str:
+    return "../" * path.count("/")

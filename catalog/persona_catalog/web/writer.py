@@ -1,0 +1,68 @@
+"""Writes a `Site` to a folder: all of it for a build, or one part at a time for a server."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from persona_catalog.web.output import write_files
+from persona_catalog.web.search import Searchable, indexing
+from persona_catalog.web.site import Site
+from persona_catalog.web.workers import drawing
+
+Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
+
+
+def no_progress(items: Iterable[Any], length: int, label: str) -> Iterable[Any]:
+    return items
+
+
+@dataclass(frozen=True)
+class Writer:
+    site: Site
+    top: Path
+    """The folder of the whole site."""
+    manual: Sequence[Searchable]
+
+    @property
+    def folder(self) -> Path:
+        return self.top / self.site.placement.path
+
+    def write_all(self, progress: Progress) -> None:
+        """The indexer and the workers run while this process makes the downloads."""
+        site = self.site
+        if not site.placement.framed:
+            return self._write_parts(progress)
+        personas = [page for page in site.pages.values() if page.template == "persona"]
+        with drawing(site, personas) as contents, indexing([*self.manual, *site.searchable()]) as index:
+            self._write_parts(progress)
+            others = (page for page in site.pages.values() if page.template != "persona")
+            write_files(self.folder, (site.page_file(page, site.content(page)) for page in others))
+            write_files(self.top, site.site_files())
+            write_files(self.folder, progress(map(site.page_file, personas, contents), len(personas), "Pages    "))
+            return write_files(self.folder, index())
+
+    def write_one(self, path: str, failure: Exception | None) -> None:
+        """Write the part that holds `path`, unless it is there. After a `failure`, every page shows that instead."""
+        site, framed = self.site, self.site.placement.framed
+        if os.path.isfile(self.top / path):  # noqa: PTH113 (pathlib raises for a name that is too long)
+            return
+        if framed and path in ("404.html", "sitemap.xml"):
+            write_files(self.top, site.site_files())
+        if not path.startswith(site.placement.path):
+            return
+        path = path.removeprefix(site.placement.path)
+        if (page := site.pages.get(path)) and (framed or failure):
+            content = site.render("failure.html", failure=failure) if failure else site.content(page)
+            write_files(self.folder, [site.page_file(page, content)])
+        elif framed and path == "pagefind/pagefind.js":
+            with indexing([*self.manual, *site.searchable()]) as index:
+                write_files(self.folder, index())
+        for starts, make in site.parts.items():
+            if path.startswith(starts) and not (self.folder / starts[0]).exists():
+                write_files(self.folder, make())
+
+    def _write_parts(self, progress: Progress) -> None:
+        for make in progress(self.site.parts.values(), len(self.site.parts), "Downloads"):
+            write_files(self.folder, make())
