@@ -11,8 +11,7 @@ from pathlib import Path
 from persona_catalog.install.folder import Folder, read_regular
 from persona_catalog.problems import Problem, ProblemError
 
-# These end a process without unwinding it. Windows has no SIGHUP.
-_ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+_STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]  # Windows has no HUP
 
 
 @contextmanager
@@ -21,17 +20,35 @@ def locked(folder: Folder, command: str) -> Iterator[None]:
     folder.check_way()
     folder.path.mkdir(parents=True, exist_ok=True)
     path = folder.path / f".{folder.prefix}-personas.lock"
+    stoppable, caught = False, 0
+
+    def stop(number: int, _: object) -> None:
+        """Unwinds the run, but not while it is taking or releasing the lock, which would leave the file behind."""
+        nonlocal caught
+        caught = number
+        if stoppable:
+            sys.exit(128 + number)
+
     with ExitStack() as undo:
-        for number in _ENDINGS:
-            if signal.getsignal(number) == signal.SIG_DFL:
-                undo.callback(signal.signal, number, signal.signal(number, lambda got, _: sys.exit(128 + got)))
+        for number in _STOPS:
+            if signal.getsignal(number) != signal.SIG_IGN:
+                undo.callback(signal.signal, number, signal.signal(number, stop))
         try:
             with path.open("x", encoding="utf-8") as file:
                 undo.callback(path.unlink, missing_ok=True)
                 file.write(f"`{command}`, process {os.getpid()} on {platform.node()}\n")
         except FileExistsError:
             raise ProblemError(_contention(path)) from None
-        yield
+        except OSError as error:
+            error.filename = str(path)  # a full disk's error names no file
+            raise
+        try:
+            stoppable = True
+            if caught:
+                stop(caught, None)
+            yield
+        finally:
+            stoppable = False
 
 
 def _contention(path: Path) -> Problem:

@@ -40,6 +40,7 @@ class Step:
     seen: OnDisk
     entry: Entry | None
     content: bytes = b""
+    """What is written, or would be but for a refusal."""
     backup: bool = False
     gained: tuple[str, ...] = ()
     """Tools beyond those recorded."""
@@ -73,6 +74,7 @@ def _wanted(mode: Mode, step: Step, source: Source, allow_widening: bool) -> Ste
     new = Entry(content_hash(source.content), source.tools, source.unenforced)
     if found == new.hash:
         return replace(step, action="unchanged" if old else "adopt", entry=new)
+    step = replace(step, content=source.content)
     if found and not old:
         return replace(step, reason="it exists, and the manifest does not list it", remedy=_MOVE_IT)
     edited = bool(found and old and not old.vouches_for(found))
@@ -84,7 +86,7 @@ def _wanted(mode: Mode, step: Step, source: Source, allow_widening: bool) -> Ste
         reason = f"the update would give it {', '.join(unasked)}"
         return replace(step, reason=reason, remedy="To accept that, run the command again with --allow-widening.")
     action: Action = "update" if found else "create"
-    return replace(step, action=action, entry=new, content=source.content, backup=edited, gained=gained)
+    return replace(step, action=action, entry=new, backup=edited, gained=gained)
 
 
 def _gone(mode: Mode, step: Step, entry: Entry) -> Step:

@@ -1,0 +1,64 @@
+"""`list`: a catalog's personas, one to a line."""
+
+import shutil
+import sys
+from itertools import groupby
+
+import click
+
+from persona_catalog.cli.installer.options import catalog_option, words
+from persona_catalog.cli.options import json_option
+from persona_catalog.cli.output import count, say, say_json
+from persona_catalog.problems import Problem, ProblemError, suggest
+
+_FIELDS = ("name", "category", "description", "status", "rationale", "access", "tools", "tags")
+
+
+@click.command("list")
+@catalog_option
+@click.option("--category", "categories", metavar="NAME", multiple=True, callback=words, help="Only this category.")
+@click.option("--pack", "packs", metavar="NAME", multiple=True, callback=words, help="Only this pack.")
+@click.option("--access", type=click.Choice(["read-only", "shell", "write"], False), help="Only this access.")
+@click.option("--status", type=click.Choice(["included", "excluded"], False), help="Only those in, or out.")
+@json_option
+def command(
+    catalog: str | None,
+    categories: tuple[str, ...],
+    packs: tuple[str, ...],
+    access: str | None,
+    status: str | None,
+    as_json: bool,
+) -> None:
+    """List a catalog's personas, with what each can do."""
+    from persona_catalog.cli.installer.catalogs import open_catalog
+    from persona_catalog.cli.installer.wanted import in_packs
+
+    found = open_catalog(catalog)
+    for name in categories:
+        if name not in found.categories:
+            raise ProblemError(Problem(name, None, "the catalog has no such category", suggest(name, found.categories)))
+    packed, _ = in_packs(found, packs)
+    personas = [
+        persona
+        for persona in found.personas.values()
+        if (not categories or persona.category in categories)
+        and (not packs or persona.name in packed)
+        and access in (None, persona.access)
+        and status in (None, persona.status)
+    ]
+    if as_json:
+        tokens = ({"description": each.description_tokens, "body": each.body_tokens} for each in personas)
+        rows = ({name: getattr(persona, name) for name in _FIELDS} for persona in personas)
+        say_json({"personas": [row | {"tokens": cost} for row, cost in zip(rows, tokens, strict=True)]})
+        return
+    width = max((len(persona.name) for persona in personas), default=0)
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    lines = []
+    for category, group in groupby(personas, lambda persona: persona.category):
+        lines.append(category)
+        for each in group:
+            kind, text = (each.access, each.description) if each.included else ("excluded", each.rationale)
+            line = f"  {each.name:<{width}}  {kind:<9}  {' '.join(text.split())}"
+            lines.append(line if len(line) <= columns else f"{line[: columns - 3]}...")
+    packs_line = f" Packs: {', '.join(found.packs)}." if found.packs else ""
+    say("\n".join([*lines, "", f"{count(len(personas), 'persona')}.{packs_line}"]).lstrip())

@@ -1,0 +1,26 @@
+"""`preview`: what `export` would do."""
+
+from typing import Any
+
+import click
+
+from persona_catalog.cli.installer import options
+from persona_catalog.cli.options import json_option
+
+
+@click.command("preview")
+@options.selection_options
+@options.place_options
+@options.render_options
+@options.widening_option
+@click.option("--diff", "diffs", is_flag=True, help="Show each file's changes.")
+@json_option
+def command(diffs: bool, as_json: bool, **given: Any) -> None:
+    """Show what `export` would do, and write nothing.
+
+    Also names the config files that were read, and where each setting came from.
+    """
+    from persona_catalog.cli.installer.report import report
+    from persona_catalog.cli.installer.update import update
+
+    report(update("preview", options.Request(**given)), as_json, diffs)
