@@ -39,6 +39,8 @@ class _Job(NamedTuple):
     agent: str
     task: str
     label: str = ""
+    place: str = "1"
+    """Tells it from every other job of its workflow."""
 
 
 class _Step(NamedTuple):
@@ -138,7 +140,10 @@ def _title(steps: Sequence[_Step]) -> str:
 
 def _filled_by_parent(step: _Step) -> list[_Job]:
     earlier = f"{{output of step {step.number - 1}}}"
-    return [job._replace(task=job.task.replace("{previous}", earlier)) for job in step.jobs]
+    return [
+        job._replace(task=job.task.replace("{previous}", earlier), place=f"{step.number}_{place}")
+        for place, job in enumerate(step.jobs, 1)
+    ]
 
 
 def _step_calls(host: Host, step: _Step) -> Iterator[Call]:
@@ -159,14 +164,14 @@ def _plain_call(host: Host, title: str, jobs: Sequence[_Job]) -> Call:
     if delegation.style == "lists":
         tasks = [_arguments(host, job) for job in jobs]
         return _json_call(host, f"{title}, in parallel", {"tasks": tasks, **delegation.fixed})
-    each = [{**_arguments(host, job, f"_{place}"), **delegation.fixed} for place, job in enumerate(jobs, 1)]
+    each = [{**_arguments(host, job), **delegation.fixed} for job in jobs]
     return _json_call(host, f"{title}, as {len(jobs)} calls in one reply", each)
 
 
-def _arguments(host: Host, job: _Job, ordinal: str = "") -> dict[str, str]:
+def _arguments(host: Host, job: _Job) -> dict[str, str]:
     delegation, label = host.delegation, job.label or job.agent
-    # A key that names the run takes an identifier, which no other run of that reply may have.
-    identifier = re.sub("[^a-z0-9]+", "_", label.lower()) + ordinal
+    # A key that names the run takes an identifier, which no other run may have.
+    identifier = f"{job.agent.replace('-', '_')}_{job.place}"
     labels = {key: identifier if key.endswith("name") else label for key in delegation.label_keys}
     return {delegation.agent_key: job.agent, **labels, delegation.task_key: job.task}
 

@@ -45,6 +45,10 @@ class Toolset:
     """Catalog tools that the host lacks, each with the catalog tool that does its job there."""
     always: tuple[str, ...] = ()
     """The host's own tools, which every child gets."""
+    hides: Callable[[tuple[str, ...]], tuple[str, ...]] = lambda names: ()
+    """The tools that the host takes out again, given the names in a file."""
+    conditional: Mapping[str, str] = field(default_factory=dict)
+    """Tools that a child sees only some of the time, each with the words that follow "only"."""
     when_empty: tuple[str, ...] = ()
     """The catalog tools that a child gets if its list is empty."""
     selector: Callable[[str], tuple[str, str] | None] = lambda selector: None

@@ -21,12 +21,17 @@ def grant_for(host: Host, wanted: tuple[str, ...]) -> Grant:
     seen = [tool for name in names for tool in toolset.unfolds.get(name, (name,))]
     unasked = [tool for name in names if name not in asked for tool in toolset.unfolds.get(name, (name,))]
     bundled = [tool for tool in given if tool not in wanted and toolset.names[tool] in asked]
+    spelt = tuple(dict.fromkeys([*names, *(spelling for spelling, _ in selected.values())]))
+
+    def shown(*found: str) -> tuple[str, ...]:
+        return tuple(tool for tool in dict.fromkeys(found) if tool not in toolset.hides(spelt))
+
     return Grant(
-        names=tuple(dict.fromkeys([*names, *(spelling for spelling, _ in selected.values())])),
+        names=spelt,
         tools=tools,
-        host_tools=tuple(dict.fromkeys([*seen, *(tool for _, tool in selected.values()), *toolset.always])),
+        host_tools=shown(*seen, *(tool for _, tool in selected.values()), *toolset.always),
         missing=tuple(word for word in wanted if word not in tools),
-        added=tuple(dict.fromkeys([*bundled, *unasked, *toolset.always])),
+        added=shown(*bundled, *unasked, *toolset.always),
         fault=_fault(host, wanted, tools),
     )
 

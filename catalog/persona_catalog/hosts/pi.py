@@ -17,13 +17,14 @@ WEB_TOOLS_CONFIG = json.dumps(
     {"pi_subagents": {"agents": {"researcher": {"tools": "read, grep, find, ls, ext:web/fetch_page"}}}}, indent=2
 )
 
+_RESERVED = ("powershell", "codemode", "tool_search", "subagent", "inherit")
 _ONE_TOOL = re.compile(r"ext:[^/]+/(\w[\w-]*)")
 
 
 def by_tool_name(selector: str) -> tuple[str, str] | None:
     """For a list that holds bare names. There a built-in's name would grant the built-in, so it is not passed on."""
     found = _ONE_TOOL.fullmatch(selector)
-    return (found[1], found[1]) if found and found[1] not in (*PI_TOOLS, "powershell", "inherit") else None
+    return (found[1], found[1]) if found and found[1] not in (*PI_TOOLS, *_RESERVED) else None
 
 
 # Pi's example extension, and those that descend from it.

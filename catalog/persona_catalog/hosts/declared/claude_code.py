@@ -40,7 +40,12 @@ HOST = Host(
     project_root=".claude",
     global_folder=Folder(".claude", (("CLAUDE_CONFIG_DIR", ""),)),
     keys=same_keys("name", "description", "tools", "model"),
-    tools=Toolset(_NAMES, lambda grant: ", ".join(grant.names) or (), stand_ins={"ls": "find"}),
+    tools=Toolset(
+        _NAMES,
+        lambda grant: ", ".join(grant.names) or (),
+        stand_ins={"ls": "find"},
+        hides=lambda names: ("Grep", "Glob") if "Bash" in names else (),
+    ),
     vendor=Vendor(("anthropic",), ("claude-", "sonnet", "opus", "haiku", "inherit")),
     finish=_finish,
     write=yaml_markdown,
@@ -53,6 +58,7 @@ HOST = Host(
         calling="Ask for an agent by name, and the parent calls `Agent`. Calls in one reply run side by side.",
         limits=(
             "A child cannot ask you a question. `Glob` does the job of `ls`.",
+            "A child that has `Bash` is not given `Grep` and `Glob`, and searches with the shell instead.",
             "Only Anthropic's models can be set; any other is left out, with a notice.",
         ),
         traps=(

@@ -2,11 +2,11 @@
 
 from persona_catalog.hosts.declaration import Delegation, Folder, Guide, Host, Toolset, Vendor, same_keys
 from persona_catalog.hosts.dialects import toml
+from persona_catalog.library.tools import PI_TOOLS
 
-_NAMES = {
-    **dict.fromkeys(("read", "grep", "find", "ls", "bash"), "exec_command"),
-    **dict.fromkeys(("edit", "write"), "apply_patch"),
-}
+# `exec` runs a script, from which the shell, `apply_patch` and the tools of MCP servers are called.
+_NAMES = dict.fromkeys(PI_TOOLS, "exec") | same_keys("web_search")
+_AGENT_TOOLS = ("spawn_agent", "wait_agent", "followup_task", "send_message", "interrupt_agent", "list_agents")
 
 HOST = Host(
     id="codex",
@@ -18,7 +18,12 @@ HOST = Host(
     global_folder=Folder(".codex", (("CODEX_HOME", ""),)),
     suffix=".toml",
     keys=same_keys("name", "description", "model"),
-    tools=Toolset(_NAMES, enforces="nothing"),
+    tools=Toolset(
+        _NAMES,
+        enforces="nothing",
+        always=("wait", "sleep", *_AGENT_TOOLS, "list_agent_models"),
+        conditional={"web_search": "if the parent has it"},
+    ),
     vendor=Vendor(("openai", "openai-codex"), ("gpt-", "codex-", "o1", "o3", "o4")),
     write=lambda entries, prompt: toml(entries, "developer_instructions", prompt),
     delegation=Delegation("spawn_agent", "agent_type", "message", ("task_name",), {"fork_turns": "none"}),
@@ -32,6 +37,7 @@ HOST = Host(
         limits=(
             "An agent file cannot limit tools. `--allow-unenforced` exports the other personas too, with their prompts "
             "as the only restraint.",
+            "Every child has the shell and your MCP servers' tools, and can start agents of its own.",
             "Only OpenAI's models can be set; any other is left out, with a notice.",
         ),
         traps=(
@@ -39,6 +45,9 @@ HOST = Host(
             "One unknown key drops the agent.",
             "A link in the agents folder is not loaded. Copy the file.",
         ),
-        notes=("Codex also has `model_reasoning_effort`. Config sets thinking for Pi only.",),
+        notes=(
+            "The tool names and calls on these pages are those of Codex's default model. Older models get others.",
+            "Codex also has `model_reasoning_effort`. Config sets thinking for Pi only.",
+        ),
     ),
 )

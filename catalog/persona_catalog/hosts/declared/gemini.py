@@ -41,11 +41,11 @@ HOST = Host(
     name="Gemini CLI",
     rank=9,
     tested=("0.72.0",),
-    evidence="Run. That project agents must be acknowledged was read in its source.",
+    evidence="Run.",
     project_root=".gemini",
     global_folder=Folder(".gemini", (("GEMINI_CLI_HOME", ".gemini"),)),
     keys=same_keys("name", "description", "tools", "model"),
-    tools=Toolset(_NAMES, always=("complete_task",)),
+    tools=Toolset(_NAMES, always=("complete_task",), conditional={"ask_user": "in an interactive session"}),
     vendor=Vendor(("google", "google-gemini-cli", "google-vertex"), ("gemini-", "inherit")),
     write=_write,
     delegation=Delegation("invoke_agent", "agent_name", "prompt"),
@@ -53,10 +53,13 @@ HOST = Host(
         summary="A child gets the tools that its file lists, and `complete_task` to hand in its result.",
         prerequisites=("A Google account or a Gemini API key.",),
         install=("npm install -g @google/gemini-cli",),
-        precedence="Global agents load as they are. A project's load in a trusted folder, once you have acknowledged "
-        "them, and again after each change.",
+        precedence="A project's copy beats the global one, but loads only in a trusted folder and once you have "
+        "acknowledged it, which you do again after each change.",
         calling="Ask for an agent by name, and the parent calls `invoke_agent`.",
-        limits=("Only Google's models can be set; any other is left out, with a notice.",),
+        limits=(
+            "A child is not shown `AGENTS.md`, and can ask you a question only in an interactive session.",
+            "Only Google's models can be set; any other is left out, with a notice.",
+        ),
         traps=(
             "A prompt that holds `${WORD}` loads and then fails when called, so it is held back. `$WORD` is safe.",
             "A headless run hides the write and shell tools from every agent, unless it has `--yolo`.",

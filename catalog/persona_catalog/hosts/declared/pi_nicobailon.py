@@ -25,7 +25,13 @@ HOST = Host(
     project_root=".pi",
     global_folder=pi.FOLDER,
     keys=same_keys("name", "description", "tools", "model", "thinking", "skills"),
-    tools=Toolset(pi.NAMES, lambda grant: ", ".join(grant.names), always=("contact_supervisor",), selector=_selector),
+    tools=Toolset(
+        pi.NAMES,
+        lambda grant: ", ".join(grant.names),
+        always=("contact_supervisor",),
+        hides=lambda names: () if names else ("contact_supervisor",),
+        selector=_selector,
+    ),
     finish=_finish,
     write=pi_markdown,
     delegation=Delegation("subagent", fixed={"async": False}, style="script"),
@@ -40,7 +46,7 @@ HOST = Host(
         limits=(
             "The parent is told of 16 agents at most. The others run when you name them.",
             "There is no turn limit.",
-            "Every child also has `contact_supervisor`, which sends a message to the parent.",
+            "A child that has any tool also has `contact_supervisor`, which sends a message to the parent.",
         ),
         traps=(
             "A call with `chain`, as other extensions take it, is rejected.",
