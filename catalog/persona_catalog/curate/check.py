@@ -1,18 +1,22 @@
-"""What is doubtful about a catalog that is valid. Excluded personas reach no host, so they are left alone."""
+"""What is wrong or doubtful in a catalog. Excluded personas reach no host, so they get no warnings."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from persona_catalog.config.models import model_warning
 from persona_catalog.config.settings import Settings, profile_settings
 from persona_catalog.curate.evidence import signs
+from persona_catalog.curate.salvage import salvage
 from persona_catalog.curate.similar import near_repeats
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.render import HeldBack, render
+from persona_catalog.library.catalog import parse_catalog
+from persona_catalog.library.folder import read_folder
 from persona_catalog.library.model import Catalog, Persona
-from persona_catalog.problems import Problem
+from persona_catalog.problems import Problem, ProblemError
 
 MAX_DESCRIPTION_TOKENS = 100
 
@@ -21,15 +25,27 @@ _EXCLUDE = "Reword the prompt so that it works alone, or set `status: excluded` 
 
 @dataclass(frozen=True)
 class Finding:
-    """A warning is something that the catalog's authors can put right. A note is not, so it never fails a check."""
+    """An `error` stops a build. A `warning` can be put right in the catalog; a `note` cannot, so it fails no check."""
 
     level: str
     rule: str
     problem: Problem
 
 
-def review(catalog: Catalog) -> list[Finding]:
-    """Warnings in the order of their files, then notes."""
+def check_folder(folder: Path) -> tuple[int, list[Finding]]:
+    """How many personas there are, and the errors, warnings and notes. Errors do not hide other files' warnings."""
+    files, problems = read_folder(folder)
+    try:
+        catalog = parse_catalog(files, folder.as_posix(), HOSTS, problems)
+    except ProblemError as error:
+        damaged = salvage(files, folder.as_posix(), error.problems)
+        sound = {name: persona for name, persona in damaged.personas.items() if persona.frontmatter.path}
+        warnings = [found for found in _review(replace(damaged, personas=sound, profiles={})) if found.level != "note"]
+        return len(damaged.personas), [*(Finding("error", "invalid", problem) for problem in error.problems), *warnings]
+    return len(catalog.personas), _review(catalog)
+
+
+def _review(catalog: Catalog) -> list[Finding]:
     findings = [*_descriptions(catalog), *_held_back(catalog), *_models(catalog)]
     findings += (finding for persona in catalog.included for finding in _prompt(persona, catalog))
     return sorted(findings, key=lambda found: (found.level == "note", found.problem.path, found.problem.line or 0))

@@ -1,6 +1,7 @@
 """What changed between two catalogs, and which of it gives an agent more power."""
 
 import difflib
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -9,7 +10,7 @@ import yaml
 from pydantic import BaseModel
 
 from persona_catalog.config.settings import profile_settings
-from persona_catalog.curate.base import DamagedCatalog
+from persona_catalog.curate.salvage import DamagedCatalog
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.overlay import Overlay
 from persona_catalog.library.tools import Access, access_of
@@ -18,7 +19,7 @@ Grants = dict[str, tuple[str, ...]]
 Kind = Literal["added", "removed", "moved in", "moved out", "changed"]
 
 _FIELDS = ("category", "description", "tools", "status", "rationale", "requires", "tags", "example", "source")
-_MAX_MATCHED_LINES = 2000  # difflib is quadratic; a longer stretch shows as replaced
+_MAX_MATCHED_LINES = 2000  # difflib is quadratic
 
 
 @dataclass(frozen=True)
@@ -185,10 +186,29 @@ def _diff(old: list[str], new: list[str], context: int) -> tuple[str, ...]:
     start = max(0, _common_start(old, new) - context)
     end = max(0, _common_start(old[start:][::-1], new[start:][::-1]) - context)
     old, new = old[start : len(old) - end], new[start : len(new) - end]
-    if not old or max(len(old), len(new)) > _MAX_MATCHED_LINES:
-        return (*(f"-{line}" for line in old), *(f"+{line}" for line in new))
+    if max(len(old), len(new)) > _MAX_MATCHED_LINES:
+        return tuple(_paired(old, new))
     lines = list(difflib.unified_diff(old, new, n=context))[3:]
     return tuple("@" if line.startswith("@") else line for line in lines if context or not line.startswith("@"))
+
+
+def _paired(old: list[str], new: list[str]) -> Iterator[str]:
+    """One pass that pairs each new line with its next equal. Always a true diff, if not always the shortest."""
+    places: defaultdict[str, deque[int]] = defaultdict(deque)
+    for index, line in enumerate(old):
+        places[line].append(index)
+    done, added = 0, list[str]()
+    for line in new:
+        ahead = places[line]
+        while ahead and ahead[0] < done:
+            ahead.popleft()
+        # A blank line has equals everywhere, so it may not skip ahead.
+        if ahead and (line.strip() or ahead[0] == done):
+            yield from (*(f"-{gone}" for gone in old[done : ahead[0]]), *added)
+            done, added = ahead[0] + 1, []
+        else:
+            added.append(f"+{line}")
+    yield from (*(f"-{gone}" for gone in old[done:]), *added)
 
 
 def _common_start(old: list[str], new: list[str]) -> int:

@@ -55,6 +55,13 @@ _SIGNS = [
         ),
         ("skill", rf"{_USE} (?:the )?(?:[`*]++({_NAME})[`*]++|({_SLUG})) skill\b", "skill:"),
         ("skill", rf"\b(?:load|invoke|activate) the ({_NAME}) skill\b", "skill:"),
+        ("skill", rf"\bthe `({_NAME})` skill (?:handles|will)\b", "skill:"),
+        ("the orchestrator", rf"{_ORDER}(?:wait for|ask|query) the orchestrator\b", "orchestrator"),
+        (
+            "agent",
+            rf"{_HAND_OVER} the (?!other|proper|user|browser|caller)([a-z]+(?:er|or)) (?:sub-?)?agent\b",
+            "agent:",
+        ),
         ("agent", rf"{_HAND_OVER} (?:the )?(?:[`*@]++({_NAME})[`*]*+|({_SLUG})) (?:sub-?)?agent\b(?! type)", "agent:"),
         ("delegate", rf"\bdelegate(?: \w++){{0,3}} to (?:the )?[`*@]++({_SLUG})", "agent:"),
         ("`", rf"(?:{_ORDER}|\()(?:run|execute):? (?:\w++ ){{0,4}}`(?:{_COMMANDS})[ `]", "commands"),
@@ -68,26 +75,30 @@ _SIGNS = [
 ]
 _READ_ONLY = re.compile(
     r"\b(?:you are|you're|this agent is|you (?:operate|work|run) in) (?:an? |in )?(?:strictly )?\**+read[ -]only\b"
+    r"|\bthis is an? (?:strictly )?\**+read[ -]only\**+ (?:agent|audit|review|role|task)\b"
+    r"|\b(?:never|do not|don't|must not) make any changes(?:[.;!]|$)"
     r"|^[\W\d]*+(?:strictly )?read[ -]only(?: mode)?\**+(?:[.:!]| -|$)"
     r"|\b(?:never|do not|don't|must not|cannot) (?:(?:modify|edit|change|write|create|delete)(?:,? or |, | )){1,4}"
     r"(?:any )?(?:files?|anything)\**+(?:[.;!]|$| yourself)"
 )
-_READ_ONLY_CUES = ("read-only", "read only", "file", "anything")
+_READ_ONLY_CUES = ("read-only", "read only", " files", "any file", "anything", "any changes")
+_ALL_CUES = {*_READ_ONLY_CUES, *(cue for cues, _, _ in _SIGNS for cue in cues)}
 _EXCEPTION = re.compile(r"\b(?:except|unless|until|if|when|while|during|before|other than|outside|without)\b")
 
 
 def signs(body: str) -> list[Sign]:
-    """The first sign of each kind in a prompt. Code blocks are examples, and are passed over."""
+    """The first sign of each kind in a prompt. Code blocks and `<example>` blocks are passed over."""
     first: dict[str, Sign] = {}
     low = body.lower()
     # Looking for plain words first spares nearly every line the patterns.
-    cues = {*_READ_ONLY_CUES, *(cue for its, _, _ in _SIGNS for cue in its)}
-    wanted = {number for cue in cues for number in _lines_with(cue, low)}
-    fenced = False
+    wanted = {number for cue in _ALL_CUES for number in _lines_with(cue, low)}
+    fenced = in_example = False
     for number, line in enumerate(body.split("\n") if wanted else ()):
         if ("```" in line or "~~~" in line) and _FENCE.match(line) and line.count("```") < 2:
             fenced = not fenced
-        elif number in wanted and not fenced:
+        elif line.startswith(("<example", "</example")):
+            in_example = "</example" not in line
+        elif number in wanted and not fenced and not in_example:
             for kind, start in _line_signs(line.lower()):
                 if kind not in first:
                     first[kind] = Sign(kind, _quote(line, start), number)

@@ -9,7 +9,7 @@ import click
 
 from persona_catalog.cli.options import folder_option, json_option
 from persona_catalog.cli.output import count, say, say_json
-from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.problems import Problem
 
 RULES = ("read-only", "no-shell", "reliance", "long-description", "similar-description", "held-back", "unknown-model")
 _KEYS = {"error": "problems", "warning": "warnings", "note": "notes"}
@@ -28,19 +28,14 @@ def command(folder: Path | None, strict: bool, ignore: tuple[str, ...], as_json:
     Errors are what a build would refuse. Warnings are about personas that would mislead or misfire. In GitHub Actions,
     each is an annotation.
     """
-    from persona_catalog.curate.check import Finding, review
-    from persona_catalog.hosts import HOSTS
-    from persona_catalog.library.catalog import default_folder, load_catalog
+    from persona_catalog.curate.check import check_folder
+    from persona_catalog.library.catalog import default_folder
 
     folder = folder or default_folder()
-    try:
-        catalog = load_catalog(folder, HOSTS)
-    except ProblemError as error:
-        findings, subject = [Finding("error", "invalid", problem) for problem in error.problems], str(folder)
-    else:
-        findings = [finding for finding in review(catalog) if finding.rule not in ignore]
-        subject = f"{count(len(catalog.personas), 'persona')} in {folder}"
+    personas, findings = check_folder(folder)
+    findings = [found for found in findings if found.rule not in ignore]
     tally = Counter(finding.level for finding in findings)
+    totals = ", ".join(count(tally[level], level) for level in _KEYS)
     if as_json:
         rows = [(found.level, {"rule": found.rule, **asdict(found.problem)}) for found in findings]
         say_json({key: [row for its, row in rows if its == level] for level, key in _KEYS.items()})
@@ -52,7 +47,7 @@ def command(folder: Path | None, strict: bool, ignore: tuple[str, ...], as_json:
                 say(str(replace(found.problem, message=f"{found.level}: {found.problem.message} [{found.rule}]")))
             if os.environ.get("GITHUB_ACTIONS") == "true":
                 say(_annotation(found.level, found.rule, found.problem))
-        say(f"Checked {subject}: {', '.join(count(tally[level], level) for level in _KEYS)}.")
+        say(f"Checked {count(personas, 'persona')} in {folder}: {totals}.")
     if tally["error"] or (strict and tally["warning"]):
         raise click.exceptions.Exit(1)
 

@@ -56,14 +56,15 @@ def draft_persona(agent: AgentFile, path: str) -> Draft:
     dropped = _dropped(agent, grant)
     needs = dict(_needs(agent, grant))
     off = _switched_off(agent)
-    fingerprint = hashlib.sha256(json.dumps([name, description, grant.tools, dropped, off, agent.body]).encode())
+    read = json.dumps([name, description, grant.tools, dropped, off, agent.body])
+    fingerprint = hashlib.sha256(read.encode()).hexdigest()[:16]
     keys = {
         "description": description,
         "tools": ", ".join(grant.tools) or "none",
         "status": "excluded" if needs or off else "included",
         "requires": ", ".join(list(needs)[:_MAX_LISTED]),
         "rationale": _rationale(needs, off),
-        "source": {"path": path, **dropped, "fingerprint": fingerprint.hexdigest()[:16]},
+        "source": {"path": path, **dropped, "fingerprint": fingerprint},
     }
     notes = [
         *(() if grant.listed else [f"it lists no tools, so it has all that it does not deny: {keys['tools']}"]),
@@ -75,7 +76,7 @@ def draft_persona(agent: AgentFile, path: str) -> Draft:
         *([f"excluded, as it requires {keys['requires']}"] if needs else [f"excluded by `{off}`"] if off else []),
     ]
     keys = {key: value for key, value in keys.items() if value}
-    return Draft(name, keys, agent.body, fingerprint.hexdigest()[:16], tuple(notes))
+    return Draft(name, keys, agent.body, fingerprint, tuple(notes))
 
 
 def _dropped(agent: AgentFile, grant: Grant) -> dict[str, Any]:

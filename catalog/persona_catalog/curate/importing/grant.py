@@ -9,6 +9,7 @@ from typing import Any
 from persona_catalog.curate.importing.agent_file import AgentFile, plain_key
 from persona_catalog.curate.importing.tool_names import EVERY_TOOL, ToolWord, tool_words, tools_named, tools_of_host
 from persona_catalog.curate.loose_yaml import Unparsed
+from persona_catalog.hosts import HOSTS
 from persona_catalog.library.tools import TOOLS, in_order
 from persona_catalog.problems import Problem, ProblemError
 
@@ -21,6 +22,7 @@ _KINDS = {
     "flag": re.compile("readonly|permissionmode|sandbox(?:mode)?"),
     "hooks": re.compile("hooks"),
 }
+_MAX_LENGTH = 50_000
 _WRITERS = frozenset({"edit", "write"})
 _CHANGERS = _WRITERS | {"bash"}
 _READERS = frozenset({"read", "grep", "find", "ls"})
@@ -48,10 +50,12 @@ def read_grant(agent: AgentFile) -> Grant:
     tools, listed = set(TOOLS), False
     foreign: list[str] = []
     narrowed: list[str] = []
-    for key, value in agent.entries:
-        if (kind := _kind(key)) is None:
-            continue
-        if isinstance(value, Unparsed) and (kind in ("rules", "hooks") or re.search(r":\s", value)):
+    limits = [(key, kind, value) for key, value in agent.entries if (kind := _kind(key))]
+    if len(str(limits)) > _MAX_LENGTH:
+        message = f"its tools and permissions are over the limit of {_MAX_LENGTH:,} characters"
+        raise ProblemError(Problem(str(agent.path), None, message, "Shorten them."))
+    for key, kind, value in limits:
+        if isinstance(value, Unparsed) and (kind in ("rules", "hooks") or re.search(r":\s(?![^()\n]{0,80}\))", value)):
             remedy = 'Correct it, so that no limit is lost: indent with spaces, and put a `*` in "quotes".'
             raise ProblemError(Problem(str(agent.path), None, f"`{key}` is not valid YAML", remedy))
         if kind == "flag":
@@ -112,8 +116,9 @@ def _implied(word: ToolWord) -> set[str]:
     name = word.name.lower()
     if (named := tools_named(name)) == EVERY_TOOL:
         return set(TOOLS)
-    if "*" in name:
-        spellings = (*(tool.replace("_", "") for tool in TOOLS), "glob", "list", "question")
+    if "*" in name or "?" in name:
+        # Only OpenCode's patterns have `?`, and they match no name but its own.
+        spellings = (*HOSTS["opencode"].tools.names.values(), "question", *(() if "?" in name else ("write", "list")))
         named |= {tool for one in spellings if fnmatchcase(one, name[:100]) for tool in tools_named(one)}
     if word.pattern and named & _WRITERS:
         named |= _WRITERS
@@ -167,5 +172,6 @@ def _listed_rules(rules: list[Any]) -> Iterator[tuple[str, Any]]:
 def _guarded(hooks: Any) -> set[str]:
     """The changing tools that a Claude Code hook may veto."""
     entries = hooks.get("PreToolUse") if isinstance(hooks, dict) else None
-    matchers = [str(hook.get("matcher") or "*") for hook in entries or () if isinstance(hook, dict)]
+    hooks_listed = entries if isinstance(entries, list) else [entries]
+    matchers = [str(hook.get("matcher") or "*") for hook in hooks_listed if isinstance(hook, dict)]
     return {tool for tool in _CHANGERS for matcher in matchers if matcher in ("*", ".*") or tool in matcher.lower()}
