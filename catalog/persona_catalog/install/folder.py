@@ -3,6 +3,7 @@
 import os
 import stat
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from persona_catalog.install.manifest import MAX_MANIFEST_BYTES, Manifest, content_hash, manifest_name, parse_manifest
@@ -18,7 +19,7 @@ class Folder:
     below: str
     prefix: str
 
-    @property
+    @cached_property
     def path(self) -> Path:
         return self.anchor / self.below
 

@@ -14,8 +14,6 @@ from persona_catalog.problems import Problem, ProblemError
 
 MAX_MANIFEST_BYTES = 16 * 1024 * 1024
 
-Origin = Literal["bundled", "other"]
-
 
 @dataclass(frozen=True)
 class Entry:
@@ -38,8 +36,8 @@ class Manifest:
 
     host: str | None = None
     profile: str | None = None
-    catalog: Origin | None = None
-    """Set only where the prefix would mislead about whether the files came from the bundled catalog."""
+    catalog: str | None = None
+    """Which catalog the files came from. Set only where their prefix would mislead."""
     files: Mapping[str, Entry] = field(default_factory=dict)
 
 
@@ -89,7 +87,7 @@ class _Stored(BaseModel):
     version: Literal[1] = Field(1, alias="schema")
     host: str | None = None
     profile: str | None = None
-    catalog: Origin | None = None
+    catalog: str | None = None
     files: list[_StoredEntry]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from persona_catalog.cli.installer.catalogs import installed_from, read_prefix
+from persona_catalog.cli.installer.catalogs import BUNDLED_NAME, installed_from, read_prefix
 from persona_catalog.cli.installer.options import Request
 from persona_catalog.cli.installer.outcome import Outcome, carry_out, holding, refusals
 from persona_catalog.cli.installer.places import elsewhere, folder_of, read_manifests
@@ -44,7 +44,7 @@ def _prefix(request: Request, host: Host) -> str:
     except (ProblemError, OSError):
         folders = (folder_of(host, request.scope, each) for each in folder_of(host, request.scope, "").prefixes())
         manifests = {folder.prefix: folder.read_manifest() for folder in folders}
-        fitting = [name for name, each in manifests.items() if each.host and installed_from(each, name) == "other"]
+        fitting = [name for name, each in manifests.items() if each.host and installed_from(each, name) != BUNDLED_NAME]
         if len(fitting) == 1:
             return fitting[0]
         remedy = f"Name it with --prefix. Installed here: {', '.join(manifests) or 'nothing'}."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 
-from persona_catalog.cli.installer.catalogs import installed_from, open_catalog, origin_of
+from persona_catalog.cli.installer.catalogs import BUNDLED_NAME, installed_from, open_catalog, origin_of
 from persona_catalog.cli.installer.options import Request
 from persona_catalog.cli.installer.outcome import Outcome, carry_out, holding
 from persona_catalog.cli.installer.places import elsewhere, folder_of, installs, read_manifests, recorded_host
@@ -91,7 +91,7 @@ def _first_host(mode: Mode, request: Request, prefix: str) -> Host:
 
 def _choices(request: Request, catalog: Catalog, agents: Folder, recorded: Manifest, host: Host) -> Manifest:
     """What to record. The default catalog never takes the place of one that was named."""
-    if request.catalog is None and recorded.host and installed_from(recorded, agents.prefix) == "other":
+    if request.catalog is None and recorded.host and installed_from(recorded, agents.prefix) != BUNDLED_NAME:
         message = "these files did not come from the bundled catalog"
         remedy = "Name theirs with --catalog. To replace them with the bundled personas, pass --catalog bundled."
         raise ProblemError(Problem(str(agents.manifest_path), None, message, remedy))
@@ -118,22 +118,15 @@ def _plan(
 
 def _changes(agents: Folder, recorded: Manifest, now: Manifest) -> Iterator[Problem]:
     """The recorded choices that this run replaces."""
-    if not recorded.host:
-        return
-    catalogs = (installed_from(manifest, agents.prefix) for manifest in (recorded, now))
-    for name, old, new, flag in (
-        ("host", recorded.host, now.host, f"--host {recorded.host}"),
-        (
-            "profile",
-            recorded.profile,
-            now.profile,
-            f"--profile {recorded.profile}" if recorded.profile else "--no-profile",
-        ),
-        ("catalog", *catalogs, "--catalog bundled" if now.catalog == "other" else "its --catalog"),
+    for name, old, new in (
+        ("host", recorded.host, now.host),
+        ("profile", recorded.profile, now.profile),
+        ("catalog", installed_from(recorded, agents.prefix), installed_from(now, agents.prefix)),
     ):
-        if old != new:
+        if recorded.host and old != new:
             message = f"the {name} changes from {old or 'none'} to {new or 'none'}"
-            yield Problem(str(agents.path), None, message, f"To go back, pass {flag}.")
+            remedy = f"To go back, name the earlier one with --{name}." if old else "To go back, pass --no-profile."
+            yield Problem(str(agents.path), None, message, remedy)
 
 
 def _doubts(recipe: Recipe, wanted: Wanted) -> Iterator[Problem]:
