@@ -41,6 +41,8 @@ GRANTS = {
     "tools:Read": "read",
     "tools = Read": "read",
     " tools: Read": "read",
+    "\u200btools:\xa0Read\x00": "read",
+    "\x1b[31mtools: Read\x1b[0m": "read",
     "Tools: READ": "read",
     "allowed-tools: Read": "read",
     "allowedTools: [Read]": "read",
@@ -114,7 +116,10 @@ def test_a_file_without_a_list_gets_only_what_its_host_has(path, content, tools)
         ("permission:\n  *: deny", "`permission` is not valid YAML"),
         ("tools:\n  read: true\n   bash: false", "`tools` is not valid YAML"),
         ("base: &limits {tools: Read}\n<<: *limits", "aliases"),
+        ("tools: " + "Read, " * 10_000, "over the limit"),
+        ("key: value\n" * 5001, "over the limit"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_a_limit_that_cannot_be_read_fails_the_file(head, cause):
     row = import_files({"a.md": agent(head)})["a.md"]

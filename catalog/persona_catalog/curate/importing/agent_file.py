@@ -18,6 +18,9 @@ _NOT_AGENT_FOLDERS = re.compile(
     r"(?:^|/)\.(?:pi|pi/agent|claude|codex|cursor|gemini|github|copilot|opencode|agents|config/opencode)/"
     r"(commands?|skills?|prompts|rules|instructions|output-styles|issue_template)/"
 )
+_MAX_HEAD_LINES = 5000
+# What copying from a terminal or a web page leaves behind. Before a key, it would hide a limit.
+_PASTED = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2060\ufeff]")
 _CUT_SHORT = re.compile(r"""(?im)^(description:)[ \t]++([^\s'"|>#].*? #\S.*)""")
 _ANCHOR, _ALIAS = (re.compile(rf"[:,\[-] ?{sign}\w[\w-]*+(?![\w*;])") for sign in ("&", r"\*"))
 
@@ -50,7 +53,7 @@ class AgentFile:
 
 def plain_key(key: str) -> str:
     """`disallowedTools`, `disallowed-tools` and `Disallowed_Tools` are one key."""
-    return re.sub(r"[\s_-]", "", key.lower())
+    return re.sub(r"[\W_]", "", key.lower())
 
 
 def check_path(path: PurePath) -> None:
@@ -96,13 +99,17 @@ def _toml(text: str, path: str) -> tuple[tuple[str, Any], ...]:
 
 def _markdown(text: str, file: PurePath) -> AgentFile:
     parts, path = split_frontmatter(text), str(file)
-    if parts is None:
+    if parts is None or not parts.head.strip():
         if re.search(r"(?im)^[ \t]*+(description|tools):", text[:2000]):
             remedy = "Start the file with a `---` line, and end its keys with another."
             raise ProblemError(Problem(path, 1, "the frontmatter is not at the top, or not closed", remedy))
-        return AgentFile(file, (), text.strip(), None)
+        return AgentFile(file, (), parts.body if parts else text.strip(), None)
     if _ANCHOR.search(parts.head) and _ALIAS.search(parts.head):
         raise ProblemError(Problem(path, parts.head_line, "YAML aliases are not allowed", "Write the values out."))
+    if parts.head.count("\n") > _MAX_HEAD_LINES:
+        message = f"the frontmatter is over the limit of {_MAX_HEAD_LINES:,} lines"
+        raise ProblemError(Problem(path, parts.head_line, message, "Shorten it."))
+    head = _PASTED.sub("", parts.head).replace("\xa0", " ")
     # YAML would take the end of "Fixes bug #12" for a comment.
-    head = _CUT_SHORT.sub(r"\1 >-\n  \2", parts.head)
+    head = _CUT_SHORT.sub(r"\1 >-\n  \2", head)
     return AgentFile(file, tuple(read_entries(head)), parts.body, parts.body_line)

@@ -117,8 +117,8 @@ def _implied(word: ToolWord) -> set[str]:
     if (named := tools_named(name)) == EVERY_TOOL:
         return set(TOOLS)
     if "*" in name or "?" in name:
-        # Only OpenCode's patterns have `?`, and they match no name but its own.
-        spellings = (*HOSTS["opencode"].tools.names.values(), "question", *(() if "?" in name else ("write", "list")))
+        # Only OpenCode's patterns have `?`, and it has no tool named `write`.
+        spellings = (*HOSTS["opencode"].tools.names.values(), "question", "ls", *(() if "?" in name else ["write"]))
         named |= {tool for one in spellings if fnmatchcase(one, name[:100]) for tool in tools_named(one)}
     if word.pattern and named & _WRITERS:
         named |= _WRITERS
