@@ -39,6 +39,7 @@ BAD_MANIFESTS = {
     "deep": (b"[" * 500_000, "nested too deeply"),
     "huge": (listing() + b" " * 2**24, "16 MiB"),
     "newer": (listing(schema=2), "Upgrade"),
+    "no number": (listing(schema=None), "invalid: `schema`"),
     "no files": (listing(files=None), "`files`"),
     "no tools": (listing(files=[{"filename": "team-a.md", "hash": ""}]), "no `tools`"),
     "twice": (listing("team-a.md", "team-a.md"), "twice"),

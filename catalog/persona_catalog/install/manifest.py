@@ -106,7 +106,7 @@ def parse_manifest(content: bytes, path: str, prefix: str) -> Manifest:
         raise invalid(f"it is not JSON ({error.msg})", error.lineno) from None
     except ValidationError as error:
         first = error.errors()[0]
-        if first["loc"] == ("schema",):
+        if first["loc"] == ("schema",) and isinstance(first["input"], int):
             message = "the manifest has a `schema` that this version does not know"
             raise ProblemError(Problem(path, None, message, "Upgrade persona-catalog.")) from None
         where = ".".join(map(str, first["loc"]))
