@@ -53,6 +53,12 @@ class Views:
         """The packs that hold each workflow."""
         return _inverted((name, pack.workflows) for name, pack in self.catalog.packs.items())
 
+    @cached_property
+    def suggested(self) -> list[Persona]:
+        """The included personas: the first pack's, then the rest by category."""
+        first = next((pack.personas for pack in self.catalog.packs.values()), ())
+        return self.named(dict.fromkeys((*first, *(persona.name for persona in self.catalog.included))))
+
     def named(self, names: Iterable[str]) -> list[Persona]:
         return [self.catalog.personas[name] for name in names]
 
@@ -96,10 +102,9 @@ class Views:
         return file if isinstance(file, TemplateFile) else None
 
     def examples(self, host: Host) -> dict[str, list[Call]]:
-        """A guide's calls, with personas that the host really gets: the first pack's, if it can."""
-        starter = next((pack.personas for pack in self.catalog.packs.values()), ())
+        """A guide's calls, with personas that the host really gets."""
         names: dict[str, None] = {}
-        for persona in (*self.named(starter), *self.catalog.included):
+        for persona in self.suggested:
             if len(names) < 2 and not persona.interactive and isinstance(render(host, persona, "x"), AgentFile):
                 names[f"{self.catalog.prefix}-{persona.name}"] = None
         return example_calls(host, *names) if names else {}
