@@ -1,0 +1,67 @@
+"""The same personas, laid out for each tool."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from persona_catalog.library.model import Persona
+from persona_catalog.web.output import write_files
+
+CLAUDE_NAMES = {"find": "Glob", "ls": "Glob", "web_fetch": "WebFetch", "web_search": "WebSearch"}
+HUGO_FILES = {
+    "hugo.toml": 'title = "Bench"\ndisableKinds = ["taxonomy", "term", "rss"]\n',
+    "layouts/single.html": '<html lang="en"><title>{{ .Title }}</title><body><h1>{{ .Title }}</h1>{{ .Content }}',
+    "layouts/list.html": '<html lang="en"><body>{{ range .Pages }}<a href="{{ .Permalink }}">{{ .Title }}</a>{{ end }}',
+}
+
+
+def _lay_out(
+    folder: Path, below: str, personas: Sequence[Persona], keys: Callable[[Persona], dict], others: dict[str, str]
+) -> Path:
+    files = dict(others)
+    for persona in personas:
+        head = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys(persona).items())
+        files[f"{below.format(persona.category)}/{persona.name}.md"] = f"---\n{head}---\n{persona.body}\n"
+    write_files(folder, ((path, text.encode()) for path, text in files.items()))
+    return folder
+
+
+def catalog(folder: Path, personas: Sequence[Persona], hosts: str = "[]") -> Path:
+    def keys(each: Persona) -> dict:
+        return {"description": each.description, "tools": each.tools, "status": "included", "rationale": "Timed."}
+
+    settings = f"title: Bench\nprefix: bench\nhosts: {hosts}\n"
+    return _lay_out(folder, "personas/{}", personas, keys, {"personas/catalog.yml": settings})
+
+
+def _page(persona: Persona) -> dict:
+    return {"title": persona.name, "description": persona.description}
+
+
+def material(folder: Path, personas: Sequence[Persona], prune: bool) -> Path:
+    theme = f"{{name: material, font: false, features: [{'navigation.prune' if prune else ''}]}}"
+    config = f"site_name: Bench\ntheme: {theme}\nmarkdown_extensions: [pymdownx.highlight, pymdownx.superfences]\n"
+    return _lay_out(folder, "docs/{}", personas, _page, {"mkdocs.yml": config, "docs/index.md": "# Bench\n"})
+
+
+def hugo(folder: Path, personas: Sequence[Persona]) -> Path:
+    return _lay_out(folder, "content/{}", personas, _page, HUGO_FILES)
+
+
+def _claude_tools(persona: Persona) -> list[str]:
+    return sorted({CLAUDE_NAMES.get(tool, tool.capitalize()) for tool in persona.tools})
+
+
+def rulesync(folder: Path, personas: Sequence[Persona]) -> Path:
+    def keys(each: Persona) -> dict:
+        claude = {"tools": _claude_tools(each)}
+        return {"name": each.name, "targets": ["*"], "description": each.description, "claudecode": claude}
+
+    return _lay_out(folder, ".rulesync/subagents", personas, keys, {})
+
+
+def claude_agents(folder: Path, personas: Sequence[Persona]) -> Path:
+    def keys(each: Persona) -> dict:
+        return {"name": each.name, "description": each.description, "tools": _claude_tools(each)}
+
+    return _lay_out(folder, "agents/{}", personas, keys, {})
