@@ -1,0 +1,100 @@
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.sites import SITE_URL
+
+SUB_PATH = urlsplit(SITE_URL).path
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)("the browser tests need chromium on PATH")
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def publish():
+    """Serves a built site under a sub-path, as a Pages host would, and returns its address."""
+    servers = []
+
+    def start(folder):
+        class Handler(SimpleHTTPRequestHandler):
+            def translate_path(self, path):
+                path = urlsplit(path).path
+                return str(folder / (path.removeprefix(SUB_PATH) if path.startswith(SUB_PATH) else "elsewhere"))
+
+            def send_error(self, code, *_):
+                self.send_response(code)
+                self.send_header("content-type", "text/html")
+                self.end_headers()
+                self.wfile.write((folder / "404.html").read_bytes())
+
+            def handle(self):
+                with suppress(ConnectionError):
+                    super().handle()
+
+            def log_message(self, *_):
+                pass
+
+        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        threading.Thread(target=servers[-1].serve_forever, args=(0.02,), daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}{SUB_PATH}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture
+def url(publish, site):
+    return publish(site)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page as a new visitor. A console error, a dialog or a request to another origin fails the test."""
+    contexts, faults = [], []
+
+    def open_page(address, **options):
+        context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
+        contexts.append(context)
+        origin = urlsplit(address)[:2]
+        context.on("request", lambda request: urlsplit(request.url)[:2] != origin and faults.append(request.url))
+        context.on("console", lambda message: message.type == "error" and faults.append(message.location["url"]))
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page = context.new_page()
+        page.goto(address)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert [fault for fault in faults if not fault.endswith("/no/such/page")] == []
+
+
+@pytest.fixture
+def shell(project):
+    """Runs what a page shows, in an empty project."""
+
+    def run(script):
+        environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+        done = subprocess.run(["sh", "-c", script], env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    return run

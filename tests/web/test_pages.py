@@ -1,0 +1,69 @@
+import gzip
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from persona_catalog.hosts import HOSTS
+from tests.sites import SITE_URL, Document, broken_links, build
+from tests.support import persona_text, write_catalog
+
+
+def text(site, folder):
+    return " ".join(Document(site / folder / "index.html").text.split())
+
+
+def test_no_link_or_anchor_is_broken(site):
+    assert list(broken_links(site)) == []
+
+
+def test_no_link_is_broken_in_a_catalog_for_one_host_with_nothing_optional(project):
+    write_catalog(project / "personas", extra="hosts: [codex]")
+    build("--site-url", SITE_URL, cwd=project)
+    assert list(broken_links(project / "site")) == []
+
+
+def test_the_sitemap_and_llms_txt_list_every_page(site):
+    pages = {path.relative_to(site).as_posix() for path in site.rglob("*.html")} - {"404.html"}
+    listed = {element.text for element in ElementTree.parse(site / "sitemap.xml").findall(".//{*}loc")}
+    assert listed == {SITE_URL + page.removesuffix("index.html") for page in pages}
+    linked = {url.removeprefix(SITE_URL) for url in re.findall(r"\]\((\S+?)\)", (site / "llms.txt").read_text())}
+    assert {"personas/scout/index.html", "pairing/codex/index.html", "manifest.json"} <= linked
+    assert all((site / path).is_file() for path in linked)
+
+
+def test_a_persona_page_is_light(site):
+    assets = sum(len(gzip.compress(path.read_bytes())) for path in (site / "assets").iterdir())
+    assert assets + max(len(gzip.compress(path.read_bytes())) for path in site.glob("personas/*/index.html")) < 40_000
+
+
+def test_a_persona_page_does_not_grow_with_the_catalog(project):
+    """The larger catalog is also drawn by worker processes, and the smaller is not."""
+    for size in (1, 100):
+        write_catalog(project / str(size), {f"c{number}/p{number}": persona_text() for number in range(size)})
+        build("--catalog", str(size), "--out", f"site-{size}", cwd=project)
+    small, large = ((project / f"site-{size}/personas/p0/index.html").read_bytes() for size in (1, 100))
+    assert small == large
+
+
+@pytest.mark.parametrize("host", [host for host in HOSTS.values() if not host.run], ids=lambda host: host.id)
+def test_a_host_that_was_not_run_says_so(site, host):
+    for folder in ("downloads", "pairing", f"pairing/{host.id}", "packs/starter", "workflows/implement"):
+        assert re.search(f"{re.escape(host.name)} not run|not run {re.escape(host.name)}", text(site, folder))
+    for folder in ("matrices/access", "matrices/fields", "personas/scout"):
+        assert f"{host.id} not run" in text(site, folder)
+
+
+def test_curation_gives_every_reason(site):
+    assert "Requires mcp:slack" in text(site, "curation")
+    assert len({link for link in Document(site / "curation/index.html").links if "personas/" in link}) == 49
+
+
+def test_the_matrices_say_what_export_does(site):
+    assert "temperature" + "never emitted " * len(HOSTS) in text(site, "matrices/fields")
+    assert "Codex cannot limit an agent's tools" in text(site, "matrices/access")
+    models = text(site, "matrices/models")
+    assert "openai/gpt-5.4in place of openai-codex/gpt-5.4272,000 $2.5 / $15up to xhigh" in models
+    assert "qwen3.6-27b58,000" in models
+    assert "implement2qwen3.6-27b → qwen3.6-35b-a3b → qwen3.6-27b" in models
+    assert "parallel-review0" in models
