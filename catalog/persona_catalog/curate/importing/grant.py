@@ -26,7 +26,7 @@ _MAX_LENGTH = 50_000
 _WRITERS = frozenset({"edit", "write"})
 _CHANGERS = _WRITERS | {"bash"}
 _READERS = frozenset({"read", "grep", "find", "ls"})
-_NO, _YES = ("false", "no", "off", "0", "none"), ("true", "yes", "on", "1", "allow")
+_NO, _YES = ("false", "no", "off", "0", "none", "deny"), ("true", "yes", "on", "1", "allow")
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,11 @@ def read_grant(agent: AgentFile) -> Grant:
             tools -= guarded
         elif kind == "deny":
             tools -= _denied(value, narrowed)
-        elif kind == "rules" or isinstance(value, dict):
+        elif kind == "rules" or (isinstance(value, dict) and any(one is not None for one in value.values())):
             tools &= _by_rules(value, kind, foreign, narrowed)
             listed |= kind == "allow" and _only_allows(value)
         else:
-            tools &= _allowed(value, foreign, narrowed)
+            tools &= _allowed(list(value) if isinstance(value, dict) else value, foreign, narrowed)
             listed = True
     tools &= set(TOOLS) if listed else tools_of_host(agent.path)
     return Grant(in_order(tools), listed, tuple(dict.fromkeys(foreign)), tuple(dict.fromkeys(narrowed)))
@@ -127,26 +127,31 @@ def _implied(word: ToolWord) -> set[str]:
     return {*named, "ls"} if "find" in named else set(named)
 
 
-def _only_allows(rules: Any) -> bool:
-    return all(_allows(rule) for rule in rules.values()) if "allow" not in rules else True
+def _only_allows(rules: dict[str, Any]) -> bool:
+    """Whether a `tools` map is a list in disguise: it holds one, or it switches nothing off."""
+    if any(re.fullmatch(_ALLOWS, name.lower()) for name in rules):
+        return True
+    return not any(re.fullmatch(_DENIES, name.lower()) or str(rule).lower() in _NO for name, rule in rules.items())
 
 
 def _allows(rule: Any) -> bool:
     if isinstance(rule, dict):
-        return bool(rule) and all(str(inner).lower() in _YES for inner in rule.values())
+        return "*" in rule and all(str(inner).lower() in _YES for inner in rule.values())
     return str(rule).lower() in _YES
 
 
 def _by_rules(rules: Any, kind: str, foreign: list[str], narrowed: list[str]) -> set[str]:
     """OpenCode's maps, where the last match wins and `edit` covers `write`, or a map of `allow` and `deny` lists."""
+    if isinstance(rules, list) and all(isinstance(rule, str) for rule in rules):
+        return _allowed(rules, foreign, narrowed)
     if isinstance(rules, list):
         return _by_rules(dict(_listed_rules(rules)), kind, foreign, narrowed)
     if not isinstance(rules, dict):
         return set(TOOLS) if rules is None or _allows(rules) else set()
     # OpenCode ignores a map that only switches tools on, but its author meant a limit.
-    tools = set(_READERS if rules else ()) if kind == "allow" and _only_allows(rules) else set(TOOLS)
+    tools = set(_READERS) if kind == "allow" and _only_allows(rules) else set(TOOLS)
     for name, rule in rules.items():
-        if name.lower() == "allow":
+        if re.fullmatch(_ALLOWS, name.lower()):
             tools = _allowed(rule, foreign, narrowed) if kind == "allow" else tools
         elif _allows(rule):
             tools |= tools_named(name)
