@@ -92,6 +92,11 @@ class Installs(RuleBasedStateMachine):
     def the_catalog_changes(self, name, tools, out):
         revise(name, f"Prompt {next(self.serial)}.", tools=tools, status="excluded" if out else "included")
 
+    @rule(name=NAMES, tool=st.sampled_from(["bash", "edit", "find"]), command=st.sampled_from(["export", "refresh"]))
+    def an_update_meets_another_tool(self, name, tool, command):
+        self.the_catalog_changes(name, f"read, {tool}", out=False)
+        self.update(command)
+
     @invariant()
     def nothing_that_the_user_wrote_is_gone(self):
         assert self.written <= set(snapshot(Path()).values())
