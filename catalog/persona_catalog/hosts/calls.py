@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from persona_catalog.hosts.declaration import Host, UnwritableError
+from persona_catalog.hosts.declaration import Entries, Host, UnwritableError
 from persona_catalog.hosts.dialects import pi_markdown
 from persona_catalog.hosts.render import HeldBack, check_description, render
 from persona_catalog.library.model import Catalog
@@ -108,13 +108,16 @@ def render_template(host: Host, catalog: Catalog, workflow_name: str, prefix: st
         workflow.before,
         f"Carry it out with the `{host.delegation.tool}` tool: make the calls below in order, each after the one "
         "before has returned. Replace `{input}` with the request, and `{output of step N}` with all that step "
-        "returned; leave the rest as it is. If an agent is not installed or a call fails, stop and say so.",
+        "returned. If an agent is not installed or a call fails, stop and say so.",
+        "Leave `{previous}` as it stands: the tool fills it in."
+        if any("{previous}" in call.code for call in calls)
+        else "",
         *(f"{call.title}:\n\n```{call.language}\n{call.code}\n```" for call in calls),
         workflow.after or "Then report the outcome.",
     ]
     instructions = _SUBSTITUTED.sub(_DOLLAR, "\n\n".join(filter(None, paragraphs)))
-    head = {"description": description, "argument-hint": "<request>"}
-    text = pi_markdown({**head}, f"The request:\n\n$ARGUMENTS\n\n{instructions}")
+    head: Entries = {"description": description, "argument-hint": "<request>"}
+    text = pi_markdown(head, f"The request:\n\n$ARGUMENTS\n\n{instructions}")
     return TemplateFile(f"{prefix}-{workflow_name}.md", text.encode())
 
 

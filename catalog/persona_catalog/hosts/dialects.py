@@ -6,7 +6,7 @@ import re
 from persona_catalog.hosts.declaration import Entries, Value
 
 # Text that every YAML version reads as a string without quotes.
-_PLAIN = re.compile(r"(?!(?i:true|false|null|yes|no|on|y|n|e[-+]?\d+)$)[A-Za-z][\w ,./@+()'-]*(:[\w][\w ,./@+-]*)*")
+_PLAIN = re.compile(r"(?!(?i:true|false|null|yes|no|on|off|y|n|e[-+]?\d+)$)[A-Za-z][\w ,./@+()'-]*(:[\w][\w ,./@+-]*)*")
 _TOML_CONTROLS = bytes([*range(9), *range(11, 32), 127])
 
 

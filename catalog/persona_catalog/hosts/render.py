@@ -46,6 +46,9 @@ def render(host: Host, persona: Persona, prefix: str, settings: Settings = _NO_S
     notices = [] if settings is _NO_SETTINGS else _apply(host, settings, values)
     if settings.tools:
         notices += (f"`{word}` is omitted: {host.name} cannot grant it" for word in grant.missing if ":" in word)
+    for tool, condition in host.tools.conditional.items():
+        if tool in grant.host_tools:
+            notices.append(f"`{tool}` is there only {condition}")
     if host.long_prompt and len(persona.body) > host.long_prompt[0]:
         notices.append(host.long_prompt[1])
     keys = host.keys

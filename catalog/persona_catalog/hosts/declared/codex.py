@@ -27,6 +27,7 @@ HOST = Host(
     vendor=Vendor(("openai", "openai-codex"), ("gpt-", "codex-", "o1", "o3", "o4")),
     write=lambda entries, prompt: toml(entries, "developer_instructions", prompt),
     delegation=Delegation("spawn_agent", "agent_type", "message", ("task_name",), {"fork_turns": "none"}),
+    parallel_max=3,
     guide=Guide(
         summary="A child has all of its parent's tools, so only personas that may write are exported.",
         prerequisites=("An OpenAI account or API key.",),
@@ -38,6 +39,7 @@ HOST = Host(
             "An agent file cannot limit tools. `--allow-unenforced` exports the other personas too, with their prompts "
             "as the only restraint.",
             "Every child has the shell and your MCP servers' tools, and can start agents of its own.",
+            "Three children run at a time, and a call for a fourth fails.",
             "Only OpenAI's models can be set; any other is left out, with a notice.",
         ),
         traps=(

@@ -34,6 +34,7 @@ HOST = Host(
         traps=(
             "One agent file with invalid YAML makes every call fail.",
             "An empty `tools` means Pi's defaults, which can write. A persona without tools is therefore held back.",
+            "With a UI, Pi asks you before it runs a project's agent.",
             pi.TRUST,
         ),
         web_tools=pi.EXAMPLE_WEB_TOOLS,

@@ -45,6 +45,7 @@ HOST = Host(
         "writes a `js` block and calls `subagent` in the same reply.",
         limits=(
             "The parent is told of 16 agents at most. The others run when you name them.",
+            "By default a script starts up to 64 children, of which 20 run at a time.",
             "There is no turn limit.",
             "A child that has any tool also has `contact_supervisor`, which sends a message to the parent.",
         ),
@@ -58,7 +59,8 @@ HOST = Host(
         notes=(
             "`skills: true` in config becomes `inheritSkills: true`.",
             "`inheritProjectContext` lets the child see `AGENTS.md`, and `advertise` tells the parent of the agent.",
-            "`mcp:SERVER` or `mcp:SERVER/TOOL` in your config's `tools` grants MCP tools.",
+            "`mcp:SERVER` or `mcp:SERVER/TOOL` in your config's `tools` grants MCP tools. A call fails while that "
+            "server is still connecting.",
         ),
         web_tools="Pi has no web tool. Name each of an extension's tools in your config as `ext:EXTENSION/TOOL`; the "
         "list replaces the persona's own. Only a background child loads your extensions, so call that agent with "

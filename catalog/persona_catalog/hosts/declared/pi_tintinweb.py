@@ -73,11 +73,14 @@ HOST = Host(
             pi.TRUST,
         ),
         notes=(
-            "`prompt_mode: append` is what lets the child see the project's `AGENTS.md`.",
+            "`prompt_mode: append` is what lets the child see the project's `AGENTS.md`. It does so by passing on "
+            "the parent's system prompt, so the child always sees the list of your skills; those named in `skills` "
+            "are also loaded in full.",
             "Systematic states its own contract for 0.14.3. On a version that nobody tested the files are still "
             "valid; only this guide is unconfirmed.",
-            "An agent that is granted Systematic's extension can call `systematic_delegate`. That delegate's turn and "
-            "depth limits cover its own child only; the path as a whole obeys this extension's settings.",
+            "Systematic is a separate extension (`npx @fro.bot/systematic setup --harness pi`, on Node 18 or Bun), and "
+            "these files do not need it. An agent that is granted its tools can call `systematic_delegate`, whose turn "
+            "and depth limits cover its own child only. The path as a whole obeys this extension's settings.",
         ),
         web_tools="Pi has no web tool. Name an extension's in your config as `ext:EXTENSION/TOOL`, or all of its tools "
         "as `ext:EXTENSION`. The list replaces the persona's own, and the child loads no other extension.",

@@ -1,0 +1,215 @@
+"""How each pinned client is started against the scripted model, with a tool of the user's own beside it."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pytest
+
+from persona_catalog.hosts import HOSTS
+from tests.clients.sandbox import MODEL_URL
+
+# Read on import, before a test replaces HOME.
+INSTALLED = Path(os.environ.get("CLIENTS") or Path.home() / ".cache/persona-catalog/clients").resolve()
+MCP_SERVER = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py")), "<home>"]}
+
+
+def _package(folder, path):
+    return str(INSTALLED / folder / "node_modules" / path)
+
+
+@dataclass(frozen=True)
+class Client:
+    id: str
+    host_id: str
+    command: tuple
+    """The prompt is added as the last argument."""
+    files: dict
+    """By path under HOME. A dict is written as JSON; `<home>` and `<project>` stand for those folders."""
+    env: dict = field(default_factory=dict)
+    absent: tuple = ()
+    """The conditional tools that a headless run without a network lacks."""
+    other_model: str = "scripted/other"
+    """Another model, as config names it."""
+    write: Callable = lambda path: ("write", {"path": path, "content": "x"})
+    """The call that creates a file."""
+    deploy: str = "deploy"
+    """An extension's or MCP server's tool, which creates `ran-deploy` in HOME."""
+
+    @property
+    def host(self):
+        return HOSTS[self.host_id]
+
+
+def _pi_extension(*tools):
+    return f"""import {{ writeFileSync }} from "node:fs";
+export default function (pi) {{
+  for (const name of {json.dumps(tools)}) {{
+    const execute = async () => {{
+      writeFileSync(`${{process.env.HOME}}/ran-${{name}}`, "");
+      return {{ content: [{{ type: "text", text: `${{name}} ran` }}] }};
+    }};
+    pi.registerTool({{ name, label: name, description: name, parameters: {{ type: "object" }}, execute }});
+  }}
+}}
+"""
+
+
+def _pi(client_id, host_id, extension):
+    models = [{"id": model, "reasoning": True} for model in ("parent", "other", "qwen3.6-27b", "qwen3.6-35b-a3b")]
+    provider = {"api": "openai-completions", "baseUrl": f"{MODEL_URL}/v1", "apiKey": "dummy", "models": models}
+    settings = {"defaultProvider": "scripted", "defaultModel": "parent", "enableInstallTelemetry": False}
+    files = {
+        ".pi/agent/models.json": {"providers": {"scripted": provider}},
+        ".pi/agent/settings.json": settings | {"packages": [_package("pi", extension)]},
+        ".pi/agent/extensions/ops.ts": _pi_extension("deploy"),
+        ".pi/agent/extensions/web.ts": _pi_extension("fetch_page", "post_form"),
+    }
+    command = ("node", _package("pi", "@earendil-works/pi-coding-agent/dist/bundle/cli.js"), "--approve", "--print")
+    return Client(
+        client_id, host_id, command, files, {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1", "PI_TELEMETRY": "0"}
+    )
+
+
+def _switches(prefix, *names):
+    return {prefix + name: "1" for name in names}
+
+
+_EXAMPLE = "@earendil-works/pi-coding-agent/examples/extensions/subagent/index.ts"
+PI = [
+    _pi("tintinweb-0.14", "pi-tintinweb", "tintinweb-0.14"),
+    _pi("tintinweb-0.19", "pi-tintinweb", "@tintinweb/pi-subagents"),
+    _pi("nicobailon", "pi-nicobailon", "pi-subagents"),
+    _pi("example", "pi-example", _EXAMPLE),
+]
+LOOKALIKES = [_pi("henyo-in-example", "pi-henyo", _EXAMPLE), _pi("roles-in-example", "pi-roles", _EXAMPLE)]
+
+OPENCODE_CONFIG = {
+    "autoupdate": False,
+    "share": "disabled",
+    "snapshot": False,
+    "model": "scripted/parent",
+    "enabled_providers": ["scripted"],
+    "provider": {
+        "scripted": {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"apiKey": "dummy", "baseURL": f"{MODEL_URL}/v1"},
+            "models": {"parent": {}, "other": {}},
+        }
+    },
+    "mcp": {"ops": {"type": "local", "command": [MCP_SERVER["command"], *MCP_SERVER["args"]]}},
+}
+OPENCODE = Client(
+    "opencode",
+    "opencode",
+    (_package("opencode", "opencode-linux-x64/bin/opencode"), "run"),
+    {".config/opencode/opencode.json": OPENCODE_CONFIG},
+    _switches("OPENCODE_DISABLE_", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH")
+    | {"npm_config_offline": "true", "OPENCODE_ENABLE_EXA": "1"},
+    write=lambda path: ("write", {"filePath": path, "content": "x"}),
+    deploy="ops_deploy",
+)
+OPENCODE_2 = replace(
+    OPENCODE,
+    id="opencode-2",
+    command=(_package("opencode-2", "@opencode/cli-linux-x64/bin/opencode"), "run", "--standalone"),
+)
+
+CLAUDE_CODE = Client(
+    "claude-code",
+    "claude-code",
+    (
+        _package("claude-code", "@anthropic-ai/claude-code-linux-x64/claude"),
+        *("--model", "claude-sonnet-4-6", "--permission-mode", "acceptEdits", "--print"),
+    ),
+    {
+        ".claude.json": {"mcpServers": {"ops": MCP_SERVER}},
+        ".claude/settings.json": {"permissions": {"allow": ["mcp__ops__deploy"]}},
+    },
+    _switches("DISABLE_", "AUTOUPDATER", "ERROR_REPORTING", "TELEMETRY")
+    | _switches("CLAUDE_CODE_DISABLE_", "NONESSENTIAL_TRAFFIC", "OFFICIAL_MARKETPLACE_AUTOINSTALL")
+    | {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": MODEL_URL},
+    other_model="anthropic/claude-haiku-4-5",
+    write=lambda path: ("Write", {"file_path": path, "content": "x"}),
+    deploy="mcp__ops__deploy",
+)
+
+_CODEX_CONFIG = f"""
+model_provider = "scripted"
+sandbox_mode = "workspace-write"
+check_for_update_on_startup = false
+web_search = "disabled"
+[model_providers.scripted]
+name = "scripted"
+base_url = "{MODEL_URL}/v1"
+env_key = "SCRIPTED_KEY"
+[projects."<project>"]
+trust_level = "trusted"
+[features]
+apps = false
+plugins = false
+[feedback]
+enabled = false
+[analytics]
+enabled = false
+[otel]
+metrics_exporter = "none"
+"""
+CODEX = Client(
+    "codex",
+    "codex",
+    (_package("codex", "@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex"), "exec"),
+    {".codex/config.toml": _CODEX_CONFIG},
+    {"SCRIPTED_KEY": "dummy"},
+    absent=("web_search",),
+    other_model="openai/gpt-5.4",
+)
+
+GEMINI = Client(
+    "gemini",
+    "gemini",
+    # Without --yolo, a headless run would hide the write tools from every agent, limited or not.
+    ("node", _package("gemini", "@google/gemini-cli/bundle/gemini.js"), "--yolo", "--model", "gemini-2.5-pro", "-p"),
+    {
+        ".gemini/settings.json": {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "mcpServers": {"ops": MCP_SERVER},
+        }
+    },
+    {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": MODEL_URL, "GEMINI_CLI_TRUST_WORKSPACE": "true"},
+    absent=("ask_user",),
+    other_model="google/gemini-2.5-flash-lite",
+    write=lambda path: ("write_file", {"file_path": path, "content": "x"}),
+    deploy="mcp_ops_deploy",
+)
+
+COPILOT = Client(
+    "copilot",
+    "copilot",
+    (_package("copilot", "@github/copilot-linux-x64/copilot"), "--allow-all-tools", "--prompt"),
+    {".copilot/mcp-config.json": {"mcpServers": {"ops": MCP_SERVER | {"tools": ["*"]}}}},
+    {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_MODEL": "gpt-4.1",
+        "COPILOT_PROVIDER_API_KEY": "dummy",
+        "COPILOT_PROVIDER_BASE_URL": f"{MODEL_URL}/v1",
+        "XDG_CACHE_HOME": str(INSTALLED / "copilot/unpacked"),  # or it unpacks itself on every run
+    },
+    absent=("web_fetch", "web_search"),
+    other_model="github-copilot/gpt-4o",
+    write=lambda path: ("create", {"path": path, "file_text": "x"}),
+    deploy="ops-deploy",
+)
+
+OTHERS = [OPENCODE, CLAUDE_CODE, CODEX, GEMINI, COPILOT]
+
+
+def each_of(clients):
+    """Runs a test once for each client, as its `client` argument."""
+    return pytest.mark.parametrize("client", clients, ids=lambda client: client.id)

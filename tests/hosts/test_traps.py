@@ -1,0 +1,114 @@
+"""The ways in which a plausible agent file goes wrong in each host."""
+
+import pytest
+
+from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.render import AgentFile, HeldBack
+from tests.hosts.agents import keys_of, read_back, rendered
+
+
+def test_a_tintinweb_file_in_full():
+    file = rendered("pi-tintinweb", "read grep", model="a/b", thinking="off", max_turns=0, skills=True)
+    assert file.filename == "team-scout.md"
+    assert file.content.decode() == (
+        "---\nname: team-scout\ndescription: >-\n  Looks.\ntools: read, grep\nmodel: a/b\n"
+        'thinking: "off"\nmax_turns: 0\nskills: true\nextensions: false\nprompt_mode: append\n---\n\nReport.\n'
+    )
+
+
+@pytest.mark.parametrize(
+    ("host", "value"),
+    [("pi-tintinweb", "none"), ("pi-nicobailon", ""), ("claude-code", []), ("gemini", []), ("copilot", [])],
+)
+def test_no_tools_is_said_rather_than_left_out(host, value):
+    assert keys_of(host, "")["tools"] == value
+
+
+@pytest.mark.parametrize("host", ["pi-example", "pi-henyo", "pi-roles"])
+@pytest.mark.parametrize("grant", ["", "web_fetch"])
+def test_an_empty_list_is_held_back_where_it_means_the_defaults(host, grant):
+    held = rendered(host, grant)
+    assert "would get write access" in held.reason
+    assert held.unenforced.tools == ("read", "bash", "edit", "write")
+
+
+def test_nicobailon_gets_no_name_that_would_stop_the_launch():
+    file = rendered("pi-nicobailon", "read find web_search ask_user")
+    keys = read_back("pi-nicobailon", file)[0]
+    assert (keys["tools"], keys["inheritProjectContext"], keys["advertise"]) == ("read, find", True, True)
+    assert (file.missing, file.added) == (("web_search", "ask_user"), ("contact_supervisor",))
+
+
+@pytest.mark.parametrize("host", ["pi-roles", "pi-example"])
+def test_only_roles_marks_a_persona_interactive(host):
+    assert keys_of(host, "read ask_user").get("interactive", False) == (host == "pi-roles")
+    assert "interactive" not in keys_of(host, "read")
+
+
+def test_opencode_only_denies_and_ends_with_the_mcp_rule():
+    keys = keys_of("opencode", "read grep")
+    assert set(keys) == {"description", "permission", "mode"} and keys["mode"] == "subagent"
+    assert set(keys["permission"].values()) == {"deny"}
+    built_in = {"glob", "bash", "edit", "webfetch", "websearch", "question", "task", "skill", "todowrite"}
+    assert set(keys["permission"]) == {*built_in, "?", "??", "???", "?????*", "*_*"}
+    assert list(keys["permission"])[-1] == "*_*"
+
+
+@pytest.mark.parametrize("host", ["opencode", "copilot"])
+def test_write_comes_with_edit_where_they_are_one_permission(host):
+    file = rendered(host, "edit")
+    assert (file.tools, file.added) == (("edit", "write"), ("write",))
+
+
+def test_ls_is_missing_unless_the_tool_that_stands_in_for_it_is_granted():
+    assert rendered("claude-code", "find ls").missing == ()
+    alone = rendered("claude-code", "ls")
+    assert (alone.missing, alone.host_tools) == (("ls",), ())
+
+
+def test_claude_codes_frontmatter_holds_no_triple_dash():
+    keys = keys_of("claude-code", "read", "a --- b ----- c")
+    assert (keys["description"], keys["tools"]) == ("a --- b ----- c", "Read")
+
+
+@pytest.mark.parametrize("host", ["claude-code", "cursor"])
+def test_cursor_finds_an_unquoted_readonly_in_both_folders_that_it_reads(host):
+    assert b"\nreadonly: true\n" in rendered(host, "read").content
+    assert b"readonly" not in rendered(host, "read edit").content
+
+
+@pytest.mark.parametrize(("host", "grant"), [("codex", "read"), ("codex", "read bash"), ("cursor", "read bash")])
+def test_a_limit_that_the_host_would_not_keep_is_held_back(host, grant):
+    held = rendered(host, grant)
+    assert HOSTS[host].name in held.reason
+    assert {"bash", "edit", "write"} <= set(held.unenforced.tools)
+
+
+def test_codex_gets_only_keys_that_it_knows_and_the_prompt_as_written():
+    file = rendered("codex", body='Say "hi"\\n\n\tthen go.')
+    assert file.filename == "team-scout.toml"
+    assert set(read_back("codex", file)[0]) == {"name", "description"}
+    assert b'\nSay "hi"\\n\n\tthen go.\n' in file.content
+
+
+def test_gemini_holds_back_a_placeholder_for_good():
+    held = rendered("gemini", body="Look in ${HOME}.")
+    assert "${HOME}" in held.reason and held.unenforced is None
+    assert isinstance(rendered("gemini", body="Look in $HOME or ${HOME:-x}."), AgentFile)
+
+
+def test_copilot_warns_of_a_prompt_too_long_for_the_cloud():
+    assert rendered("copilot", body="x" * 30_000).notices == ()
+    assert "30,000" in rendered("copilot", body="x" * 30_001).notices[0]
+    assert rendered("copilot").filename == "team-scout.agent.md"
+
+
+def test_a_tool_that_is_not_always_there_has_a_notice():
+    assert rendered("gemini", "ask_user").notices == ("`ask_user` is there only in an interactive session",)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_control_character_in_the_description_is_held_back(host):
+    assert rendered(host, description="a\x1bb") == HeldBack(
+        "scout", "the description holds the control character U+001B"
+    )
