@@ -68,7 +68,8 @@ def read_regular(path: Path) -> tuple[bytes | None, str | None]:
         status = path.lstat()
         if stat.S_ISREG(status.st_mode):
             with path.open("rb") as file:
-                return file.read(min(status.st_size, MAX_MANIFEST_BYTES) + 1), None
+                # The open file's size: another run may have replaced the path since it was looked at.
+                return file.read(min(os.fstat(file.fileno()).st_size, MAX_MANIFEST_BYTES) + 1), None
     except FileNotFoundError:
         return None, None
     except OSError as error:
