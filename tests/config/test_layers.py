@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 import yaml
 
-from persona_catalog.config.schema import config_schema
+from persona_catalog.config.schema import ConfigFile
 from tests.support import persona_text, run, write_catalog, write_files
 
 USER, PROJECT, CUSTOM = "~/.config/persona-catalog/config.json", "persona-catalog.json", "../custom.json"
@@ -80,9 +80,9 @@ def test_the_canonical_example(path):
 
 
 def test_the_schema_takes_the_example_and_finds_a_typo():
-    jsonschema.validate(CANONICAL, config_schema())
+    jsonschema.validate(CANONICAL, ConfigFile.model_json_schema())
     with pytest.raises(jsonschema.ValidationError, match="max_turn"):
-        jsonschema.validate(pi(max_turn=3), config_schema())
+        jsonschema.validate(pi(max_turn=3), ConfigFile.model_json_schema())
 
 
 BY_CATEGORY = {"categories": {"research": {"model": "p/category"}}}

@@ -163,3 +163,19 @@ def test_a_prefix_that_starts_with_another_is_not_taken_for_it():
     team("export")
     assert team("cleanup").stderr == ""
     assert set(snapshot(AGENTS)) == {".team-b-personas.json", "team-b-scout.md"}
+
+
+def test_switching_host_needs_no_consent_for_a_personas_own_tool_that_the_last_host_lacked():
+    run("export", "interactive-planner")
+    assert run("refresh", "--host", "pi-roles").exit_code == 0
+    assert "ask_user" in (AGENTS / "crew-interactive-planner.md").read_text()
+
+
+def test_a_forks_bundle_is_not_refreshed_from_the_bundled_catalog(project):
+    fork = shutil.copytree(BUNDLED, project / "fork")
+    write_files(fork, {"research/scout.md": persona_text("Our own.", tools="read, grep, find, ls")})
+    run("build", "--catalog", fork)
+    shutil.unpack_archive("site/bundles/pi-tintinweb/starter.zip", ".pi")
+    assert "did not come from the bundled catalog" in run("refresh").stderr
+    assert run("refresh", "--catalog", (project / "site").as_uri()).exit_code == 0
+    assert "Our own." in (AGENTS / "crew-scout.md").read_text()

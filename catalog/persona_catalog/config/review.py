@@ -24,11 +24,7 @@ def errors(document: Document, layer: Layer) -> Iterator[Problem]:
     for at, entry in _entries(layer.overlay):
         if not layer.trusted and "model" in entry.model_fields_set:
             yield document.problem((*at, "model"), "a project's config cannot set `model`", _MOVE_IT)
-    for where, section in (((), layer.overlay), (("pi_subagents",), layer.overlay.pi_subagents)):
-        for key in section.agents:
-            if "/" in key and (name := key.partition("/")[2]) in section.agents:
-                message = f"`{key}` and `{name}` are the same persona"
-                yield document.problem((*where, "agents", key), message, "Keep one.")
+    yield from layer.overlay.named_twice(document)
 
 
 def warnings(document: Document, layer: Layer, catalog: Catalog) -> Iterator[Problem]:

@@ -1,6 +1,6 @@
 """The keys of a config file."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
@@ -27,8 +27,3 @@ class ConfigFile(Overlay):
     profile: Annotated[Name, BeforeValidator(lower_case)] | None = Field(
         None, description="One of the catalog's profiles, or null for none."
     )
-
-
-def config_schema() -> dict[str, Any]:
-    """The JSON Schema of a config file."""
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **ConfigFile.model_json_schema()}

@@ -49,7 +49,7 @@ def profile_settings(persona: Persona, profile: Overlay) -> Settings:
 
 
 def is_disabled(persona: Persona, overlay: Overlay) -> bool:
-    return any(key in overlay.disabled_agents for key in _agent_keys(persona))
+    return not overlay.disabled.isdisjoint(_agent_keys(persona))
 
 
 def _agent_keys(persona: Persona) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import yaml
 from pydantic import BaseModel
 
-from persona_catalog.config.settings import profile_settings
+from persona_catalog.config.settings import is_disabled, profile_settings
 from persona_catalog.curate.salvage import DamagedCatalog
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.overlay import Overlay
@@ -114,9 +114,9 @@ def _widening(base: Catalog | None, head: Catalog) -> Iterator[Widening]:
 
 def _grants(catalog: Catalog | None, profile: Overlay) -> Grants:
     """The tools of each persona that is exported under `profile`."""
-    disabled, grants = set(profile.disabled_agents), {}
+    grants = {}
     for persona in catalog.included if catalog else ():
-        if persona.name not in disabled and f"{persona.category}/{persona.name}" not in disabled:
+        if not is_disabled(persona, profile):
             tools = profile_settings(persona, profile).tools
             grants[persona.name] = persona.tools if tools is None else tools
     return grants

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -63,10 +63,10 @@ def dump_manifest(manifest: Manifest) -> bytes:
     return to_json(data, indent=2) + b"\n"
 
 
-def bundle_manifest(host_id: str, profile: str | None, files: Iterable[tuple[str, bytes, tuple[str, ...]]]) -> bytes:
+def bundle_manifest(choices: Manifest, files: Iterable[tuple[str, bytes, tuple[str, ...]]]) -> bytes:
     """What an export of `files` (file name, content, tools) into an empty folder would write as its manifest."""
     entries = {filename: Entry(content_hash(content), tools) for filename, content, tools in files}
-    return dump_manifest(Manifest(host_id, profile, files=entries))
+    return dump_manifest(replace(choices, files=entries))
 
 
 class _StoredEntry(BaseModel):

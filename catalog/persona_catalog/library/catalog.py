@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from persona_catalog.library.document import Document, InvalidError, decode
-from persona_catalog.library.fields import Names, check_name
+from persona_catalog.library.fields import Name, Names, Section, check_name
 from persona_catalog.library.folder import CATALOG_FILE, is_catalog_file, read_folder
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.persona_file import parse_persona
@@ -72,6 +72,17 @@ def parse_catalog(
         document=document,
         files=files,
     )
+
+
+class _Prefixed(Section):
+    tolerant = True
+
+    prefix: Name
+
+
+def parse_prefix(files: Mapping[str, bytes], origin: str) -> str:
+    """A catalog's prefix, whatever else may be wrong with it."""
+    return _catalog_document(files, f"{origin}/{CATALOG_FILE}").validate(_Prefixed).prefix
 
 
 def _catalog_document(files: Mapping[str, bytes], path: str) -> Document:

@@ -1,15 +1,16 @@
 """The overlay: settings by category and by agent. A profile is one, and so is each config file."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from persona_catalog.library.document import InvalidError
+from persona_catalog.library.document import Document, InvalidError, Location
 from persona_catalog.library.fields import Names, Section, lower_case, split_words
 from persona_catalog.library.tools import PI_TOOLS, TOOLS, in_order, tool_named
-from persona_catalog.problems import suggest
+from persona_catalog.problems import Problem, suggest
 
 Thinking = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 
@@ -109,3 +110,15 @@ class Overlay(Section):
     agents: Entries[ModelEntry] = Field(default_factory=dict)
     pi_subagents: PiOverlay = Field(default_factory=PiOverlay)
     disabled_agents: Names = ()
+
+    @cached_property
+    def disabled(self) -> frozenset[str]:
+        return frozenset(self.disabled_agents)
+
+    def named_twice(self, document: Document, at: Location = ()) -> Iterator[Problem]:
+        """Personas that have an entry under both of their keys. This overlay is `at` that place in `document`."""
+        for where, section in ((at, self), ((*at, "pi_subagents"), self.pi_subagents)):
+            for key in section.agents:
+                if "/" in key and (name := key.partition("/")[2]) in section.agents:
+                    message = f"`{key}` and `{name}` are the same persona"
+                    yield document.problem((*where, "agents", key), message, "Keep one.")

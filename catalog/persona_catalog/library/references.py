@@ -75,7 +75,4 @@ class References:
         for where, section in ((at, profile), ((*at, "pi_subagents"), profile.pi_subagents)):
             yield from self._known((*where, "categories"), "category", section.categories, categories)
             yield from self._known((*where, "agents"), "persona", section.agents, agents)
-            for key in section.agents:
-                if "/" in key and (short := key.partition("/")[2]) in section.agents:
-                    message = f"`{key}` and `{short}` are the same persona"
-                    yield self.document.problem((*where, "agents", key), message, "Keep one.")
+        yield from profile.named_twice(self.document, at)

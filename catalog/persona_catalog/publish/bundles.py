@@ -8,7 +8,7 @@ from persona_catalog.config.settings import is_disabled, profile_settings
 from persona_catalog.hosts.calls import TemplateFile, render_template
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.render import AgentFile, HeldBack, render
-from persona_catalog.install.manifest import bundle_manifest, manifest_name
+from persona_catalog.install.manifest import Manifest, bundle_manifest, manifest_name
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_zip
 from persona_catalog.publish.records import AgentRecord, BundleRecord, HeldPersona, HeldWorkflow, PromptRecord, sha256
@@ -18,6 +18,8 @@ from persona_catalog.publish.records import AgentRecord, BundleRecord, HeldPerso
 class HostBundles:
     catalog: Catalog
     host: Host
+    origin: str | None
+    """What ownership manifests record as their `catalog`."""
 
     @cached_property
     def agents(self) -> Mapping[str, AgentFile | HeldBack]:
@@ -59,7 +61,9 @@ class HostBundles:
         members: dict[str, bytes] = {}
         for folder, entries in folders.items():
             members |= {f"{folder}/{filename}": content for filename, content, _ in entries}
-            members[f"{folder}/{manifest_name(prefix)}"] = bundle_manifest(host.id, profile, entries)
+            members[f"{folder}/{manifest_name(prefix)}"] = bundle_manifest(
+                Manifest(host.id, profile, self.origin), entries
+            )
         archive = make_zip(members)
         record = BundleRecord(
             host=host.id,

@@ -8,7 +8,8 @@ from persona_catalog.hosts.render import AgentFile, HeldBack
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_zip
 from persona_catalog.publish.bundles import HostBundles
-from persona_catalog.publish.records import BundleRecord, Download, PersonaRecord, SiteManifest, Tokens, sha256
+from persona_catalog.publish.origin import origin_mark
+from persona_catalog.publish.records import BundleRecord, Download, SiteManifest, persona_record, sha256
 
 
 class Verdict(NamedTuple):
@@ -29,6 +30,7 @@ class Downloads:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
+        self._origin = origin_mark(catalog, catalog.prefix)
         self._verdicts: dict[str, Mapping[str, Verdict]] = {}
         self._records: dict[str, list[BundleRecord]] = {}
 
@@ -58,13 +60,7 @@ class Downloads:
             title=catalog.title,
             prefix=catalog.prefix,
             catalog=Download(path="catalog.zip", sha256=sha256(source), bytes=len(source)),
-            personas=[
-                PersonaRecord(
-                    *(each.name, each.category, each.description, each.status, each.rationale, each.access, each.tools),
-                    Tokens(each.description_tokens, each.body_tokens),
-                )
-                for each in catalog.personas.values()
-            ],
+            personas=list(map(persona_record, catalog.personas.values())),
             bundles=[record for host_id in catalog.hosts for record in self.bundles(host_id)],
         )
         listing = manifest.model_dump_json(indent=1).encode() + b"\n"
@@ -78,6 +74,6 @@ class Downloads:
         yield "SHA256SUMS", "".join(f"{sums[path]}  {path}\n" for path in sorted(sums)).encode()
 
     def _render(self, host_id: str) -> HostBundles:
-        source = HostBundles(self.catalog, HOSTS[host_id])
+        source = HostBundles(self.catalog, HOSTS[host_id], self._origin)
         self._verdicts[host_id] = {name: verdict_of(outcome) for name, outcome in source.agents.items()}
         return source

@@ -1,11 +1,12 @@
 """`manifest.json`: what a site offers, for programs."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from persona_catalog.library.model import Persona
 from persona_catalog.library.tools import Access
 
 
@@ -79,7 +80,13 @@ class PersonaRecord:
     rationale: str
     access: Access
     tools: tuple[str, ...]
+    tags: tuple[str, ...]
     tokens: Tokens
+
+
+def persona_record(persona: Persona) -> PersonaRecord:
+    shared = {each.name: getattr(persona, each.name) for each in fields(PersonaRecord) if each.name != "tokens"}
+    return PersonaRecord(**shared, tokens=Tokens(persona.description_tokens, persona.body_tokens))
 
 
 class SiteManifest(BaseModel):

@@ -1,4 +1,4 @@
-"""A published site's catalog, downloaded into memory and checked against the site's manifest."""
+"""A built site's catalog, downloaded into memory and checked against the site's manifest."""
 
 import hashlib
 import io
@@ -93,7 +93,7 @@ def _get(url: str, limit: int) -> bytes:
                 # The socket's timeout alone would let a server drip bytes for ever.
                 if time.monotonic() - start > PATIENCE_SECONDS + len(content) / MIN_BYTES_A_SECOND:
                     raise TimeoutError
-            if response.length:
+            if len(content) < int(response.headers.get("Content-Length", 0)):
                 raise IncompleteRead(b"")
     except HTTPError as error:
         raise _refusal(url, f"the server answered {error.code} {error.reason}", _ADDRESS) from None

@@ -5,14 +5,18 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from persona_catalog.config.schema import config_schema
+from persona_catalog.config.schema import ConfigFile
 from persona_catalog.library.schema import CatalogFile, Frontmatter
 from persona_catalog.publish.records import SiteManifest
 
 
 def schema_files() -> Iterator[tuple[str, bytes]]:
-    models: dict[str, type[BaseModel]] = {"catalog": CatalogFile, "persona": Frontmatter, "manifest": SiteManifest}
-    schemas = {name: model.model_json_schema() for name, model in models.items()} | {"config": config_schema()}
-    for name, schema in schemas.items():
-        document = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema
+    models: dict[str, type[BaseModel]] = {
+        "config": ConfigFile,
+        "catalog": CatalogFile,
+        "persona": Frontmatter,
+        "manifest": SiteManifest,
+    }
+    for name, model in models.items():
+        document = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | model.model_json_schema()
         yield f"schemas/{name}.json", json.dumps(document, indent=2).encode() + b"\n"

@@ -68,9 +68,9 @@ class CatalogPlugin(BasePlugin[Options]):
         framed = config.theme.name == NAME
         with self._reported():
             self._folder = self._catalog_folder(config)
-            self._catalog = load_catalog(self._folder, HOSTS)
+            self.catalog = load_catalog(self._folder, HOSTS)
             path, url = self._path(framed), config.site_url or ""
-            self._placement = Placement(url, path, framed, is_bundled(self._catalog), self._changes())
+            self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._changes())
             # Plain MkDocs in someone else's theme treats their output folder as it always has.
             if self._command in ("build", "gh-deploy") and (framed or self.request):
                 self._staging = Staging(Path(config.site_dir), self._folder)
@@ -154,10 +154,10 @@ class CatalogPlugin(BasePlugin[Options]):
             return None
         from persona_catalog.curate import base, diff, report
 
-        return report.markdown(diff.compare(base.load_base(self.request.base, self._folder), self._catalog))
+        return report.markdown(diff.compare(base.load_base(self.request.base, self._folder), self.catalog))
 
     def _place(self, files: Files, placement: Placement) -> Site:
-        self._site = Site(self._catalog, placement)
+        self._site = Site(self.catalog, placement)
         with self._reported():
             for file in files:
                 if file.inclusion.is_included() and self._site.makes(file.dest_uri):

@@ -12,6 +12,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.utils import clean_directory
 
+from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.web.output import check_replaceable
 from persona_catalog.web.plugin import NAME, CatalogPlugin, Request
@@ -19,18 +20,18 @@ from persona_catalog.web.plugin import NAME, CatalogPlugin, Request
 _STANDALONE = f"site_name: {NAME}\ntheme: {NAME}\nplugins: [{NAME}]\n"
 
 
-def build_site(request: Request, out: Path | None, site_url: str | None) -> Path:
-    """Build into `out`, else into the folder that `mkdocs.yml` names, else into `site/`. Returns that folder."""
+def build_site(request: Request, out: Path | None, site_url: str | None) -> tuple[Catalog, Path]:
+    """Build into `out`, else the folder that `mkdocs.yml` names, else `site/`. Returns what was built, and where."""
     if out:
         check_replaceable(out)
     with tempfile.TemporaryDirectory(prefix=f"{NAME}-") as empty:
-        config, _ = _configure(request, empty, site_dir=str(out.absolute()) if out else None, site_url=site_url)
+        config, plugin = _configure(request, empty, site_dir=str(out.absolute()) if out else None, site_url=site_url)
         config.plugins.on_startup(command="build", dirty=False)
         try:
             build(config)
         finally:
             config.plugins.on_shutdown()
-    return Path(config.site_dir)
+    return plugin.catalog, Path(config.site_dir)
 
 
 def serve_site(request: Request, port: int | None, tell: Callable[[str], None]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from persona_catalog.cli.options import folder_option, json_option
-from persona_catalog.cli.output import progress, say, say_json
+from persona_catalog.cli.output import count, progress, say, say_json
 
 
 @click.command()
@@ -22,9 +22,10 @@ def command(folder: Path | None, out: Path | None, site_url: str | None, base: s
     from persona_catalog.web.project import build_site
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a stopped build clears its work away
-    built = build_site(Request(folder, base, progress), out, site_url)
+    catalog, built = build_site(Request(folder, base, progress), out, site_url)
     shown = os.path.relpath(built) if built.is_relative_to(Path.cwd()) else str(built)
     if as_json:
-        say_json({"out": shown})
+        say_json({"out": shown, "title": catalog.title, "personas": len(catalog.personas)})
     else:
-        say(f"Built the site in {shown}. Open its index.html, or run `persona-catalog serve`.")
+        size = f"{count(len(catalog.personas), 'persona')} for {count(len(catalog.hosts), 'host')}"
+        say(f"Built {catalog.title}: {size}. Open {Path(shown, 'index.html')}, or run `persona-catalog serve`.")

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from dataclasses import asdict
 from itertools import groupby
 
 import click
@@ -10,8 +11,6 @@ from persona_catalog.cli.installer.options import catalog_option, words
 from persona_catalog.cli.options import json_option
 from persona_catalog.cli.output import count, say, say_json
 from persona_catalog.problems import Problem, ProblemError, suggest
-
-_FIELDS = ("name", "category", "description", "status", "rationale", "access", "tools", "tags")
 
 
 @click.command("list")
@@ -32,6 +31,7 @@ def command(
     """List a catalog's personas, with what each can do."""
     from persona_catalog.cli.installer.catalogs import open_catalog
     from persona_catalog.cli.installer.wanted import in_packs
+    from persona_catalog.publish.records import persona_record
 
     found = open_catalog(catalog)
     for name in categories:
@@ -47,9 +47,7 @@ def command(
         and status in (None, persona.status)
     ]
     if as_json:
-        tokens = ({"description": each.description_tokens, "body": each.body_tokens} for each in personas)
-        rows = ({name: getattr(persona, name) for name in _FIELDS} for persona in personas)
-        say_json({"personas": [row | {"tokens": cost} for row, cost in zip(rows, tokens, strict=True)]})
+        say_json({"personas": [asdict(persona_record(persona)) for persona in personas]})
         return
     width = max((len(persona.name) for persona in personas), default=0)
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize

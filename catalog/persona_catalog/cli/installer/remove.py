@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from persona_catalog.cli.installer.catalogs import BUNDLED_NAME, installed_from, read_prefix
+from persona_catalog.cli.installer.catalogs import read_prefix
 from persona_catalog.cli.installer.options import Request
 from persona_catalog.cli.installer.outcome import Outcome, carry_out, holding, refusals
 from persona_catalog.cli.installer.places import elsewhere, folder_of, read_manifests
@@ -14,6 +14,7 @@ from persona_catalog.install.folder import Folder, read_regular
 from persona_catalog.install.manifest import Manifest
 from persona_catalog.install.plan import plan
 from persona_catalog.problems import Problem, ProblemError, suggest
+from persona_catalog.publish.origin import BUNDLED_NAME, installed_from
 
 
 def remove(request: Request) -> Outcome:

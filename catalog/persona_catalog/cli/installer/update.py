@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 
-from persona_catalog.cli.installer.catalogs import BUNDLED_NAME, installed_from, open_catalog, origin_of
+from persona_catalog.cli.installer.catalogs import open_catalog
 from persona_catalog.cli.installer.options import Request
 from persona_catalog.cli.installer.outcome import Outcome, carry_out, holding
 from persona_catalog.cli.installer.places import elsewhere, folder_of, installs, read_manifests, recorded_host
@@ -21,6 +21,7 @@ from persona_catalog.install.manifest import Manifest
 from persona_catalog.install.plan import Mode, Source, Step, plan
 from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.publish.origin import BUNDLED_NAME, installed_from, origin_mark
 
 
 def read_inputs(request: Request) -> tuple[Catalog, str, Config]:
@@ -44,7 +45,8 @@ def update(command: str, request: Request) -> Outcome:
     recorded = next((manifest for manifest in manifests.values() if manifest.files), Manifest())
     host = host if request.host else recorded_host(agents, recorded.host, host)
     choices = _choices(request, catalog, agents, recorded, host)
-    recipe = Recipe(catalog, config, host, prefix, choose_profile(request, config, recorded.profile, catalog))
+    profile = choose_profile(request, config, recorded.profile, catalog)
+    recipe = Recipe(catalog, config, host, prefix, profile, HOSTS.get(recorded.host or ""))
     choices = replace(choices, profile=recipe.profile)
 
     named = {persona.name for persona in find_personas(catalog, request.names, prefix)}
@@ -95,8 +97,7 @@ def _choices(request: Request, catalog: Catalog, agents: Folder, recorded: Manif
         message = "these files did not come from the bundled catalog"
         remedy = "Name theirs with --catalog. To replace them with the bundled personas, pass --catalog bundled."
         raise ProblemError(Problem(str(agents.manifest_path), None, message, remedy))
-    origin = origin_of(catalog)
-    return Manifest(host.id, catalog=None if origin == installed_from(Manifest(), agents.prefix) else origin)
+    return Manifest(host.id, catalog=origin_mark(catalog, agents.prefix))
 
 
 def _plan(

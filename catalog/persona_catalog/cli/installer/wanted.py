@@ -17,13 +17,14 @@ from persona_catalog.problems import Problem, ProblemError, suggest
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that decides a file's bytes."""
+    """All that decides a file's bytes, and the host that the folder was last written for."""
 
     catalog: Catalog
     config: Config
     host: Host
     prefix: str
     profile: str | None
+    recorded_host: Host | None = None
 
     def filename(self, name: str) -> str:
         return f"{self.prefix}-{name}{self.host.suffix}"
@@ -150,7 +151,10 @@ def want(
 def _source(recipe: Recipe, rendered: Rendered) -> Source:
     # A profile comes with the catalog, so the tools that it names are not ones that the user asked for.
     asked = resolve(rendered.persona, None, recipe.config.layers).tools if recipe.host.is_pi else None
-    return Source(rendered.file.content, rendered.file.tools, asked or (), bool(rendered.unenforced))
+    # Whoever switches host asks for the persona's tools that the earlier host did not have.
+    earlier = (recipe.recorded_host or recipe.host).tools.names
+    lacked = (tool for tool in rendered.persona.tools if tool not in earlier and tool in recipe.host.tools.names)
+    return Source(rendered.file.content, rendered.file.tools, (*(asked or ()), *lacked), bool(rendered.unenforced))
 
 
 def _missing_agents(recipe: Recipe, workflow: str, files: Collection[str]) -> Iterator[HeldBack]:
