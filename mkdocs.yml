@@ -9,3 +9,15 @@ markdown_extensions:
 validation:
   omitted_files: warn
   anchors: warn
+nav:
+  - installing.md
+  - config.md
+  - writing-personas.md
+  - team-catalog.md
+  - site.md
+  - commands.md
+  - formats.md
+  - adding-a-host.md
+  - benchmarks.md
+  - architecture.md
+exclude_docs: catalog.png # the README's picture

@@ -127,7 +127,7 @@ profiles:
       explorer: {model: qwen3.6-27b}
   multi-provider:
     description: >-
-      A model from a different vendor for each role, as "Subagent roles for pi" assigns them. Three of its ids have left
+      Models from three vendors, one for each role, as "Subagent roles for pi" assigns them. Three of its ids have left
       Pi's list; each is replaced by the same model under its vendor's own provider, which needs that vendor's API key.
     hosts: [pi-tintinweb, pi-nicobailon, pi-example, pi-roles]
     models:
