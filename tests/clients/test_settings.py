@@ -83,15 +83,15 @@ def test_a_whole_extension_can_be_granted_without_the_others(desk, catalog):
 
 
 @each_of([NICOBAILON])
-def test_an_mcp_server_can_be_granted(desk, catalog):
+def test_an_mcp_grant_is_understood_but_refused_as_the_guide_warns(desk):
     desk.add_to_home({".pi/agent/mcp.json": {"mcpServers": {"ops": MCP_SERVER}}})
     desk.export("scout", config={"pi_subagents": {"agents": {"scout": {"tools": "read, mcp:ops"}}}})
     wait_for_server = Call("", "json", json.dumps({"command": "sleep 5"}), "bash")
 
     talk = desk.talk([wait_for_server, single_call(desk.host, "crew-scout", "Deploy.")])
 
-    [child] = talk.running(catalog.personas["scout"].body)
-    assert child.first.tools == {"read", "mcp__ops__deploy", "contact_supervisor"}
+    assert not talk.children
+    assert "did not register in the child session: mcp__ops__deploy" in talk.parent[-1].results[-1]
 
 
 @each_of(PI)

@@ -59,8 +59,8 @@ HOST = Host(
         notes=(
             "`skills: true` in config becomes `inheritSkills: true`.",
             "`inheritProjectContext` lets the child see `AGENTS.md`, and `advertise` tells the parent of the agent.",
-            "`mcp:SERVER` or `mcp:SERVER/TOOL` in your config's `tools` grants MCP tools. A call fails while that "
-            "server is still connecting.",
+            "`mcp:SERVER` or `mcp:SERVER/TOOL` in your config's `tools` is passed on. With Pi 1.11.0's built-in MCP "
+            "the tests see that call refused, as the tools do not register in the child. `pi-mcp-adapter` is untested.",
         ),
         web_tools="Pi has no web tool. Name each of an extension's tools in your config as `ext:EXTENSION/TOOL`; the "
         "list replaces the persona's own. Only a background child loads your extensions, so call that agent with "
