@@ -1,5 +1,6 @@
 """Draws persona pages on every core. Their Markdown is most of a build's work."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -36,6 +37,7 @@ def drawing(site: Site, pages: Sequence[Page]) -> Iterator[Iterator[str]]:
 def _start(catalog: Catalog, placement: Placement) -> None:
     global _site
     _site = Site(catalog, placement)
+    gc.set_threshold(100_000)  # the parser makes short-lived tokens by the million, and no cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
