@@ -33,6 +33,11 @@ def test_letter_case_in_file_names_does_not_matter(tmp_path):
     assert load_catalog(tmp_path, HOSTS).personas["scout"].category == "review"
 
 
+def test_nor_does_it_in_the_names_of_catalog_yml(tmp_path):
+    catalog = load_catalog(write_catalog(tmp_path, extra="Packs:\n  Starter: {personas: Scout}", prefix="Team"), HOSTS)
+    assert (catalog.prefix, catalog.packs["starter"].personas) == ("team", ("scout",))
+
+
 def test_every_problem_is_reported_in_one_run(tmp_path):
     personas = {
         "a/scout": persona_text(tools="raed", rationale=None),

@@ -1,10 +1,10 @@
 """The keys of a config file."""
 
-from typing import Annotated, ClassVar
+from typing import ClassVar
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
-from persona_catalog.library.fields import Name, lower_case
+from persona_catalog.library.fields import Name
 from persona_catalog.library.overlay import Entries, ModelEntry, Overlay
 
 
@@ -24,6 +24,4 @@ class ConfigFile(Overlay):
 
     categories: Entries[ConfigEntry] = Field(default_factory=dict)
     agents: Entries[ConfigEntry] = Field(default_factory=dict)
-    profile: Annotated[Name, BeforeValidator(lower_case)] | None = Field(
-        None, description="One of the catalog's profiles, or null for none."
-    )
+    profile: Name | None = Field(None, description="One of the catalog's profiles, or null for none.")

@@ -38,13 +38,24 @@ def lower_case(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def lower_keys(entries: Any) -> Any:
+    if not isinstance(entries, dict):
+        return entries
+    lowered: dict[str, Any] = {}
+    for key, entry in entries.items():
+        if lower_case(key) in lowered:
+            raise InvalidError((f"`{lower_case(key)}` is given twice", "Keep one."))
+        lowered[lower_case(key)] = entry
+    return lowered
+
+
 def _filled(text: str) -> str:
     if not text.strip():
         raise InvalidError(("the value is blank", "Write it out."))
     return text.strip()
 
 
-Name = Annotated[str, AfterValidator(check_name)]
+Name = Annotated[str, BeforeValidator(lower_case), AfterValidator(check_name)]
 Text = Annotated[str, AfterValidator(_filled)]
 Line = Annotated[Text, AfterValidator(lambda text: " ".join(text.split()))]
 Words = Annotated[tuple[str, ...], BeforeValidator(split_words, json_schema_input_type=str | list[str])]

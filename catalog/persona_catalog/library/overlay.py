@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from persona_catalog.library.document import Document, InvalidError, Location
-from persona_catalog.library.fields import Names, Section, lower_case, split_words
+from persona_catalog.library.fields import Names, Section, lower_case, lower_keys, split_words
 from persona_catalog.library.tools import PI_TOOLS, TOOLS, in_order, tool_named
 from persona_catalog.problems import Problem, suggest
 
@@ -55,19 +55,8 @@ def _not_boolean(value: Any) -> Any:
     return str(value) if isinstance(value, bool) else value
 
 
-def _lower_keys(entries: Any) -> Any:
-    if not isinstance(entries, dict):
-        return entries
-    lowered: dict[str, Any] = {}
-    for key, entry in entries.items():
-        if lower_case(key) in lowered:
-            raise InvalidError((f"`{lower_case(key)}` is given twice", "Keep one."))
-        lowered[lower_case(key)] = entry
-    return lowered
-
-
 Entry = TypeVar("Entry")
-Entries = Annotated[Mapping[str, Entry], BeforeValidator(_lower_keys)]
+Entries = Annotated[Mapping[str, Entry], BeforeValidator(lower_keys)]
 ModelId = Annotated[str, AfterValidator(lambda text: _plain(text.strip()))]
 ToolSelection = Annotated[
     tuple[str, ...],

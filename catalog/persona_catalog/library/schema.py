@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from persona_catalog.library.document import InvalidError
-from persona_catalog.library.fields import Line, Name, Names, Section, Text, Words, lower_case
+from persona_catalog.library.fields import Line, Name, Names, Section, Text, Words, lower_case, lower_keys
 from persona_catalog.library.overlay import ModelId, Overlay
 from persona_catalog.library.tools import TOOLS, in_order, tool_named
 from persona_catalog.problems import suggest
+
+Entry = TypeVar("Entry")
+ByName = Annotated[dict[Name, Entry], BeforeValidator(lower_keys)]
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _REQUIREMENT = re.compile(r"orchestrator|browser|(mcp|skill):\S+")
@@ -138,7 +141,7 @@ class CatalogFile(Section):
     prefix: Name
     description: Line = ""
     hosts: Names = ()
-    categories: dict[Name, Line | None] = Field(default_factory=dict)
-    packs: dict[Name, Pack] = Field(default_factory=dict)
-    workflows: dict[Name, Workflow] = Field(default_factory=dict)
-    profiles: dict[Name, Profile] = Field(default_factory=dict)
+    categories: ByName[Line | None] = Field(default_factory=dict)
+    packs: ByName[Pack] = Field(default_factory=dict)
+    workflows: ByName[Workflow] = Field(default_factory=dict)
+    profiles: ByName[Profile] = Field(default_factory=dict)

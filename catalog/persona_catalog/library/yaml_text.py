@@ -1,5 +1,6 @@
 """YAML as the catalog reads it: scalars stay text (so `off` and `1.10` survive), and aliases are refused."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,13 @@ from persona_catalog.problems import Problem, ProblemError
 
 MAX_DEPTH = 32
 _NULLS = ("", "~", "null", "Null", "NULL")
-_SYNTAX_REMEDY = 'Put text that holds `: ` or starts with a symbol in "double quotes", and indent with spaces.'
+_SYNTAX_REMEDY = 'Put text that holds `: ` or starts with a symbol in "double quotes", and check the indentation.'
+# Causes that the parser's own message does not reveal, and that are hard to see in an editor.
+_SLIPS = (
+    (re.compile(r"(?m)^ *+([\w-]++:)?\xa0"), "a no-break space stands for a space", "Type a plain space."),
+    (re.compile(r"(?m)^ *+\t"), "the line is indented with a tab", "Indent with spaces."),
+    (re.compile(r"(?m)^```"), "a Markdown code fence was pasted in", "Remove the ``` lines."),
+)
 
 
 def parse_yaml(text: str, path: str, first_line: int = 1) -> Document:
@@ -25,6 +32,10 @@ def parse_yaml(text: str, path: str, first_line: int = 1) -> Document:
         line, cause = first_line + (mark.line if mark else 0), error.problem
     except yaml.reader.ReaderError as error:
         line, cause = first_line + text.encode().count(b"\n", 0, error.position), error.reason
+    for pattern, message, remedy in _SLIPS:
+        if found := pattern.search(text):
+            line = first_line + text.count("\n", 0, found.start())
+            raise ProblemError(Problem(path, line, f"invalid YAML: {message}", remedy))
     raise ProblemError(Problem(path, line, f"invalid YAML: {cause}", _SYNTAX_REMEDY))
 
 
