@@ -73,16 +73,18 @@
       if (field.selectedIndex === -1) field.value = "";
     }
     const { host } = document.documentElement.dataset;
-    drawCards(host, new Set(state.getAll("pick")));
+    drawCards(host, new Set(history.state ?? state.getAll("pick")));
     drawTray(host);
   }
 
   // A run of keystrokes is one step in the history.
   function save(isTyping = false) {
     const state = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-    for (const card of cards) if (card.box.checked) state.append("pick", card.name);
+    const picks = cards.filter((card) => card.box.checked).map((card) => card.name);
+    // A server refuses a very long address, so a great many picks are kept in the history alone.
+    if (picks.length <= 100) for (const name of picks) state.append("pick", name);
     const url = Object.assign(new URL(location), { search: state });
-    if (url.href !== location.href) history[isTyping && typing ? "replaceState" : "pushState"](null, "", url);
+    history[isTyping && typing ? "replaceState" : "pushState"](picks, "", url);
     typing = isTyping;
     draw();
   }

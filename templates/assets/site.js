@@ -64,17 +64,20 @@
     frame.append(pre, button);
   }
 
-  document.addEventListener("DOMContentLoaded", () => {
+  function fillIn() {
     // Commands name the address that the site is really read from, with nothing left in it that a shell would act on.
     const encode = (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
     const root = new URL("..", script.src).href.replace(/[!$&'()*;|^]/g, encode);
     for (const slot of all("[data-site-url]")) slot.textContent = root;
     for (const slot of all("[data-prompt]")) slot.textContent = document.getElementById("prompt-text").content.textContent;
-    all(".pc pre.copy, .pc .manual pre").forEach(addCopyButton);
+    all(".pc pre.command, .pc .manual pre").forEach(addCopyButton);
     show();
-  });
+  }
+
   document.addEventListener("change", ({ target }) => target.dataset.choice && choose(target.dataset.choice, target.value));
   addEventListener("pageshow", restore); // Back can bring a page that was drawn before the choice changed
   addEventListener("storage", restore);
   restore();
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", fillIn);
+  else fillIn(); // a theme that swaps pages in place runs this afterwards
 })();

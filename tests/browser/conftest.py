@@ -17,6 +17,10 @@ SUB_PATH = urlsplit(SITE_URL).path
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 64  # search fetches twenty results at once
+
+
 @pytest.fixture(scope="session")
 def browser():
     if not (chromium := shutil.which("chromium")):
@@ -50,7 +54,7 @@ def publish():
             def log_message(self, *_):
                 pass
 
-        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        servers.append(Server(("127.0.0.1", 0), Handler))
         threading.Thread(target=servers[-1].serve_forever, args=(0.02,), daemon=True).start()
         return f"http://127.0.0.1:{servers[-1].server_port}{SUB_PATH}"
 
@@ -66,7 +70,7 @@ def url(publish, site):
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser, publish):  # asks for `publish` so that pages close before their server does
     """Opens a page as a new visitor. A console error, a dialog or a request to another origin fails the test."""
     contexts, faults = [], []
 

@@ -209,3 +209,13 @@ def test_the_colour_scheme_follows_the_system_until_it_is_chosen(visit, url):
     page.get_by_label("Colours").select_option("light")
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(250, 250, 249)")
+
+
+def test_a_great_many_picks_survive_a_reload(visit, publish, project):
+    write_catalog(project / "personas", {f"a/p{number}": persona_text() for number in range(120)}, "hosts: opencode")
+    build(cwd=project)
+    page = visit(publish(project / "site"))
+    page.get_by_role("button", name="Pick all shown").click()
+    assert "pick=" not in page.url
+    page.reload()
+    expect(page.locator("#tray")).to_contain_text("120 picked")

@@ -2,7 +2,7 @@ import html
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from persona_catalog.web.prose import inert_markdown, render_prompt, render_prose
@@ -59,6 +59,13 @@ def test_a_prompt_makes_no_tag_of_its_own(text):
     markup = render_prompt(text)
     assert all(re.fullmatch(OUR_TAGS, tag) for tag in re.findall(r"</?(\w+)", markup))
     assert not re.search("<[^>]* (href|src|on\\w+)=", markup)
+
+
+@given(st.lists(PIECES | st.sampled_from(["|a|\n|-|\n", "- ", "\n```"]), max_size=30).map("".join))
+@example("```word\nx\n```")
+@example("|a|\n|-|\n|b|word|")
+def test_no_word_of_a_prompt_is_lost(text):
+    assert shown(render_prompt(text)).count("word") == text.count("word")
 
 
 @given(st.lists(PIECES, max_size=20).map("".join))

@@ -11,7 +11,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from tests.support import COMMAND, ROOT, persona_text, write_catalog, write_files
+from tests.support import COMMAND, ROOT, persona_text, run, write_catalog, write_files
 
 
 @pytest.fixture
@@ -68,3 +68,10 @@ def test_downloads_search_and_the_404_page_are_served(served):
     with pytest.raises(HTTPError) as caught:
         urlopen(served + "personas/nobody/")
     assert b"Page not found" in caught.value.read()
+
+
+def test_a_port_that_is_taken_is_named(project):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run("serve", "--port", taken.getsockname()[1])
+    assert result.exit_code == 1
+    assert "the port is in use" in result.stderr

@@ -1,5 +1,6 @@
 """Runs MkDocs for our command line, on the working folder's `mkdocs.yml` or on one of our own."""
 
+import errno
 import io
 import tempfile
 from collections.abc import Callable
@@ -63,6 +64,10 @@ def serve_site(request: Request, port: int | None, tell: Callable[[str], None]) 
             config.plugins.on_serve(server, config=config, builder=rebuild)
             tell(f"Serving on {server.url}")
             server.serve()
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise
+            raise ProblemError(Problem(server.url, None, "the port is in use", "Name another with --port.")) from None
         finally:
             server.shutdown()
             config.plugins.on_shutdown()

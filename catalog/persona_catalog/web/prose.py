@@ -19,6 +19,7 @@ MAX_RENDERED = 64_000
 MAX_HIGHLIGHTED = 8_000
 MAX_NESTING = 20
 
+_LETTER = re.compile(r"[^\W\d]")
 _INLINE_MARKUP = re.compile(r"[*`\n]")
 
 
@@ -60,6 +61,13 @@ def _stars_only(renderer: Any, tokens: Sequence[Token], index: int, options: Any
     return markup if markup.startswith("_") else str(renderer.renderToken(tokens, index, options, env))
 
 
+def _captioned_fence(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    """The model also reads what follows the opening backticks, so all but a language's name is shown."""
+    info = tokens[index].info.strip()
+    caption = f'<p class="caption">{escape(info)}</p>' if info and info.lower() not in _languages() else ""
+    return caption + str(type(renderer).fence(renderer, tokens, index, options, env))
+
+
 def _parser(*, breaks: bool) -> MarkdownIt:
     options = {"html": False, "breaks": breaks, "maxNesting": MAX_NESTING}
     parser = MarkdownIt("commonmark", options | {"highlight": lambda code, language, _: str(highlight(code, language))})
@@ -73,15 +81,24 @@ _OURS = _parser(breaks=False)
 # Links, references, escapes and entities would each hide characters that the model will read.
 _THEIRS = _parser(breaks=True).disable(["link", "autolink", "reference", "escape", "entity", "lheading"])
 _THEIRS.core.ruler.at("inline", _inline)
+_THEIRS.add_render_rule("fence", _captioned_fence)
 for _rule in ("em_open", "em_close", "strong_open", "strong_close"):
     _THEIRS.add_render_rule(_rule, _stars_only)
+
+
+def _drops_text(text: str, tokens: Sequence[Token]) -> bool:
+    """The parser passes over what lies past its nesting limit, and a table row's cells beyond those of the head."""
+    if any(token.level >= MAX_NESTING - 2 for token in tokens):
+        return True
+    if all(token.type != "table_open" for token in tokens):
+        return False
+    return len(_LETTER.findall("".join(token.info + token.content for token in tokens))) < len(_LETTER.findall(text))
 
 
 def render_prompt(text: str) -> Markup:
     """A persona's prompt, with its headings placed below the page's `<h2>`."""
     tokens = _THEIRS.parse(text) if len(text) <= MAX_RENDERED else []
-    # At its nesting limit the parser drops the rest of the text.
-    if not tokens or any(token.level >= MAX_NESTING - 2 for token in tokens):
+    if not tokens or _drops_text(text, tokens):
         return Markup('<pre class="as-typed">{}</pre>').format(text)
     above: list[str] = []
     for token in tokens:

@@ -1,5 +1,6 @@
 """The full-text index. Pagefind reads bare copies of the pages' text, so it can run while they are being drawn."""
 
+import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -32,8 +33,9 @@ def indexing(pages: Iterable[Searchable]) -> Iterator[Callable[[], Iterator[tupl
         source, index = Path(work, "source"), Path(work, "index")
         write_files(source, ((page.path, _DOCUMENT.format(page.title, page.content).encode()) for page in pages))
         command = [get_executable(), "--silent", "--site", source, "--output-path", index]
-        # In the work folder and with no environment, so that no Pagefind settings of the user's apply.
-        with subprocess.Popen(command, cwd=work, env={}, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        # In the work folder and without its variables, so that no Pagefind settings of the user's apply.
+        env = {name: value for name, value in os.environ.items() if not name.startswith("PAGEFIND_")}
+        with subprocess.Popen(command, cwd=work, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
 
             def finish() -> Iterator[tuple[str, bytes]]:
                 said = process.communicate()[0].decode(errors="replace").strip()
