@@ -6,6 +6,7 @@
   const [input, status, list] = ["input", "[role=status]", "ul"].map((selector) => dialog.querySelector(selector));
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const SHOWN = 20;
+  let loading;
 
   // An excerpt is text with `<mark>` around each hit and angle brackets escaped. It never goes in as HTML.
   function excerpt(html) {
@@ -23,9 +24,17 @@
     return item;
   }
 
+  async function load() {
+    const folder = new URL("../pagefind/", script.src);
+    const pagefind = await import(`${folder}pagefind.js`);
+    const parts = await (await fetch(`${folder}parts.json`)).json(); // a large site has several indexes
+    await Promise.all(parts.map((part) => pagefind.mergeIndex(`${folder.pathname}${part}`)));
+    return pagefind;
+  }
+
   async function search() {
     const query = input.value;
-    const pagefind = await import(new URL("../pagefind/pagefind.js", script.src));
+    const pagefind = await (loading ??= load());
     const { results } = await pagefind.search(query);
     const pages = await Promise.all(results.slice(0, SHOWN).map((result) => result.data()));
     if (query !== input.value) return;
@@ -38,7 +47,12 @@
     input.disabled = true;
     status.textContent = "Full-text search needs a web server. Run `python -m http.server` in this folder.";
   }
-  input.addEventListener("input", () => search().catch(() => (status.textContent = "The search index did not load.")));
+  input.addEventListener("input", () =>
+    search().catch(() => {
+      loading = undefined;
+      status.textContent = "The search index did not load.";
+    }),
+  );
   document.getElementById("open-search").addEventListener("click", () => dialog.showModal());
   document.addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input[type=search]")) return;

@@ -5,8 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from persona_catalog.hosts import HOSTS
+from persona_catalog.web import search
 from tests.sites import build
-from tests.support import persona_text, snapshot, write_catalog, write_files
+from tests.support import persona_text, run, snapshot, write_catalog, write_files
 
 
 def names(page):
@@ -219,3 +220,15 @@ def test_a_great_many_picks_survive_a_reload(visit, publish, project):
     assert "pick=" not in page.url
     page.reload()
     expect(page.locator("#tray")).to_contain_text("120 picked")
+
+
+def test_search_covers_a_site_that_is_indexed_in_parts(visit, publish, project, monkeypatch):
+    monkeypatch.setattr(search, "PAGES_PER_PART", 4)
+    write_catalog(project / "personas", {f"a/p{n}": persona_text("A zebra.") for n in range(9)}, "hosts: opencode")
+    run("build")
+    page = visit(publish(project / "site"))
+    page.keyboard.press("/")
+    page.keyboard.type("zebra")
+    expect(page.locator("#search li")).to_have_count(9)
+    page.locator("#search a", has_text="p8").click()
+    expect(page.locator("h1")).to_contain_text("p8")

@@ -1,5 +1,6 @@
 """What a persona's page promises is what its child gets, from the built zip, in each real client."""
 
+import re
 from pathlib import PurePath
 
 import pytest
@@ -47,6 +48,9 @@ def test_every_agent_in_the_bundle_runs_with_its_prompt_its_tools_and_the_parent
         [child] = talk.running(catalog.personas[file.persona].body)
         # `ask_user` comes from the roles extension itself, which the example stands in for.
         assert child.first.tools == desk.promised(file) - {"ask_user"}, file.persona
+        page = (site / f"personas/{file.persona}/index.html").read_text()
+        listed = re.search(f'data-tools="{desk.host.id}">(.*?)</span>', page)[1]
+        assert tuple(re.findall("<code>(.*?)</code>", listed)) == file.host_tools
         assert child.first.model == talk.parent[0].model
         assert (PROJECT_RULE in child.first.text) == (desk.client not in (GEMINI, COPILOT))
         assert child.report in talk.parent[-1].text

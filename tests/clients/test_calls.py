@@ -11,6 +11,7 @@ from persona_catalog.hosts.calls import Call, example_calls, workflow_calls, wor
 from persona_catalog.library.catalog import BUNDLED, load_catalog
 from tests.clients.desk import PARENT, REQUEST
 from tests.clients.launch import CODEX, LOOKALIKES, OTHERS, PI, each_of
+from tests.sites import Document
 from tests.support import persona_text, write_catalog
 
 pytestmark = pytest.mark.clients
@@ -43,10 +44,14 @@ def assert_ran(talk, catalog, workflow):
 @pytest.mark.parametrize("kind", ["single", "chain", "parallel"])
 def test_the_guides_example_runs(desk, site, catalog, kind):
     desk.unzip(site)
-    names = ["worker", "executor"] if desk.client is CODEX else ["scout", "planner"]
+    names = ["worker", "debugger"] if desk.client is CODEX else ["scout", "planner"]
     at_once = 2 if kind == "parallel" and desk.host.parallel_max != 1 else 1
 
-    talk = desk.talk(example_calls(desk.host, *(f"crew-{name}" for name in names))[kind], at_once=at_once)
+    calls = example_calls(desk.host, *(f"crew-{name}" for name in names))[kind]
+    guide = Document(site / f"pairing/{desk.host.id}/index.html").text
+    assert all(call.code in guide for call in calls)
+
+    talk = desk.talk(calls, at_once=at_once)
 
     children = [talk.running(catalog.personas[name].body)[0] for name in names[: 1 if kind == "single" else 2]]
     assert len(talk.children) == len(children)

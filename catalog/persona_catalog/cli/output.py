@@ -40,8 +40,8 @@ def report_problems(ctx: click.Context, problems: Sequence[Problem]) -> None:
         say_json({"problems": [asdict(problem) for problem in problems]})
 
 
-def progress(items: Iterable[Item], length: int, label: str) -> Iterator[Item]:
-    """`items`, with a progress bar if standard error is a terminal."""
-    hidden, steps = not sys.stderr.isatty(), max(1, length // 100)
+def progress(items: Iterable[Item], length: int, label: str, shown_from: int = 0) -> Iterator[Item]:
+    """`items`, with a progress bar if standard error is a terminal and there are at least `shown_from`."""
+    hidden, steps = length < shown_from or not sys.stderr.isatty(), max(1, length // 100)
     with click.progressbar(items, length, label, file=sys.stderr, hidden=hidden, update_min_steps=steps) as bar:
         yield from bar

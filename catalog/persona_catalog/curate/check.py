@@ -1,7 +1,7 @@
 """What is wrong or doubtful in a catalog. Excluded personas reach no host, so they get no warnings."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,6 +20,8 @@ from persona_catalog.problems import Problem, ProblemError
 
 MAX_DESCRIPTION_TOKENS = 100
 
+Progress = Callable[[Sequence[Persona]], Iterable[Persona]]
+
 _EXCLUDE = "Reword the prompt so that it works alone, or set `status: excluded` and `requires: {}`."
 
 
@@ -32,7 +34,7 @@ class Finding:
     problem: Problem
 
 
-def check_folder(folder: Path) -> tuple[int, list[Finding]]:
+def check_folder(folder: Path, progress: Progress = iter) -> tuple[int, list[Finding]]:
     """How many personas there are, and the errors, warnings and notes. Errors do not hide other files' warnings."""
     files, problems = read_folder(folder)
     try:
@@ -42,12 +44,12 @@ def check_folder(folder: Path) -> tuple[int, list[Finding]]:
         sound = {name: persona for name, persona in damaged.personas.items() if persona.frontmatter.path}
         warnings = [found for found in _review(replace(damaged, personas=sound, profiles={})) if found.level != "note"]
         return len(damaged.personas), [*(Finding("error", "invalid", problem) for problem in error.problems), *warnings]
-    return len(catalog.personas), _review(catalog)
+    return len(catalog.personas), _review(catalog, progress)
 
 
-def _review(catalog: Catalog) -> list[Finding]:
-    findings = [*_descriptions(catalog), *_held_back(catalog), *_models(catalog)]
-    findings += (finding for persona in catalog.included for finding in _prompt(persona, catalog))
+def _review(catalog: Catalog, progress: Progress = iter) -> list[Finding]:
+    prompts = [finding for persona in progress(catalog.included) for finding in _prompt(persona, catalog)]
+    findings = [*_descriptions(catalog), *_held_back(catalog), *_models(catalog), *prompts]
     return sorted(findings, key=lambda found: (found.level == "note", found.problem.path, found.problem.line or 0))
 
 

@@ -71,7 +71,7 @@ def _captioned_fence(renderer: Any, tokens: Sequence[Token], index: int, options
 def _parser(*, breaks: bool) -> MarkdownIt:
     options = {"html": False, "breaks": breaks, "maxNesting": MAX_NESTING}
     parser = MarkdownIt("commonmark", options | {"highlight": lambda code, language, _: str(highlight(code, language))})
-    parser.enable("table").disable("image")
+    parser.enable("table").disable(["image", "html_block", "html_inline"])
     parser.add_render_rule("table_open", lambda *_: '<div class="scroll" tabindex="0"><table>\n')
     parser.add_render_rule("table_close", lambda *_: "</table></div>\n")
     return parser

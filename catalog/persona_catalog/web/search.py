@@ -1,9 +1,11 @@
 """The full-text index. Pagefind reads bare copies of the pages' text, so it can run while they are being drawn."""
 
+import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +14,14 @@ from markupsafe import Markup
 from pagefind_bin import get_executable  # type: ignore[import-untyped]
 
 from persona_catalog.problems import Problem, ProblemError
-from persona_catalog.web.output import list_files, write_files
+from persona_catalog.web.output import write_files
+
+# Pagefind takes about 0.4 MiB of memory for each page, so a large site is indexed in parts that the browser merges.
+PAGES_PER_PART = 2500
 
 _DOCUMENT = Markup('<html lang="en"><body><h1>{}</h1>{}</body></html>')
 # Pagefind also writes its own search widgets, which the site does not use.
-_NEEDED = ("fragment/", "index/", "pagefind.", "pagefind-entry.json", "pagefind-worker.js", "wasm.")
+_NEEDED = ("pagefind-entry.json", "pagefind-worker.js")
 
 
 class Searchable(NamedTuple):
@@ -27,25 +32,31 @@ class Searchable(NamedTuple):
 
 
 @contextmanager
-def indexing(pages: Iterable[Searchable]) -> Iterator[Callable[[], Iterator[tuple[str, bytes]]]]:
-    """Start the indexer. The function that this yields waits for it, and gives the files of `pagefind/`."""
+def indexing(pages: Sequence[Searchable], folder: Path) -> Iterator[list[Future[None]]]:
+    """Start writing `pagefind/` in `folder`. The caller waits for the result of each part that this yields."""
+    starts = range(0, len(pages), PAGES_PER_PART)
+    parts = {f"{start}/" if start else "": pages[start : start + PAGES_PER_PART] for start in starts}
+    write_files(folder, [("pagefind/parts.json", json.dumps(list(parts)[1:]).encode())])
     with tempfile.TemporaryDirectory(prefix="persona-catalog-") as work:
-        source, index = Path(work, "source"), Path(work, "index")
-        write_files(source, ((page.path, _DOCUMENT.format(page.title, page.content).encode()) for page in pages))
-        command = [get_executable(), "--silent", "--site", source, "--output-path", index]
-        # In the work folder and without its variables, so that no Pagefind settings of the user's apply.
-        env = {name: value for name, value in os.environ.items() if not name.startswith("PAGEFIND_")}
-        with subprocess.Popen(command, cwd=work, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        pool, running = ThreadPoolExecutor(1), []
+        try:
+            for number, (name, part) in enumerate(parts.items()):
+                source = Path(work, str(number))
+                write_files(source, ((page.path, _DOCUMENT.format(page.title, page.content).encode()) for page in part))
+                running.append(pool.submit(_index, source, folder / "pagefind" / name))
+            yield running
+        finally:
+            pool.shutdown(cancel_futures=True)
 
-            def finish() -> Iterator[tuple[str, bytes]]:
-                said = process.communicate()[0].decode(errors="replace").strip()
-                if process.returncode:
-                    raise ProblemError(Problem("pagefind", None, f"indexing failed: {said}", "Run the build again."))
-                for name in list_files(index):
-                    if name.startswith(_NEEDED):
-                        yield f"pagefind/{name}", (index / name).read_bytes()
 
-            try:
-                yield finish
-            finally:
-                process.kill()
+def _index(source: Path, folder: Path) -> None:
+    command = [get_executable(), "--silent", "--site", source, "--output-path", folder]
+    # Away from the working folder and without its variables, so that no Pagefind settings of the user's apply.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("PAGEFIND_")}
+    done = subprocess.run(command, cwd=source, env=env, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        message = f"indexing failed with exit code {done.returncode}: {done.stderr.strip()}"
+        raise ProblemError(Problem("pagefind", None, message, "Check the free memory, then build again."))
+    for path in folder.glob("pagefind-*"):
+        if path.name not in _NEEDED:
+            path.unlink()

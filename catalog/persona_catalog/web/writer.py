@@ -33,15 +33,17 @@ class Writer:
         """The indexer and the workers run while this process makes the downloads."""
         site = self.site
         if not site.placement.framed:
-            return self._write_parts(progress)
+            self._write_parts(progress)
+            return
         personas = [page for page in site.pages.values() if page.template == "persona"]
-        with drawing(site, personas) as contents, indexing([*self.manual, *site.searchable()]) as index:
+        with drawing(site, personas) as contents, indexing([*self.manual, *site.searchable()], self.folder) as index:
             self._write_parts(progress)
             others = (page for page in site.pages.values() if page.template != "persona")
             write_files(self.folder, (site.page_file(page, site.content(page)) for page in others))
             write_files(self.top, site.site_files())
             write_files(self.folder, progress(map(site.page_file, personas, contents), len(personas), "Pages    "))
-            return write_files(self.folder, index())
+            for part in progress(index, len(index), "Search   "):
+                part.result()
 
     def write_one(self, path: str, failure: Exception | None) -> None:
         """Write the part that holds `path`, unless it is there. After a `failure`, every page shows that instead."""
@@ -57,8 +59,9 @@ class Writer:
             content = site.render("failure.html", failure=failure) if failure else site.content(page)
             write_files(self.folder, [site.page_file(page, content)])
         elif framed and path == "pagefind/pagefind.js":
-            with indexing([*self.manual, *site.searchable()]) as index:
-                write_files(self.folder, index())
+            with indexing([*self.manual, *site.searchable()], self.folder) as index:
+                for part in index:
+                    part.result()
         for starts, make in site.parts.items():
             if path.startswith(starts) and not (self.folder / starts[0]).exists():
                 write_files(self.folder, make())

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from persona_catalog.cli.options import folder_option, json_option
-from persona_catalog.cli.output import count, say, say_json
+from persona_catalog.cli.output import count, progress, say, say_json
 from persona_catalog.problems import Problem
 
 RULES = ("read-only", "no-shell", "reliance", "long-description", "similar-description", "held-back", "unknown-model")
@@ -32,7 +32,7 @@ def command(folder: Path | None, strict: bool, ignore: tuple[str, ...], as_json:
     from persona_catalog.library.catalog import default_folder
 
     folder = folder or default_folder()
-    personas, findings = check_folder(folder)
+    personas, findings = check_folder(folder, lambda each: progress(each, len(each), "Checking", shown_from=500))
     findings = [found for found in findings if found.rule not in ignore]
     tally = Counter(finding.level for finding in findings)
     totals = ", ".join(count(tally[level], level) for level in _KEYS)

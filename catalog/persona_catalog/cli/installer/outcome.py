@@ -53,8 +53,7 @@ def holding(agents: Folder, command: str, manifests: Mapping[Folder, Manifest]) 
 
 
 def carry_out(folder: Folder, before: Manifest, after: Manifest, steps: list[Step]) -> list[Step]:
-    done = apply(folder, before, after, steps)
-    steps = list(progress(done, len(steps), str(folder.path)) if len(steps) > 500 else done)
+    steps = list(progress(apply(folder, before, after, steps), len(steps), str(folder.path), shown_from=500))
     if folder.path.name == "prompts" and any(step.entry is None for step in steps):
         # Even an empty prompts folder makes Pi ask whether the project is trusted.
         with suppress(OSError):
