@@ -11,6 +11,8 @@ from persona_catalog.problems import Problem, ProblemError
 
 MAX_DEPTH = 32
 _NULLS = ("", "~", "null", "Null", "NULL")
+_PROSE = ("description", "rationale", "example", "title", "task", "before", "after")
+_HASH = re.compile(r" +#\S")
 _SYNTAX_REMEDY = 'Put text that holds `: ` or starts with a symbol in "double quotes", and check the indentation.'
 # Causes that the parser's own message does not reveal, and that are hard to see in an editor.
 _SLIPS = (
@@ -22,7 +24,7 @@ _SLIPS = (
 
 def parse_yaml(text: str, path: str, first_line: int = 1) -> Document:
     """One YAML document whose scalars are `str` or None. `text` starts on `first_line` of `path`."""
-    reader = _Reader(yaml.parse(text, yaml.CBaseLoader), path, first_line)
+    reader = _Reader(text, path, first_line)
     try:
         return Document(path, reader.document(), reader.lines)
     except yaml.MarkedYAMLError as error:
@@ -42,8 +44,9 @@ def parse_yaml(text: str, path: str, first_line: int = 1) -> Document:
 class _Reader:
     """Builds values from parser events, since PyYAML's own C composer has no limit on depth and keeps no lines."""
 
-    def __init__(self, events: Iterator[Any], path: str, first_line: int) -> None:
-        self.events, self.path, self.first_line = events, path, first_line
+    def __init__(self, text: str, path: str, first_line: int) -> None:
+        self.events: Iterator[Any] = yaml.parse(text, yaml.CBaseLoader)
+        self.text, self.path, self.first_line = text, path, first_line
         self.lines: dict[Location, int] = {}
 
     def document(self) -> Any:
@@ -55,6 +58,9 @@ class _Reader:
 
     def value(self, event: Any, location: Location) -> Any:
         if isinstance(event, yaml.ScalarEvent):
+            if location and location[-1] in _PROSE and not event.style and _HASH.match(self.text, event.end_mark.index):
+                remedy = 'Put the text in "double quotes", or a space after the `#` if it does start a comment.'
+                raise self.refuse(event, f"YAML would cut `{location[-1]}` short at ` #`", remedy)
             return None if not event.style and event.value in _NULLS else event.value
         if isinstance(event, yaml.AliasEvent):
             raise self.refuse(event, "YAML aliases are not allowed", "Write the value out, or quote it.")
