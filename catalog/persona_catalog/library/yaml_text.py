@@ -58,7 +58,7 @@ class _Reader:
 
     def value(self, event: Any, location: Location) -> Any:
         if isinstance(event, yaml.ScalarEvent):
-            if location and location[-1] in _PROSE and not event.style and _HASH.match(self.text, event.end_mark.index):
+            if location and location[-1] in _PROSE and self.ends_at_hash(event):
                 remedy = 'Put the text in "double quotes", or a space after the `#` if it does start a comment.'
                 raise self.refuse(event, f"YAML would cut `{location[-1]}` short at ` #`", remedy)
             return None if not event.style and event.value in _NULLS else event.value
@@ -83,6 +83,9 @@ class _Reader:
                 raise self.refuse(key, f"`{key.value}` is given twice", "Keep one.")
             entries[key.value] = self.value(next(self.events), self.mark(key, (*location, key.value.lower())))
         return entries
+
+    def ends_at_hash(self, scalar: Any) -> bool:
+        return not scalar.style and bool(_HASH.match(self.text, scalar.end_mark.index))
 
     def mark(self, event: Any, location: Location) -> Location:
         self.lines[location] = self.first_line + event.start_mark.line
