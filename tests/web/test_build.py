@@ -125,8 +125,13 @@ def test_plain_mkdocs_does_not_empty_a_users_folder_either(project):
 @pytest.mark.parametrize("command", [[*COMMAND, "build"], MKDOCS], ids=["ours", "mkdocs"])
 @pytest.mark.parametrize(
     "damage",
-    [{"personas/a/bad.md": "x"}, {"docs/a.md": "[broken](nowhere.md)"}, {"docs/index.md": "# In the catalog's place"}],
-    ids=["catalog", "strict", "collision"],
+    [
+        {"personas/a/bad.md": "x"},
+        {"docs/a.md": "[broken](nowhere.md)"},
+        {"docs/index.md": "# In the catalog's place"},
+        {"docs/assets/site.js": "// in the place of ours"},
+    ],
+    ids=["catalog", "strict", "collision", "asset"],
 )
 def test_a_failed_build_leaves_the_last_site(project, command, damage):
     write_catalog(project / "personas", extra="hosts: codex")

@@ -75,3 +75,14 @@ def test_a_port_that_is_taken_is_named(project):
         result = run("serve", "--port", taken.getsockname()[1])
     assert result.exit_code == 1
     assert "the port is in use" in result.stderr
+
+
+@pytest.fixture
+def own_assets(project):
+    config = "site_name: x\ntheme: persona-catalog\nplugins: [persona-catalog]\n"
+    write_files(project, {"mkdocs.yml": config, "docs/a.md": "# A", "docs/assets/mine.css": "/* mine */"})
+
+
+def test_our_assets_are_served_beside_the_sites_own(own_assets, served):
+    eventually(served + "assets/mine.css", "mine")
+    assert b".pc" in urlopen(served + "assets/catalog.css").read()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -78,6 +79,7 @@ class Site:
     @cached_property
     def parts(self) -> Mapping[tuple[str, ...], Callable[[], Files]]:
         """All but the pages and the search index, each under the paths and folders that it makes."""
+        assets = _assets()  # by file, since the site's own pages may keep theirs in the same folder
         return {
             **{
                 (f"agents/{host}/", f"bundles/{host}/"): partial(self.downloads.host_files, host)
@@ -85,14 +87,14 @@ class Site:
             },
             ("catalog.zip", "manifest.json", "SHA256SUMS"): self.downloads.index_files,
             ("schemas/",): schema_files,
-            ("assets/",): _assets,
+            tuple(assets): lambda: [(name, path.read_bytes()) for name, path in assets.items()],
             ("llms.txt",): lambda: [("llms.txt", self.render("llms.txt", pages=self.pages).encode())],
         }
 
     def makes(self, path: str) -> bool:
-        """Whether a path from the top of the site is one of ours. Other files may share `assets/`."""
+        """Whether a path from the top of the site is one of ours."""
         ours = path.removeprefix(self.placement.path)
-        claimed = tuple(start for starts in self.parts for start in starts if start != "assets/")
+        claimed = tuple(start for starts in self.parts for start in starts)
         return path.startswith(self.placement.path) and (ours in self.pages or ours.startswith(claimed))
 
     def site_files(self) -> Files:
@@ -117,9 +119,9 @@ class Site:
         return Markup(self.environment.get_template(template).render(context))
 
 
-def _assets() -> Files:
-    assets = (path for path in (TEMPLATES / "assets").iterdir() if path.suffix in (".css", ".js", ".svg"))
-    return [(f"assets/{path.name}", path.read_bytes()) for path in assets]
+def _assets() -> dict[str, Path]:
+    paths = sorted((TEMPLATES / "assets").iterdir())
+    return {f"assets/{path.name}": path for path in paths if path.suffix in (".css", ".js", ".svg")}
 
 
 def _up(path: str) -> str:
