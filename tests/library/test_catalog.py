@@ -65,6 +65,14 @@ def test_a_bad_key_in_catalog_yml_does_not_hide_its_other_problems(tmp_path):
     assert all(words in found for words in ("unknown key `titel`", "unknown persona `scot`", "unknown key `persona`"))
 
 
+def test_nor_does_it_turn_letter_case_into_a_problem(tmp_path):
+    extra = (
+        "titel: x\nWorkflows:\n  W: {steps: [{persona: scout, task: t}]}\npacks:\n  p: {personas: scout, workflows: w}"
+    )
+    (problem,) = problems(write_catalog(tmp_path, PERSONAS, extra))
+    assert "unknown key `titel`" in problem
+
+
 STEPS = "workflows:\n  w:\n    steps:\n      - "
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from persona_catalog.library.document import Document, InvalidError, decode
-from persona_catalog.library.fields import Name, Names, Section, check_name
+from persona_catalog.library.fields import Name, Names, Section, check_name, raw_keys
 from persona_catalog.library.folder import CATALOG_FILE, is_catalog_file, read_folder
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.persona_file import parse_persona
@@ -94,12 +94,12 @@ def _catalog_document(files: Mapping[str, bytes], path: str) -> Document:
 
 def _valid_part(data: Any) -> CatalogFile:
     """An invalid `catalog.yml` with its invalid entries emptied, so that the rest can be checked in the same run."""
-    keys = data if isinstance(data, dict) else {}
+    keys = raw_keys(data)
     part: dict[str, Any] = {}
     with suppress(ValidationError):
         part["hosts"] = TypeAdapter(Names).validate_python(keys.get("hosts"))
     for key, model in (("packs", Pack), ("workflows", Workflow), ("profiles", Profile)):
-        entries = keys[key] if isinstance(keys.get(key), dict) else {}
+        entries = raw_keys(keys.get(key))
         part[key] = dict.fromkeys(entries, model.model_construct(personas=(), steps=()))
         for name, entry in entries.items():
             with suppress(ValidationError):

@@ -49,6 +49,11 @@ def lower_keys(entries: Any) -> Any:
     return lowered
 
 
+def raw_keys(data: Any) -> dict[str, Any]:
+    """Data that has not passed validation, by lower-case key. Anything but a mapping has none."""
+    return {key.lower(): value for key, value in data.items()} if isinstance(data, dict) else {}
+
+
 def _filled(text: str) -> str:
     if not text.strip():
         raise InvalidError(("the value is blank", "Write it out."))

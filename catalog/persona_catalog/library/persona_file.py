@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from persona_catalog.library.document import Document, decode
-from persona_catalog.library.fields import split_words
+from persona_catalog.library.fields import raw_keys, split_words
 from persona_catalog.library.model import Persona
 from persona_catalog.library.schema import Frontmatter
 from persona_catalog.library.yaml_text import parse_yaml
@@ -56,7 +56,7 @@ def parse_persona(content: bytes, path: str, category: str, name: str) -> Person
 
 def _contradictions(document: Document, name: str) -> Iterator[Problem]:
     """Read from the raw keys, so that these are reported along with whatever else is wrong."""
-    keys = {key.lower(): value for key, value in document.data.items()} if isinstance(document.data, dict) else {}
+    keys = raw_keys(document.data)
     if isinstance(given := keys.get("name"), str) and given.strip().lower() != name:
         message = f"`name` is `{given}`, but the file is named `{name}`"
         yield document.problem(("name",), message, "Make them the same, or remove `name`.")
