@@ -95,8 +95,8 @@ def test_markup_in_any_field_is_text_on_every_page(visit, publish, marked_up):
     for folder, times in (("personas/one", 7), ("packs/p", 2), ("workflows/w", 5), ("curation", 3)):
         page.goto(f"{url}{folder}/index.html")
         assert page.locator("main").inner_text().count(MARKUP) >= times, folder
-    page.goto(url + "changes/index.html")
-    assert violations(page) == []
+    for scheme in ("light", "dark"):
+        assert violations(visit(url + "changes/index.html", color_scheme=scheme)) == []
 
 
 def test_markup_is_text_in_search_results(visit, publish, marked_up):
