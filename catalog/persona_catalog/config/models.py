@@ -5,9 +5,9 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
-from persona_catalog.library.overlay import Thinking
+from persona_catalog.library.overlay import split_thinking
 
 
 class ModelFacts(NamedTuple):
@@ -34,8 +34,7 @@ def model_table() -> ModelTable:
 
 def model_facts(model_id: str) -> ModelFacts | None:
     """The facts for `provider/id`, with or without a `:thinking` suffix."""
-    bare, _, suffix = model_id.rpartition(":")
-    return model_table().models.get(bare if suffix in get_args(Thinking) else model_id)
+    return model_table().models.get(split_thinking(model_id)[0])
 
 
 @cache

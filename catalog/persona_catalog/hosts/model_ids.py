@@ -1,17 +1,6 @@
 """A model id from config, in the form that a host takes."""
 
-from typing import get_args
-
 from persona_catalog.hosts.declaration import Host
-from persona_catalog.library.overlay import Thinking
-
-_LEVELS = get_args(Thinking)
-
-
-def split_thinking(model: str) -> tuple[str, str | None]:
-    """Pi's `id:level` as its two parts. Any other colon, as in `qwen3:8b`, belongs to the id."""
-    base, _, level = model.rpartition(":")
-    return (base, level) if base and level in _LEVELS else (model, None)
 
 
 def model_for(host: Host, model: str) -> str | None:

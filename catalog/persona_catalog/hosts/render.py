@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from persona_catalog.config.settings import Settings
 from persona_catalog.hosts.declaration import Host, UnwritableError, Value
 from persona_catalog.hosts.grants import grant_for
-from persona_catalog.hosts.model_ids import model_for, split_thinking
+from persona_catalog.hosts.model_ids import model_for
 from persona_catalog.library.model import Persona
+from persona_catalog.library.overlay import split_thinking
 
 _NO_SETTINGS = Settings()
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")

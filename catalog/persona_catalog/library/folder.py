@@ -26,8 +26,14 @@ def check_count(personas: int, origin: str) -> None:
         raise ProblemError(Problem(origin, None, message, "Split it into several catalogs."))
 
 
+def read_limited(path: Path) -> bytes:
+    """A regular file's bytes. An oversized one is read only far enough to tell."""
+    with path.open("rb") as file:
+        return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
+
+
 def read_folder(folder: Path) -> tuple[dict[str, bytes], list[Problem]]:
-    """The catalog's files by path, and the problems met. An oversized file is read only far enough to tell."""
+    """The catalog's files by path, and the problems met."""
     if not folder.is_dir():
         raise ProblemError(Problem(str(folder), None, "no such folder", "Name a catalog folder with --catalog."))
     problems: list[Problem] = []
@@ -36,8 +42,7 @@ def read_folder(folder: Path) -> tuple[dict[str, bytes], list[Problem]]:
     files = {}
     for path in paths:
         try:
-            with (folder / path).open("rb") as file:
-                files[path] = file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
+            files[path] = read_limited(folder / path)
         except OSError as error:
             problems.append(
                 Problem(str(folder / path), 1, f"cannot read it: {error.strerror}", "Check its permissions.")

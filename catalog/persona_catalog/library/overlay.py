@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -17,6 +17,12 @@ Thinking = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 # What may stand unquoted in every host's frontmatter.
 _PLAIN = re.compile(r"\w([\w.:/@+~\[\]-]*[\w\]])?", re.ASCII)
 _SELECTOR = re.compile("(ext|mcp):.+")
+
+
+def split_thinking(model: str) -> tuple[str, str | None]:
+    """Pi's `id:level` as its two parts. Any other colon, as in `qwen3:8b`, belongs to the id."""
+    base, _, level = model.rpartition(":")
+    return (base, level) if base and level in get_args(Thinking) else (model, None)
 
 
 def _plain(word: str) -> str:

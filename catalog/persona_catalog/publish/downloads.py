@@ -1,6 +1,7 @@
 """Everything on a site that is downloaded and not read: each host's files, and the indexes over them."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from persona_catalog.hosts import HOSTS
@@ -30,7 +31,6 @@ class Downloads:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self._origin = origin_mark(catalog, catalog.prefix)
         self._verdicts: dict[str, Mapping[str, Verdict]] = {}
         self._records: dict[str, list[BundleRecord]] = {}
 
@@ -72,6 +72,11 @@ class Downloads:
         yield "catalog.zip", source
         yield "manifest.json", listing
         yield "SHA256SUMS", "".join(f"{sums[path]}  {path}\n" for path in sorted(sums)).encode()
+
+    @cached_property
+    def _origin(self) -> str | None:
+        """Reads the bundled catalog, which a process that only draws persona pages has no need to."""
+        return origin_mark(self.catalog, self.catalog.prefix)
 
     def _render(self, host_id: str) -> HostBundles:
         source = HostBundles(self.catalog, HOSTS[host_id], self._origin)

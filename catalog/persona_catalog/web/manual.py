@@ -5,7 +5,7 @@ import re
 from markupsafe import escape
 from mkdocs.structure.pages import Page
 
-from persona_catalog.web.site import Site
+from persona_catalog.web.site import Site, way_up
 
 _TITLED_FENCE = re.compile(r'^(```\w*) title="([^"\n]+)"$', re.MULTILINE)
 
@@ -18,7 +18,7 @@ def name_files(markdown: str) -> str:
 def frame_page(site: Site, page: Page) -> str:
     """What the theme's `main.html` shows."""
     html = (page.content or "").replace("<table>", '<div class="scroll" tabindex="0"><table>')
-    site_root = "../" * page.file.dest_uri.count("/")
+    site_root = way_up(page.file.dest_uri)
     context = {"html": html.replace("</table>", "</table></div>"), "toc": page.toc, "path": page.file.dest_uri}
     content = site.render("manual.html", site_root=site_root, **context)
     return site.frame(content, str(page.title), "Manual", "", site_root)

@@ -59,7 +59,7 @@ class Site:
         """A page without its frame."""
         if page.path in self._drawn:
             return self._drawn[page.path]
-        context = {"page": page, "root": _up(page.path), **page.context}
+        context = {"page": page, "root": way_up(page.path), **page.context}
         html = self.render(f"{page.template}.html", **context)
         if not self.placement.framed:
             html = self.render("embedded.html", content=html, **context)
@@ -73,7 +73,7 @@ class Site:
         return self.render("frame.html", content=Markup(content), root=site_root + self.placement.path, **context)
 
     def page_file(self, page: Page, content: str) -> tuple[str, bytes]:
-        site_root = _up(self.placement.path + page.path)
+        site_root = way_up(self.placement.path + page.path)
         return page.path, self.frame(content, page.title, page.section, page.description, site_root).encode()
 
     @cached_property
@@ -124,5 +124,5 @@ def _assets() -> dict[str, Path]:
     return {f"assets/{path.name}": path for path in paths if path.suffix in (".css", ".js", ".svg")}
 
 
-def _up(path: str) -> str:
+def way_up(path: str) -> str:
     return "../" * path.count("/")

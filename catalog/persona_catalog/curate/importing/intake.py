@@ -12,9 +12,8 @@ from typing import Literal
 from persona_catalog.curate.importing.agent_file import NotAnAgentError, check_path, read_agent
 from persona_catalog.curate.importing.draft import Draft, draft_persona, to_slug
 from persona_catalog.curate.starter import catalog_file, create
-from persona_catalog.library.document import MAX_FILE_BYTES
 from persona_catalog.library.fields import MAX_NAME_LENGTH
-from persona_catalog.library.folder import CATALOG_FILE, check_count, read_folder
+from persona_catalog.library.folder import CATALOG_FILE, check_count, read_folder, read_limited
 from persona_catalog.library.model import Persona
 from persona_catalog.library.persona_file import parse_persona
 from persona_catalog.problems import Problem, ProblemError
@@ -121,8 +120,7 @@ def _read(path: Path) -> bytes:
     check_path(path.absolute())
     if not path.is_file():
         raise NotAnAgentError("not a regular file")
-    with path.open("rb") as file:
-        return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
+    return read_limited(path)
 
 
 def _as_persona(content: bytes, draft: Draft) -> Persona:
