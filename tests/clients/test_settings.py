@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from persona_catalog.hosts.calls import Call, single_call
-from persona_catalog.hosts.pi import WEB_TOOLS_CONFIG
+from persona_catalog.web.guides import read_guide
 from tests.clients.launch import LOOKALIKES, MCP_SERVER, OTHERS, PI, each_of
 
 pytestmark = pytest.mark.clients
@@ -65,7 +65,8 @@ def test_skills_reach_the_child(desk, catalog, skills, seen):
 
 @each_of(PI + LOOKALIKES)
 def test_the_guides_config_grants_one_tool_of_a_web_extension(desk, catalog):
-    desk.export("researcher", config=WEB_TOOLS_CONFIG)
+    config = read_guide(desk.host.id).sections["Web tools"].split("```")[1].removeprefix("json")
+    desk.export("researcher", config=config)
     calls = [single_call(desk.host, "crew-researcher", "Look it up.")]
     if desk.client is NICOBAILON:  # as its guide says
         calls = [replace(calls[0], code=json.dumps(json.loads(calls[0].code) | {"async": True}))]

@@ -7,7 +7,6 @@ import pytest
 
 from persona_catalog.hosts import DEFAULT_HOST, HOSTS
 from persona_catalog.hosts.declaration import FIELDS, NEVER_EMITTED
-from persona_catalog.hosts.smoose import SMOOSE
 from persona_catalog.library.tools import TOOLS
 from tests.hosts.agents import keys_of
 from tests.support import COMMAND, ROOT, write_catalog
@@ -16,14 +15,7 @@ from tests.support import COMMAND, ROOT, write_catalog
 def test_the_hosts_in_their_order():
     pi = ["pi-tintinweb", "pi-nicobailon", "pi-example", "pi-henyo", "pi-roles"]
     assert list(HOSTS) == [*pi, "opencode", "claude-code", "codex", "gemini", "copilot", "cursor"]
-    assert [host.id for host in HOSTS.values() if host.is_pi and host.comparison] == pi
-    assert DEFAULT_HOST in HOSTS and SMOOSE.id not in HOSTS
-
-
-def test_a_host_that_is_not_run_says_so():
-    unrun = [host for host in (*HOSTS.values(), SMOOSE) if not host.run]
-    assert [host.id for host in unrun] == ["pi-henyo", "pi-roles", "cursor", "pi-smoose"]
-    assert all(host.evidence.startswith("Not run") for host in unrun)
+    assert DEFAULT_HOST in HOSTS
 
 
 @pytest.mark.parametrize("host", HOSTS.values(), ids=HOSTS)

@@ -7,9 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from persona_catalog.config.models import model_facts, model_table, model_warning
 from persona_catalog.hosts import HOSTS, calls
-from persona_catalog.hosts.declaration import COMPARED, FIELDS, NEVER_EMITTED
-from persona_catalog.hosts.pi import WEB_TOOLS_CONFIG
-from persona_catalog.hosts.smoose import SMOOSE, SMOOSE_CALLS
+from persona_catalog.hosts.declaration import FIELDS, NEVER_EMITTED
 from persona_catalog.library.model import CHARACTERS_PER_TOKEN
 from persona_catalog.library.tools import ACCESS_LEVELS, TOOLS
 from persona_catalog.web.prose import highlight, inert_markdown, render_phrase, render_prompt, render_prose
@@ -19,14 +17,10 @@ TEMPLATES = (Path(__file__).parent.parent / "templates").resolve()
 _FACTS = {
     "ACCESS_LEVELS": ACCESS_LEVELS,
     "CHARACTERS_PER_TOKEN": CHARACTERS_PER_TOKEN,
-    "COMPARED": COMPARED,
     "FIELDS": FIELDS,
     "HOSTS": HOSTS,
     "NEVER_EMITTED": NEVER_EMITTED,
-    "SMOOSE": SMOOSE,
-    "SMOOSE_CALLS": SMOOSE_CALLS,
     "TOOLS": TOOLS,
-    "WEB_TOOLS_CONFIG": WEB_TOOLS_CONFIG,
     "calls": calls,
     "model_facts": model_facts,
     "model_table": model_table,

@@ -4,10 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.declaration import Documented
-from persona_catalog.hosts.smoose import SMOOSE
 from persona_catalog.library.model import Catalog
+from persona_catalog.web.guides import Guide
 
 
 @dataclass(frozen=True)
@@ -28,12 +26,6 @@ class Page:
         return f"{self.folder}index.html"
 
 
-def guided(catalog: Catalog) -> list[Documented]:
-    """Whatever gets a pairing guide."""
-    hosts = [HOSTS[host_id] for host_id in catalog.hosts]
-    return [*hosts, *([SMOOSE] if any(host.is_pi for host in hosts) else [])]
-
-
 def sections(catalog: Catalog, has_changes: bool) -> dict[str, str]:
     """The navigation: each label with its page. What the catalog does not use is left out."""
     entries = (
@@ -49,7 +41,7 @@ def sections(catalog: Catalog, has_changes: bool) -> dict[str, str]:
     return {label: f"{folder}index.html" for label, folder, shown in entries if shown}
 
 
-def catalog_pages(catalog: Catalog, changes: str | None) -> Iterator[Page]:
+def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], changes: str | None) -> Iterator[Page]:
     """`changes` is the Markdown of the changes page, if there is to be one."""
     yield Page("", catalog.title, "catalog", "Catalog", catalog.description)
     yield Page("packs/", "Packs", "packs", "Packs", "Personas that work together, installed with one command.")
@@ -64,8 +56,8 @@ def catalog_pages(catalog: Catalog, changes: str | None) -> Iterator[Page]:
         yield Page(f"matrices/{name}/", title, name, "Matrices", description, searchable=name == "fields")
     choosing = "A host is the coding agent, or the Pi extension, that runs your personas."
     yield Page("pairing/", "Choosing a host", "choosing", "Hosts", choosing, searchable=True)
-    for host in guided(catalog):
-        yield Page(f"pairing/{host.id}/", host.name, "guide", "Hosts", host.guide.summary, {"id": host.id}, True)
+    for name, guide in guides.items():
+        yield Page(f"pairing/{name}/", guide.name, "guide", "Hosts", guide.summary, {"id": name}, True)
     for name, pack in catalog.packs.items():
         yield Page(f"packs/{name}/", f"{name} pack", "pack", "Packs", pack.description, {"name": name}, True)
     for name, flow in catalog.workflows.items():

@@ -13,7 +13,8 @@ from persona_catalog.library.model import Catalog
 from persona_catalog.publish.downloads import Downloads
 from persona_catalog.publish.schemas import schema_files
 from persona_catalog.web.environment import TEMPLATES, make_environment
-from persona_catalog.web.pages import Page, catalog_pages, guided, sections
+from persona_catalog.web.guides import guides_for
+from persona_catalog.web.pages import Page, catalog_pages, sections
 from persona_catalog.web.search import Searchable
 from persona_catalog.web.views import Views
 
@@ -42,7 +43,8 @@ class Site:
     def __init__(self, catalog: Catalog, placement: Placement) -> None:
         self.catalog, self.placement = catalog, placement
         self.downloads = Downloads(catalog)
-        self.pages = {page.path: page for page in catalog_pages(catalog, placement.changes)}
+        guides = guides_for(catalog.hosts)
+        self.pages = {page.path: page for page in catalog_pages(catalog, guides, placement.changes)}
         self._drawn: dict[str, Markup] = {}
         # The address goes into shell commands, so nothing that a shell acts on is left in it.
         self.url = quote(placement.site_url + placement.path, safe=":/%@") if placement.site_url else ""
@@ -51,7 +53,7 @@ class Site:
             placement=placement,
             site_url=self.url,
             views=Views(catalog, self.downloads),
-            guided={host.id: host for host in guided(catalog)},
+            guides=guides,
             sections=sections(catalog, placement.changes is not None),
         )
 
