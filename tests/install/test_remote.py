@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from persona_catalog.publish import remote
+from persona_catalog.library.sources import download
 from tests.install.harness import AGENTS, CATALOG, SCOUT, revise, team
 from tests.support import run, snapshot
 
@@ -119,7 +119,7 @@ FAULTS = {
     "hung up": (lambda site: publish(site, serve=lambda *_: None), "closed connection"),
     "no site": (lambda site: None, "404"),
     "no zip": (lambda site: publish(site, path="other.zip"), "404"),
-    "login page": (lambda site: site.pages.update({"/agents/manifest.json": b"<html>"}), "not the manifest"),
+    "login page": (lambda site: site.pages.update({"/agents/manifest.json": b"<html>"}), "login page"),
     "deep manifest": (lambda site: site.pages.update({"/agents/manifest.json": b"[" * 10**6}), "not the manifest"),
     "zip outside the site": (lambda site: publish(site, path="../catalog.zip"), "outside the site"),
     "not a zip": (lambda site: publish(site, b"text"), "not a readable zip"),
@@ -138,7 +138,7 @@ FAULTS = {
 @pytest.mark.parametrize(("arrange", "said"), FAULTS.values(), ids=FAULTS)
 def test_a_bad_download_changes_nothing_and_says_why(site, tmp_path, monkeypatch, arrange, said):
     if said == "stalled":
-        monkeypatch.setattr(remote, "PATIENCE_SECONDS", 0.3)
+        monkeypatch.setattr(download, "PATIENCE_SECONDS", 0.3)
     team("export")
     revise("scout", "A newer prompt.")
     arrange(site)

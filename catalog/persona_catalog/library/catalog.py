@@ -20,11 +20,6 @@ from persona_catalog.problems import Problem, ProblemError
 BUNDLED = (Path(__file__).parent.parent / "personas").resolve()
 
 
-def default_folder(project: Path = Path()) -> Path:
-    """The catalog that someone at work in `project` means: its own if it has one, else the bundled one."""
-    return project / "personas" if (project / "personas" / CATALOG_FILE).exists() else BUNDLED
-
-
 def is_bundled(catalog: Catalog) -> bool:
     """Whether this is the catalog that ships with the package, wherever it was read from."""
     return catalog.files == read_folder(BUNDLED)[0]

@@ -1,7 +1,7 @@
 """Which files of a folder make up its catalog, read without leaving it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from persona_catalog.library.document import MAX_FILE_BYTES
@@ -17,6 +17,18 @@ def is_catalog_file(path: str) -> bool:
     parts = path.lower().split("/")
     hidden = any(part.startswith(".") for part in parts)
     return path == CATALOG_FILE or (parts[-1].endswith(".md") and parts[-1] not in _NOT_PERSONAS and not hidden)
+
+
+def is_meant_as_catalog_file(name: str) -> bool:
+    return name.lower() in (CATALOG_FILE, "catalog.yaml", "catalog.yml.txt")
+
+
+def check_spelling(names: Iterable[str], folder: str) -> None:
+    """Refuse a folder that lacks `catalog.yml` only because it is spelt another way. `folder` ends in a slash."""
+    found = sorted(filter(is_meant_as_catalog_file, names))
+    if found and CATALOG_FILE not in found:
+        message = f"a catalog's own file must be named exactly `{CATALOG_FILE}`"
+        raise ProblemError(Problem(folder + found[0], 1, message, f"Rename it to {CATALOG_FILE}."))
 
 
 def check_count(personas: int, origin: str) -> None:
@@ -36,6 +48,7 @@ def read_folder(folder: Path) -> tuple[dict[str, bytes], list[Problem]]:
     """The catalog's files by path, and the problems met."""
     if not folder.is_dir():
         raise ProblemError(Problem(str(folder), None, "no such folder", "Name a catalog folder with --catalog."))
+    check_spelling((path.name for path in folder.iterdir()), f"{folder.as_posix()}/")
     problems: list[Problem] = []
     paths = list(_walk(folder, "", folder.resolve(), problems))
     check_count(len(paths) - (CATALOG_FILE in paths), str(folder))

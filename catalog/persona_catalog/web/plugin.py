@@ -20,8 +20,9 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import default_folder, is_bundled, load_catalog
+from persona_catalog.library.catalog import is_bundled, load_catalog
 from persona_catalog.library.fields import slugify
+from persona_catalog.library.sources.local import default_folder
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.web.embedding import add_pages
 from persona_catalog.web.environment import TEMPLATES

@@ -29,7 +29,7 @@ def command(folder: Path | None, strict: bool, ignore: tuple[str, ...], as_json:
     each is an annotation.
     """
     from persona_catalog.curate.check import check_folder
-    from persona_catalog.library.catalog import default_folder
+    from persona_catalog.library.sources.local import default_folder
 
     folder = folder or default_folder()
     personas, findings = check_folder(folder, lambda each: progress(each, len(each), "Checking", shown_from=500))

@@ -31,7 +31,8 @@ def command(base: str, folder: Path | None, fail_on: str | None, limit: int, as_
     from persona_catalog.curate.diff import compare
     from persona_catalog.curate.report import markdown
     from persona_catalog.hosts import HOSTS
-    from persona_catalog.library.catalog import default_folder, load_catalog
+    from persona_catalog.library.catalog import load_catalog
+    from persona_catalog.library.sources.local import default_folder
 
     folder = folder or default_folder()
     head = load_catalog(folder, HOSTS)

@@ -1,0 +1,63 @@
+"""The one loader for every command that takes a catalog. Each kind of source is imported only when it is named."""
+
+import re
+from pathlib import Path
+
+from persona_catalog.library.catalog import BUNDLED
+from persona_catalog.library.sources.local import read_local
+from persona_catalog.library.sources.source import CatalogSource, public_address, refusal
+
+__all__ = ["BUNDLED_NAME", "CatalogSource", "is_address", "public_address", "read_source"]
+
+BUNDLED_NAME = "bundled"
+
+_FORMS = "Name `bundled`, a folder, a zip, a site, or git+URL[@REF][#subdirectory=PATH] over https, ssh or file."
+
+
+def is_address(named: str) -> bool:
+    """Whether `named` is meant as a URL or a git address, and not as a path."""
+    return bool(re.match(r"\s*(git\+\w*(:|@)|\w[\w+.-]+://|[^/\\]+@[\w.-]+:|[^/\\]{2,}:[^/\\]*@)", named, re.I))
+
+
+def read_source(
+    named: str | None, *, locked: str | None = None, keep: bool = False, beside: Path = Path()
+) -> CatalogSource:
+    """The files of the catalog that `named` stands for; None is the bundled one. A path starts from `beside`.
+
+    `locked` asks for one revision, from the cache if it is there. `keep` puts what was downloaded in the cache.
+    """
+    if named is None or named == BUNDLED_NAME:
+        source = read_local(BUNDLED)
+    elif not named.strip():
+        raise refusal("--catalog", "the value is empty", _FORMS)
+    elif not is_address(named):
+        source = read_local(Path(named).expanduser() if named.startswith("~/") else beside / named)
+    else:
+        source = _read_address(named.strip(), locked, keep)
+    if locked not in (None, source.revision):
+        message = f"it no longer has what the lock names: it is at {source.revision[:12]}, not {locked!s:.12}"
+        remedy = "Nothing was changed. Run `persona-catalog sync --upgrade` to move to what it has now."
+        raise refusal(public_address(named or BUNDLED_NAME), message, remedy)
+    return source
+
+
+def _read_address(address: str, locked: str | None, keep: bool) -> CatalogSource:
+    from persona_catalog.library.sources import cache
+
+    scheme = address.partition(":")[0].lower()
+    if scheme not in ("git+https", "git+ssh", "git+file", "http", "https", "file"):
+        remedy = f"{_FORMS} For example, git+ssh://git@example.com/acme/agents@v1."
+        raise refusal("--catalog", "this kind of address is not supported", remedy)
+    if locked and (source := cache.recall(address, locked)):
+        return source
+    if scheme.startswith("git+"):
+        from persona_catalog.library.sources.git import read_repository
+
+        source = read_repository(address, locked)
+    else:
+        from persona_catalog.library.sources.site import read_url
+
+        source = read_url(address)
+    if keep and scheme != "file" and not source.problems:
+        cache.store(address, source)
+    return source

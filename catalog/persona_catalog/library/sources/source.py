@@ -1,0 +1,68 @@
+"""What every kind of source gives, and the rules that they share."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from urllib.parse import SplitResult, urlsplit
+
+from persona_catalog.library.folder import CATALOG_FILE, check_spelling
+from persona_catalog.problems import Problem, ProblemError
+
+MAX_BYTES = 200 * 1024 * 1024
+USUAL_FOLDER = "personas"
+TRY_AGAIN = "Nothing was changed. It may be in the middle of an update: try again, then tell its owner."
+
+
+@dataclass(frozen=True)
+class CatalogSource:
+    """A catalog's files by POSIX path, not yet parsed."""
+
+    files: Mapping[str, bytes]
+    origin: str
+    """What messages call it. Never a credential."""
+    revision: str
+    """A repository's commit, a zip's SHA-256, or the SHA-256 of a folder's text."""
+    problems: tuple[Problem, ...] = ()
+
+
+def catalog_root(paths: Collection[str], origin: str, top: str = "") -> str:
+    """Where among `paths` the catalog starts: at `top`, or in its `personas/`. Empty, or ending in a slash."""
+    roots = (top, f"{top}{USUAL_FOLDER}/")
+    for root in roots:
+        if root + CATALOG_FILE in paths:
+            return root
+    for root in roots:
+        check_spelling((path.removeprefix(root) for path in paths if path.startswith(root)), f"{origin}/{root}")
+    remedy = "Check the address. For a catalog elsewhere in a repository, add #subdirectory=PATH."
+    raise refusal(origin, f"it holds no {top}{CATALOG_FILE}, and no {roots[1]}{CATALOG_FILE}", remedy)
+
+
+def public_address(text: str) -> str:
+    """`text` with no login or query in its URLs, as either may be a credential. An SSH user's name is not one."""
+    text = re.sub(r"(?<!ssh)://[^/\s]*@|://[^/\s]*:[^/\s]*@", "://", text, flags=re.I)
+    return re.sub(r"(://[^?\s]*)\?[^#\s']*", r"\1", text)
+
+
+def escapes(path: str) -> bool:
+    return path.startswith("/") or ".." in path.split("/") or "\\" in path or ":" in path
+
+
+def check_size(size: int, origin: str) -> None:
+    if size > MAX_BYTES:
+        raise refusal(origin, "the catalog is over the limit of 200 MiB", "Ask its owner to split it.")
+
+
+def refusal(origin: str, message: str, remedy: str) -> ProblemError:
+    return ProblemError(Problem(origin, None, message, remedy))
+
+
+def split_address(url: str) -> SplitResult:
+    """A URL's parts. An invalid one is not repeated, since a password in it could not be told from the rest."""
+    try:
+        parts = urlsplit(url)
+        if (parts.hostname and parts.port != 0) or parts.scheme == "file":
+            return parts
+    except ValueError:
+        pass
+    remedy = "Write it as SCHEME://HOST[:PORT]/PATH, with a slash after the host, and no password."
+    raise refusal("--catalog", "the address is not valid", remedy)
