@@ -40,6 +40,11 @@ class _Handler(BaseHTTPRequestHandler):
 
 def run_enclosed(command, env, folder, model):
     """`model` turns each `Request` into a `Reply`. Returns what the command printed."""
+    return run_served(command, env, folder, _Handler, model=model).stdout
+
+
+def run_served(command, env, folder, handler, model=None, tls=None):
+    """`handler` answers the one port that the command can reach, over HTTPS if `tls` is a server's context."""
     ours, theirs = socket.socketpair()
     with ours, theirs:
         process = subprocess.Popen(
@@ -55,13 +60,16 @@ def run_enclosed(command, env, folder, model):
         theirs.close()
         descriptors = socket.recv_fds(ours, 1, 1)[1]
     assert descriptors, f"cannot make a network namespace: {process.communicate()[0]}"
-    server = ThreadingHTTPServer(("127.0.0.1", enclosure.PORT), _Handler, bind_and_activate=False)
+    server = ThreadingHTTPServer(("127.0.0.1", enclosure.PORT), handler, bind_and_activate=False)
     server.socket.close()
     server.socket, server.model = socket.socket(fileno=descriptors[0]), model
+    if tls:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
     threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
     with process, server:
         try:
-            return process.communicate(timeout=TIMEOUT)[0]
+            output = process.communicate(timeout=TIMEOUT)[0]
+            return subprocess.CompletedProcess(command, process.returncode, output)
         finally:
             process.kill()
             server.shutdown()
