@@ -20,5 +20,5 @@ jobs:
         with:
           python-version: "3.11"
       # .ci/run takes the programs that the tests need from conda-forge.
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run

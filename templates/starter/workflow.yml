@@ -8,6 +8,11 @@ on:
 permissions:
   contents: read
 
+# Runs for main take turns, so a slow build cannot finish after a later one.
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
 env:
   # Where pip installs persona-catalog from.
   TOOL: "@TOOL@"
@@ -36,7 +41,7 @@ jobs:
         run: persona-catalog diff HEAD^1 --catalog personas --limit 1000000 >> "$GITHUB_STEP_SUMMARY"
       - name: Build
         run: persona-catalog build --catalog personas --base HEAD^1
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         with:
           name: site
           path: site
@@ -56,7 +61,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - uses: actions/configure-pages@v5
+      - uses: actions/configure-pages@v6
         id: pages
       - name: Install
         run: pip install "$TOOL"
@@ -64,7 +69,7 @@ jobs:
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}
         run: persona-catalog build --catalog personas --site-url "$SITE_URL"
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
 
@@ -74,12 +79,21 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
+      contents: read
       pages: write
       id-token: write
-    concurrency: pages
     environment:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
-      - uses: actions/deploy-pages@v4
+      # An old run can be started again by hand.
+      - name: Is this still the latest commit?
+        uses: actions/github-script@v8
+        id: latest
+        with:
+          script: |
+            const { data } = await github.rest.git.getRef({ ...context.repo, ref: context.ref.replace("refs/", "") });
+            return data.object.sha === context.sha;
+      - uses: actions/deploy-pages@v5
+        if: steps.latest.outputs.result == 'true'
         id: deploy

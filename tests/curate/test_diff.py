@@ -133,6 +133,18 @@ def test_a_git_ref_is_read_without_touching_the_checkout(project):
     assert git(project, "status", "--porcelain") == status
 
 
+def test_a_branch_that_is_behind_is_compared_with_where_it_left(project):
+    write_catalog(project / "personas", {"research/scout": persona_text(tools="read, bash")})
+    commit(project)
+    git(project, "branch", "behind")
+    write_catalog(project / "personas", {"research/scout": persona_text(tools="read")})
+    commit(project)
+    git(project, "switch", "behind")
+    assert run("diff", "main", "--fail-on", "widening").exit_code == 0
+    assert run("diff", "main^{tree}", "--fail-on", "widening").exit_code == 1
+    assert run("diff", f"git+{project.as_uri()}@main", "--fail-on", "widening").exit_code == 1
+
+
 @pytest.mark.parametrize("base", ["HEAD", "empty"])
 def test_a_base_with_no_catalog_counts_as_empty(base, project):
     commit(project)

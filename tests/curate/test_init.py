@@ -119,6 +119,13 @@ def test_only_the_deploy_job_can_write_and_it_runs_no_commands():
     assert not any("run" in step for step in jobs["deploy"]["steps"])
 
 
+def test_an_older_build_does_not_publish_over_a_newer_one():
+    workflow = init()
+    guard, deploy = workflow["jobs"]["deploy"]["steps"]
+    assert "github.ref" in workflow["concurrency"]["group"]
+    assert deploy["if"] == f"steps.{guard['id']}.outputs.result == 'true'"
+
+
 def run_job(job, origin, runner):
     """Check out as shallowly as the job asks, then run its commands. The tool is the one under test, not installed."""
     git(origin, "clone", f"--depth={job['steps'][0]['with'].get('fetch-depth', 1)}", origin.as_uri(), runner)

@@ -3,46 +3,22 @@
 import hashlib
 import io
 import json
-import threading
 import zipfile
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 from persona_catalog.library.sources import download
 from tests.install.harness import AGENTS, CATALOG, SCOUT, revise, team
+from tests.server import serving
 from tests.support import run, snapshot
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        page = self.server.pages.get(self.path)
-        with suppress(ConnectionError):
-            page(self) if callable(page) else self.answer(page or b"", 200 if page else 404)
-
-    def answer(self, content, status=200, **headers):
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(content)} | headers).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
 def site(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.pages, server.over = {}, threading.Event()
-        server.url = f"http://127.0.0.1:{server.server_port}/agents"
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    with serving() as server:
         yield server
-        server.over.set()
-        server.shutdown()
 
 
 def zipped(extra=(), method=zipfile.ZIP_DEFLATED):

@@ -1,5 +1,6 @@
 """Bad manifests, links, locks, and folders that cannot be written."""
 
+import ctypes
 import json
 import os
 import resource
@@ -148,12 +149,14 @@ def test_an_edit_made_during_the_run_survives():
 
 
 def as_an_ordinary_user():
-    """Permissions do not bind root."""
+    """Permissions do not bind root. The clone's owner can still import from it, whatever folder it is in."""
     if os.getuid() == 0:
-        os.environ["HOME"] = "nowhere"
+        os.environ["HOME"], owner = "nowhere", Path(__file__).stat().st_uid
         for path in (Path(".."), *Path("..").rglob("*")):
-            os.chown(path, 65534, 65534)
-        os.setuid(65534)
+            os.chown(path, owner, -1)
+        os.setuid(owner)
+        version_3, no_capabilities = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+        assert ctypes.CDLL(None).capset(version_3, no_capabilities) == 0
 
 
 @pytest.mark.parametrize("command", COMMANDS[1:])

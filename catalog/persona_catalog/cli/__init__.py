@@ -7,11 +7,15 @@ from typing import Any
 import click
 
 from persona_catalog.cli import commands
-from persona_catalog.cli.output import report_problems
+from persona_catalog.cli.output import prepare_streams, report_problems
 from persona_catalog.problems import Problem, ProblemError
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        prepare_streams()
+        return super().main(*args, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__)]
 

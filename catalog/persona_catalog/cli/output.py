@@ -1,5 +1,6 @@
 """Printing: for a person, or as JSON."""
 
+import io
 import json
 import re
 import sys
@@ -15,6 +16,15 @@ Item = TypeVar("Item")
 
 WANTS_JSON = "persona_catalog.json"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def prepare_streams() -> None:
+    """A pipe or a file gets the same UTF-8 on every system. A terminal keeps its encoding, and spells out the rest."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.isatty():
+            stream.reconfigure(errors="backslashreplace")
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 def say(text: str = "", *, err: bool = False) -> None:

@@ -1,22 +1,22 @@
-"""The catalog that a change is compared with: another folder, or this folder at a git ref."""
+"""The catalog that a change is compared with: another source, or this folder where its branch left a git ref."""
 
-import io
-import os
-import subprocess
+import logging
+from collections.abc import Mapping
 from pathlib import Path
 
 from persona_catalog.curate.salvage import salvage
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import parse_catalog
-from persona_catalog.library.document import MAX_FILE_BYTES
-from persona_catalog.library.folder import CATALOG_FILE, check_count, is_catalog_file, read_folder
+from persona_catalog.library.folder import CATALOG_FILE
 from persona_catalog.library.model import Catalog
+from persona_catalog.library.sources import BUNDLED_NAME, is_address, read_source
+from persona_catalog.library.sources.git import git_said, read_tree, run_git
 from persona_catalog.problems import Problem, ProblemError
 
 
 def load_base(base: str, folder: Path) -> Catalog | None:
-    """The catalog in the folder `base`, or in `folder` at the git ref `base`. None if there is none yet."""
-    files = _base_files(base, folder)
+    """The catalog in the source `base`, or in `folder` at the git ref `base`. None if there is none yet."""
+    files = base_files(base, folder)
     if CATALOG_FILE not in files:
         return None
     try:
@@ -25,48 +25,30 @@ def load_base(base: str, folder: Path) -> Catalog | None:
         return salvage(files, ".", error.problems)
 
 
-def _base_files(base: str, folder: Path) -> dict[str, bytes]:
-    if base and Path(base, CATALOG_FILE).is_file():
-        return read_folder(Path(base))[0]
-    found = _git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{tree}}")
+def base_files(base: str, folder: Path) -> Mapping[str, bytes]:
+    if base == BUNDLED_NAME or is_address(base) or (base and Path(base, CATALOG_FILE).is_file()):
+        return read_source(base).files
+    found = run_git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{tree}}")
     if found.returncode == 0:
-        return _read_tree(found.stdout.decode().strip(), folder)
-    if base and Path(base).is_dir():
-        return read_folder(Path(base, "personas"))[0] if Path(base, "personas").is_dir() else {}
-    if cause := found.stderr.decode(errors="replace").strip():
+        tree = f"{_fork(base, folder) or found.stdout.decode().strip()}:./"
+        return {} if run_git(folder, "cat-file", "-e", tree).returncode else read_tree(folder, tree, base)[0]
+    if base and Path(base).exists():
+        return read_source(base).files
+    if cause := git_said(found):
         remedy = f"Name a catalog folder, or keep {folder} in a git repository."
-        raise ProblemError(Problem(base, None, f"no such folder, and git says: {cause.splitlines()[0]}", remedy))
+        raise ProblemError(Problem(base, None, f"no such folder, and git says: {cause}", remedy))
     remedy = "Check the spelling. A shallow clone may lack it: fetch that branch, or run `git fetch --unshallow`."
     raise ProblemError(Problem(base, None, "no such folder or git ref", remedy))
 
 
-def _git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    # A git hook sets GIT_DIR, which would make `folder` pass for the top of the repository.
-    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
-    return subprocess.run(["git", "-C", folder, *arguments], input=given, capture_output=True, env=environment)
-
-
-def _git_output(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
-    done = _git(folder, *arguments, given=given)
-    if done.returncode:
-        message = f"git cannot read the base: {done.stderr.decode(errors='replace').strip()}"
-        raise ProblemError(Problem(str(folder), None, message, "Fetch the base again."))
-    return done.stdout
-
-
-def _read_tree(tree: str, folder: Path) -> dict[str, bytes]:
-    """Two git calls in all, however many files there are, and no checkout."""
-    objects: dict[str, str] = {}
-    for entry in os.fsdecode(_git_output(folder, "ls-tree", "-r", "-z", "-l", tree)).split("\0")[:-1]:
-        facts, path = entry.split("\t", 1)
-        mode, kind, name, size = facts.split()
-        if kind == "blob" and is_catalog_file(path) and "\n" not in path and size.isdigit():
-            objects |= {path: f"{tree}:./{path}" if mode == "120000" else name} if int(size) <= MAX_FILE_BYTES else {}
-    check_count(len(objects) - 1, str(folder))
-    request = os.fsencode("".join(f"{name}\n" for name in objects.values()))
-    stream = io.BytesIO(_git_output(folder, "cat-file", "--batch", "--buffer", "--follow-symlinks", given=request))
-    files = {}
-    for path in objects:
-        if (length := stream.readline().split()[-1]).isdigit():
-            files[path] = stream.read(int(length) + 1)[:-1]
-    return files
+def _fork(base: str, folder: Path) -> str:
+    """The last commit that the checkout shares with `base`, so that what `base` gained since is not held against it."""
+    merging = run_git(folder, "rev-parse", "--verify", "--quiet", "MERGE_HEAD").stdout.decode().split()
+    shared = run_git(folder, "merge-base", "--end-of-options", base, "HEAD", *merging)
+    if shared.returncode == 1:
+        logging.getLogger(__name__).warning(
+            "warning: this clone has no history in common with %s, so its own changes count too. "
+            "In a shallow clone, run `git fetch --unshallow`.",
+            base,
+        )
+    return shared.stdout.decode().strip()

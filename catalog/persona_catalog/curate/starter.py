@@ -65,6 +65,18 @@ def installed_from() -> str:
     return url
 
 
+def network_origin() -> str | None:
+    """What `pip install` takes to get this tool on another machine, if that is known."""
+    try:
+        return on_network(pip_requirement(installed_from()))
+    except (ProblemError, OSError):
+        return None
+
+
+def on_network(requirement: str) -> str | None:
+    return None if requirement.removeprefix("git+").startswith("file:") else requirement
+
+
 def pip_requirement(url: str) -> str:
     """What `pip install` takes for `url`, without any user name, password or query: they may be credentials."""
     url = re.sub(r"^([\w.-]+@[\w.-]+):/?(?=[^@]*(@[\w./-]+)?$)", r"ssh://\1/", url.strip())

@@ -116,7 +116,8 @@ def _login(url: str) -> tuple[dict[str, str], str]:
     try:
         machines = {name.lower(): entry for name, entry in netrc.netrc(file).hosts.items()} if file else {}
     except (netrc.NetrcParseError, OSError, ValueError):
-        return {}, f"{file} cannot be read as a .netrc file"  # the parser's own message may quote a password
+        # The parser's own message may quote a password.
+        return {}, f"{file} cannot be read: check its words, and that it is UTF-8 with no BOM"
     if parts.hostname == "default" or not (
         entry := machines.get(parts.netloc.lower(), machines.get(parts.hostname or ""))
     ):

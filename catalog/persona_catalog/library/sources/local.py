@@ -2,11 +2,12 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from persona_catalog.library.catalog import BUNDLED
-from persona_catalog.library.folder import is_meant_as_catalog_file, read_folder
+from persona_catalog.library.folder import is_meant_as_catalog_file, read_folder, read_limited
 from persona_catalog.library.sources.source import USUAL_FOLDER, CatalogSource, check_size
 
 
@@ -56,7 +57,9 @@ def _is_catalog(folder: Path) -> bool:
 
 
 def _has_personas(folder: Path) -> bool:
-    return any(folder.glob("*/*.md"))
+    """Docs are Markdown too, but a persona's frontmatter has a `tools` key."""
+    files = (path for path in folder.glob("*/*.md") if path.is_file())
+    return any(re.search(rb"(?im)^tools *:", read_limited(path)) for path in files)
 
 
 def _text_hash(files: Mapping[str, bytes]) -> str:
