@@ -1,0 +1,109 @@
+"""The formats of a workflow's file. Each writer takes its name, its description and the parent's instructions.
+
+Hosts expand signs such as `$5` and `@file` in these files. A writer keeps the catalog's text from setting them off,
+and takes the user's request by the route on which the host changes it least.
+"""
+
+import re
+from collections.abc import Callable
+
+from persona_catalog.hosts.declaration import Entries, UnwritableError
+from persona_catalog.hosts.dialects import pi_markdown, toml, yaml_markdown
+
+SKILL_NAME_MAX, SKILL_DESCRIPTION_MAX = 64, 1024
+SPACES_ADDED = (
+    "In the prose above, a space was put after some of the signs $ ! @ { and backtick, to keep this program from "
+    "expanding them. Leave that space out when you use the text."
+)
+
+_REQUEST_FOLLOWS = "The request is all that follows this line, and may be empty."
+_CALL = re.compile(r"(^```(?:json|js)\n.*?\n```$)", re.MULTILINE | re.DOTALL)
+
+# Each of these matches the one sign that sets an expansion off.
+_PI = re.compile(r"\$(?=[{@0-9]|ARGUMENTS)")
+_OPENCODE = re.compile(r"\$(?=[0-9]|ARGUMENTS)|!(?=`)")
+_GEMINI = re.compile(r"[!@](?=\{)|\{(?=\{args\}\})")
+_CLAUDE_ARGUMENT = re.compile(r"\$(?=[0-9]|ARGUMENTS)")
+_CLAUDE = re.compile(
+    rf"(?<=\\){_CLAUDE_ARGUMENT.pattern}"  # after a backslash, Claude Code's own escape fails
+    r"|\$(?=\{(?:CLAUDE_|user_config))|(?<![!-~])(?:!(?=`)|@(?=[^ \n]))|(?<=``)`(?=!)"
+)
+_MENTION = re.compile(r"(?:(?<![\w`])|(?<=\\[bfnrt]))@(?=[^ \n])(?:\.*[^\s`\"\\,.@])*", re.ASCII)
+
+
+def pi_prompt(name: str, description: str, instructions: str) -> str:
+    """Pi splits a prompt's request into words, as a shell does. Only `pi_skill` gets it whole."""
+    # Pi has no escape for `$`, but there is never an argument 0, so this always gives its default.
+    inert = _PI.sub("${0:-$}", instructions)
+    head: Entries = {"description": description, "argument-hint": "<request>"}
+    return pi_markdown(head, f"The request:\n\n$ARGUMENTS\n\n{inert}")
+
+
+def pi_skill(name: str, description: str, instructions: str) -> str:
+    """Kept from the model's list of skills, so that it costs nothing until the user calls it."""
+    head = _skill_head(name, description) | {"disable-model-invocation": True}
+    return yaml_markdown(head, f"{instructions}\n\nThe request is all that follows this skill, and may be empty.")
+
+
+def skill(name: str, description: str, instructions: str) -> str:
+    """For Codex and Copilot, which expand nothing and leave the request in the user's message."""
+    request = "The request is the rest of the user's message that called for this skill, and may be empty."
+    return yaml_markdown(_skill_head(name, description), f"{request}\n\n{instructions}")
+
+
+def claude_command(name: str, description: str, instructions: str) -> str:
+    """`$ARGUMENTS` would turn `if !ok` into `if \\!ok`; the request as typed stands in the message before."""
+    request = (
+        "The request is the text in `command-args` above, and may be empty. Take it from there: "
+        "any copy below has had escapes added."
+    )
+    inert = _CLAUDE_ARGUMENT.sub(r"\\$", _defused(instructions, _CLAUDE))
+    head: Entries = {"description": description, "argument-hint": "<request>", "disable-model-invocation": True}
+    return yaml_markdown(head, f"{request}\n\n{inert}")
+
+
+def opencode_command(name: str, description: str, instructions: str) -> str:
+    """With no placeholder, the request is appended as typed. `$ARGUMENTS` would expand a `$&` in it."""
+    return yaml_markdown({"description": description}, _opencode_text(instructions))
+
+
+def cursor_command(name: str, description: str, instructions: str) -> str:
+    """Plain Markdown. Cursor cannot be run here, so its text is guarded against the signs that others expand."""
+    return _opencode_text(f"# {name}\n\n{description}\n\n{instructions}") + "\n"
+
+
+def gemini_command(name: str, description: str, instructions: str) -> str:
+    """With no placeholder, the command is appended as typed. `{{args}}` would lose its line breaks."""
+    request = "The request is all that follows the command's name below, and may be empty."
+    return toml({"description": description}, "prompt", f"{_defused(instructions, _GEMINI)}\n\n{request}")
+
+
+def _skill_head(name: str, description: str) -> Entries:
+    if len(name) > SKILL_NAME_MAX:
+        raise UnwritableError(f"`{name}` is longer than the {SKILL_NAME_MAX} characters that a skill's name may have")
+    if len(description.encode()) > SKILL_DESCRIPTION_MAX:
+        description = description.encode()[: SKILL_DESCRIPTION_MAX - 3].decode(errors="ignore") + "..."
+    return {"name": name, "description": description}
+
+
+def _opencode_text(text: str) -> str:
+    # A child's task is searched for `@file` too, so an escape that the parent undoes would not do. Backticks last.
+    quoted = _MENTION.sub(r"`\g<0>`", text)
+    return f"{_defused(quoted, _OPENCODE)}\n\n{_REQUEST_FOLLOWS}"
+
+
+def _defused(text: str, signs: re.Pattern[str]) -> str:
+    """In a call, a sign is written as a string's `\\u` escape, which loses nothing. In prose, a space follows it."""
+    parts = _CALL.split(text)
+    prose = [_without(signs, part, lambda sign: f"{sign[0]} ") for part in parts[::2]]
+    note = f"\n\n{SPACES_ADDED}" if prose != parts[::2] else ""
+    parts[::2] = prose
+    parts[1::2] = [_without(signs, part, lambda sign: f"\\u{ord(sign[0]):04x}") for part in parts[1::2]]
+    return "".join(parts) + note
+
+
+def _without(signs: re.Pattern[str], text: str, change: Callable[[re.Match[str]], str]) -> str:
+    # One change can bring out another sign: a space after `@` lets the `!` behind it start a command.
+    while signs.search(text):
+        text = signs.sub(change, text)
+    return text
