@@ -130,6 +130,14 @@ def test_the_default_branch_and_a_subdirectory(repository):
     assert read_source(f"git+{repository.as_uri()}@main#subdirectory=./teams/a/").files == {"catalog.yml": b"title: A"}
 
 
+def test_check_diff_and_build_take_a_repository(repository):
+    old, new = f"git+{repository.as_uri()}@release/v1", f"git+{repository.as_uri()}"
+    assert f"Checked 2 personas in {new}" in run("check", "--catalog", new).stdout
+    assert "later" in run("diff", old, "--catalog", new).stdout
+    assert run("build", "--catalog", new, "--base", old).exit_code == 0
+    assert "later" in Path("site/changes/index.html").read_text()
+
+
 def test_ssh_runs_with_the_users_own_command(repository, monkeypatch):
     ssh = write_files(Path.cwd(), {"ssh": '#!/bin/sh\necho "$1" > "$0.log"\nexec sh -c "$2"\n'}) / "ssh"
     ssh.chmod(0o755)

@@ -14,7 +14,7 @@ from persona_catalog.library.sources.git import git_said, read_tree, run_git
 from persona_catalog.problems import Problem, ProblemError
 
 
-def load_base(base: str, folder: Path) -> Catalog | None:
+def load_base(base: str, folder: Path | None) -> Catalog | None:
     """The catalog in the source `base`, or in `folder` at the git ref `base`. None if there is none yet."""
     files = base_files(base, folder)
     if CATALOG_FILE not in files:
@@ -25,8 +25,8 @@ def load_base(base: str, folder: Path) -> Catalog | None:
         return salvage(files, ".", error.problems)
 
 
-def base_files(base: str, folder: Path) -> Mapping[str, bytes]:
-    if base == BUNDLED_NAME or is_address(base) or (base and Path(base, CATALOG_FILE).is_file()):
+def base_files(base: str, folder: Path | None) -> Mapping[str, bytes]:
+    if not folder or base == BUNDLED_NAME or is_address(base) or (base and Path(base, CATALOG_FILE).is_file()):
         return read_source(base).files
     found = run_git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{tree}}")
     if found.returncode == 0:

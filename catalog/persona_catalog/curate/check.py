@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from persona_catalog.config.models import model_warning
 from persona_catalog.config.settings import Settings, profile_settings
@@ -14,8 +13,8 @@ from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.render import HeldBack, render
 from persona_catalog.library.catalog import parse_catalog
-from persona_catalog.library.folder import read_folder
 from persona_catalog.library.model import Catalog, Persona
+from persona_catalog.library.sources import CatalogSource
 from persona_catalog.problems import Problem, ProblemError
 
 MAX_DESCRIPTION_TOKENS = 100
@@ -34,13 +33,12 @@ class Finding:
     problem: Problem
 
 
-def check_folder(folder: Path, progress: Progress = iter) -> tuple[int, list[Finding]]:
+def check_source(source: CatalogSource, progress: Progress = iter) -> tuple[int, list[Finding]]:
     """How many personas there are, and the errors, warnings and notes. Errors do not hide other files' warnings."""
-    files, problems = read_folder(folder)
     try:
-        catalog = parse_catalog(files, folder.as_posix(), HOSTS, problems)
+        catalog = parse_catalog(source.files, source.origin, HOSTS, source.problems)
     except ProblemError as error:
-        damaged = salvage(files, folder.as_posix(), error.problems)
+        damaged = salvage(source.files, source.origin, error.problems)
         sound = {name: persona for name, persona in damaged.personas.items() if persona.frontmatter.path}
         warnings = [found for found in _review(replace(damaged, personas=sound, profiles={})) if found.level != "note"]
         return len(damaged.personas), [*(Finding("error", "invalid", problem) for problem in error.problems), *warnings]

@@ -56,9 +56,9 @@ def check_replaceable(folder: Path) -> None:
 class Staging:
     """A build in progress. It works inside the output folder, which may be a mount point or a server's root."""
 
-    def __init__(self, folder: Path, catalog: Path) -> None:
+    def __init__(self, folder: Path, catalog: Path | None) -> None:
         check_replaceable(folder)
-        if folder.resolve().is_relative_to(catalog.resolve()):
+        if catalog and folder.resolve().is_relative_to(catalog.resolve()):
             remedy = "Its agent files would be read as personas. Name another folder with --out."
             raise ProblemError(Problem(str(folder), None, "the output folder is inside the catalog", remedy))
         self.folder, self.existed = folder, folder.exists()

@@ -20,9 +20,9 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import is_bundled, load_catalog
+from persona_catalog.library.catalog import is_bundled, parse_catalog
 from persona_catalog.library.fields import slugify
-from persona_catalog.library.sources.local import default_folder
+from persona_catalog.library.sources import CatalogSource, read_own
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.web.embedding import add_pages
 from persona_catalog.web.environment import TEMPLATES
@@ -38,7 +38,7 @@ NAME = "persona-catalog"
 
 class Options(Config):
     catalog = config_options.Optional(config_options.Type(str))
-    """The catalog folder, from `mkdocs.yml`."""
+    """The catalog, as `--catalog` names one, from `mkdocs.yml`."""
     path = config_options.Optional(config_options.Type(str))
     """Where in the site the catalog goes: by default the top in our theme, and `catalog/` in any other."""
 
@@ -47,7 +47,7 @@ class Options(Config):
 class Request:
     """What our own command line adds to `mkdocs.yml`."""
 
-    folder: Path | None = None
+    catalog: str | None = None
     base: str | None = None
     progress: Progress = no_progress
 
@@ -68,8 +68,9 @@ class CatalogPlugin(BasePlugin[Options]):
         """All that can be wrong with a catalog shows here, before MkDocs empties anything."""
         framed = config.theme.name == NAME
         with self._reported():
-            self._folder = self._catalog_folder(config)
-            self.catalog = load_catalog(self._folder, HOSTS)
+            source = self._source(config)
+            self._folder = source.folder
+            self.catalog = parse_catalog(source.files, source.origin, HOSTS, source.problems)
             path, url = self._path(framed), config.site_url or ""
             self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._changes())
             # Plain MkDocs in someone else's theme treats their output folder as it always has.
@@ -126,7 +127,8 @@ class CatalogPlugin(BasePlugin[Options]):
             self.request, self._command, self._staging, self._writer = None, "", None, None
 
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
-        server.watch(str(self._folder))
+        if self._folder:
+            server.watch(str(self._folder))
         server.watch(str(TEMPLATES))
         make_on_demand(server, self._make)
 
@@ -135,12 +137,12 @@ class CatalogPlugin(BasePlugin[Options]):
             if self._writer:
                 self._writer.write_one(path, self.failure)
 
-    def _catalog_folder(self, config: MkDocsConfig) -> Path:
-        if self.request and self.request.folder:
-            return self.request.folder
+    def _source(self, config: MkDocsConfig) -> CatalogSource:
+        if self.request and self.request.catalog is not None:
+            return read_own(self.request.catalog)
         project = Path(config.config_file_path or "mkdocs.yml").absolute().parent
         project = Path() if project == Path.cwd() else project
-        return project / self.config.catalog if self.config.catalog else default_folder(project)
+        return read_own(self.config.catalog or None, project)
 
     def _path(self, framed: bool) -> str:
         given = self.config.path if self.config.path is not None else "" if framed else "catalog"

@@ -6,23 +6,23 @@ from pathlib import Path
 
 import click
 
-from persona_catalog.cli.options import folder_option, json_option
+from persona_catalog.cli.options import json_option, own_catalog_option
 from persona_catalog.cli.output import count, progress, say, say_json
 
 
 @click.command()
-@folder_option
+@own_catalog_option
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where the site goes.  [default: site]")
 @click.option("--site-url", metavar="URL", help="Where the site will be published.")
 @click.option("--base", metavar="REF", help="Add a page of the changes since this git ref or catalog folder.")
 @json_option
-def command(folder: Path | None, out: Path | None, site_url: str | None, base: str | None, as_json: bool) -> None:
+def command(named: str | None, out: Path | None, site_url: str | None, base: str | None, as_json: bool) -> None:
     """Build the site, the bundles and the manifest."""
     from persona_catalog.web.plugin import Request
     from persona_catalog.web.project import build_site
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a stopped build clears its work away
-    catalog, built = build_site(Request(folder, base, progress), out, site_url)
+    catalog, built = build_site(Request(named, base, progress), out, site_url)
     shown = os.path.relpath(built) if built.is_relative_to(Path.cwd()) else str(built)
     if as_json:
         say_json({"out": shown, "title": catalog.title, "personas": len(catalog.personas)})

@@ -3,11 +3,10 @@
 import os
 from collections import Counter
 from dataclasses import asdict, replace
-from pathlib import Path
 
 import click
 
-from persona_catalog.cli.options import folder_option, json_option
+from persona_catalog.cli.options import json_option, own_catalog_option
 from persona_catalog.cli.output import count, progress, say, say_json
 from persona_catalog.problems import Problem
 
@@ -16,23 +15,23 @@ _KEYS = {"error": "problems", "warning": "warnings", "note": "notes"}
 
 
 @click.command("check")
-@folder_option
+@own_catalog_option
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
 @click.option(
     "--ignore", type=click.Choice(RULES), multiple=True, metavar="RULE", help=f"Skip one of: {', '.join(RULES)}."
 )
 @json_option
-def command(folder: Path | None, strict: bool, ignore: tuple[str, ...], as_json: bool) -> None:
+def command(named: str | None, strict: bool, ignore: tuple[str, ...], as_json: bool) -> None:
     """Report every problem in a catalog.
 
     Errors are what a build would refuse. Warnings are about personas that would mislead or misfire. In GitHub Actions,
     each is an annotation.
     """
-    from persona_catalog.curate.check import check_folder
-    from persona_catalog.library.sources.local import default_folder
+    from persona_catalog.curate.check import check_source
+    from persona_catalog.library.sources import read_own
 
-    folder = folder or default_folder()
-    personas, findings = check_folder(folder, lambda each: progress(each, len(each), "Checking", shown_from=500))
+    source = read_own(named)
+    personas, findings = check_source(source, lambda each: progress(each, len(each), "Checking", shown_from=500))
     findings = [found for found in findings if found.rule not in ignore]
     tally = Counter(finding.level for finding in findings)
     totals = ", ".join(count(tally[level], level) for level in _KEYS)
@@ -47,7 +46,7 @@ def command(folder: Path | None, strict: bool, ignore: tuple[str, ...], as_json:
                 say(str(replace(found.problem, message=f"{found.level}: {found.problem.message} [{found.rule}]")))
             if os.environ.get("GITHUB_ACTIONS") == "true":
                 say(_annotation(found.level, found.rule, found.problem))
-        say(f"Checked {count(personas, 'persona')} in {folder}: {totals}.")
+        say(f"Checked {count(personas, 'persona')} in {source.origin}: {totals}.")
     if tally["error"] or (strict and tally["warning"]):
         raise click.exceptions.Exit(1)
 

@@ -1,17 +1,16 @@
 """`diff`: what changed since a git ref or another catalog folder."""
 
 from dataclasses import asdict
-from pathlib import Path
 
 import click
 
-from persona_catalog.cli.options import folder_option, json_option
+from persona_catalog.cli.options import json_option, own_catalog_option
 from persona_catalog.cli.output import say, say_json
 
 
 @click.command("diff")
 @click.argument("base")
-@folder_option
+@own_catalog_option
 @click.option("--fail-on", type=click.Choice(["widening"]), help="Exit 1 if a persona gets more power.")
 @click.option(
     "--limit",
@@ -22,21 +21,21 @@ from persona_catalog.cli.output import say, say_json
     help="Cut the Markdown to this size; the default fits a pull-request comment, and 0 cuts nothing.",
 )
 @json_option
-def command(base: str, folder: Path | None, fail_on: str | None, limit: int, as_json: bool) -> None:
+def command(base: str, named: str | None, fail_on: str | None, limit: int, as_json: bool) -> None:
     """Report what changed since BASE, widening first.
 
-    BASE is a git ref or another catalog folder. The report is Markdown for a pull request.
+    BASE is a git ref, or anything that --catalog takes. The report is Markdown for a pull request.
     """
     from persona_catalog.curate.base import load_base
     from persona_catalog.curate.diff import compare
     from persona_catalog.curate.report import markdown
     from persona_catalog.hosts import HOSTS
-    from persona_catalog.library.catalog import load_catalog
-    from persona_catalog.library.sources.local import default_folder
+    from persona_catalog.library.catalog import parse_catalog
+    from persona_catalog.library.sources import read_own
 
-    folder = folder or default_folder()
-    head = load_catalog(folder, HOSTS)
-    changes = compare(load_base(base, folder), head)
+    source = read_own(named)
+    head = parse_catalog(source.files, source.origin, HOSTS, source.problems)
+    changes = compare(load_base(base, source.folder), head)
     if as_json:
         say_json(asdict(changes))
     else:

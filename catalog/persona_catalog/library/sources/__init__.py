@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from persona_catalog.library.catalog import BUNDLED
-from persona_catalog.library.sources.local import read_local
+from persona_catalog.library.sources.local import default_folder, read_local
 from persona_catalog.library.sources.source import CatalogSource, public_address, refusal
 
-__all__ = ["BUNDLED_NAME", "CatalogSource", "is_address", "public_address", "read_source"]
+__all__ = ["BUNDLED_NAME", "CatalogSource", "is_address", "public_address", "read_own", "read_source"]
 
 BUNDLED_NAME = "bundled"
 
@@ -39,6 +39,11 @@ def read_source(
         remedy = "Nothing was changed. Run `persona-catalog sync --upgrade` to move to what it has now."
         raise refusal(public_address(named or BUNDLED_NAME), message, remedy)
     return source
+
+
+def read_own(named: str | None, project: Path = Path()) -> CatalogSource:
+    """For someone who keeps a catalog: None is the one that they are at work in."""
+    return read_local(default_folder(project)) if named is None else read_source(named, beside=project)
 
 
 def _read_address(address: str, locked: str | None, keep: bool) -> CatalogSource:

@@ -19,7 +19,7 @@ def read_local(path: Path) -> CatalogSource:
     if not path.is_file():
         folder = catalog_folder(path)
         files, problems = read_folder(folder)
-        return CatalogSource(files, folder.as_posix(), _text_hash(files), tuple(problems))
+        return CatalogSource(files, folder.as_posix(), _text_hash(files), tuple(problems), folder)
     if is_meant_as_catalog_file(path.name):
         return read_local(path.parent)
     from persona_catalog.library.sources.archive import read_zip

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 from persona_catalog.library.folder import CATALOG_FILE, check_spelling
@@ -23,6 +24,8 @@ class CatalogSource:
     revision: str
     """A repository's commit, a zip's SHA-256, or the SHA-256 of a folder's text."""
     problems: tuple[Problem, ...] = ()
+    folder: Path | None = None
+    """Where the files are, if they can be edited in place."""
 
 
 def catalog_root(paths: Collection[str], origin: str, top: str = "") -> str:
