@@ -1,7 +1,9 @@
 """The command line, and the one boundary where problems become messages and exit codes."""
 
 import importlib
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -46,3 +48,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="persona-catalog", prog_name="persona-catalog")
 def main() -> None:
     """Browse, install and publish subagent personas for coding agents."""
+    if sys.platform == "win32":  # where a pipe or a file would get CRLF and a code page that lacks most characters
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
