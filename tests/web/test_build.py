@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -159,6 +160,98 @@ def test_a_stopped_build_leaves_the_last_site_and_the_next_one_works(project, st
     assert before.items() <= snapshot(project / "site").items()
     build(cwd=project)
     assert snapshot(project / "site") == before
+
+
+@pytest.fixture
+def built(project):
+    """A small site, whose catalog has changed since."""
+    write_catalog(project / "personas", extra="hosts: opencode")
+    run("build")
+    write_files(project, {"personas/a/new.md": persona_text()})
+    return project / "site"
+
+
+@pytest.mark.parametrize("command", [[*COMMAND, "build"], MKDOCS], ids=["ours", "mkdocs"])
+def test_builds_at_once_take_turns(project, command):
+    write_catalog(project / "personas", extra="hosts: opencode")
+    write_files(project, {"mkdocs.yml": OUR_THEME, "docs/a.md": "# A"})
+    builds = [subprocess.Popen(command) for _ in range(3)]
+    assert [each.wait() for each in builds] == [0, 0, 0]
+    run("build", "--out", "alone")
+    assert snapshot(project / "site") == snapshot(project / "alone")
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.7])
+@pytest.mark.parametrize("trouble", ["ctrl-c", "in use"])
+def test_trouble_during_the_swap_leaves_a_whole_site(built, project, monkeypatch, trouble, share):
+    run("build", "--out", "new")
+    whole = snapshot(project / "new" if trouble == "ctrl-c" else built)
+    moves, rename = iter(range(1000)), Path.rename
+    troubled_move = int(share * 2 * len(list(built.iterdir())))
+
+    def troubled(source, target):
+        if next(moves) == troubled_move:
+            if trouble == "in use":
+                raise PermissionError(13, "In use", str(source))
+            signal.raise_signal(signal.SIGINT)
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", troubled)
+    assert run("build").exit_code == 1
+    assert snapshot(built) == whole
+
+
+@pytest.mark.parametrize("name", ["404.html", "agents/opencode/team-scout.md"])
+def test_an_edited_file_is_refused_until_it_is_removed(built, name):
+    (built / name).write_text("Mine.")
+    before = snapshot(built)
+    result = run("build")
+    assert (result.exit_code, snapshot(built)) == (1, before)
+    assert f"`{name}` was edited" in result.stderr
+    (built / name).unlink()
+    assert run("build").exit_code == 0
+
+
+def test_a_site_whose_inventory_has_only_names_is_rebuilt(built):
+    names = sorted(snapshot(built).keys() - {".persona-catalog-files"})
+    (built / ".persona-catalog-files").write_text("\n".join(names) + "\n")
+    assert run("build").exit_code == 0
+    assert (built / "personas/new/index.html").exists()
+
+
+@pytest.mark.parametrize("in_config", [False, True])
+@pytest.mark.parametrize("address", ["me:secret@host/", "secret@host/", "me:secret/x@host/", "host/?token=secret"])
+def test_an_address_with_a_secret_is_refused_and_not_repeated(project, address, in_config):
+    if in_config:
+        write_files(project, {"mkdocs.yml": f"{OUR_THEME}site_url: https://{address}", "docs/a.md": "# A"})
+    result = run("build", *([] if in_config else ["--site-url", f"https://{address}"]))
+    assert result.exit_code == 1
+    assert "password" in result.stderr
+    assert "secret" not in result.output
+    assert not (project / "site").exists()
+
+
+@pytest.mark.parametrize("address", ["http://[::1]:8000/", "http://[fe80::a]/", "https://host:8443/@team/"])
+def test_a_port_or_an_at_sign_in_the_path_is_no_secret(built, address):
+    assert run("build", "--site-url", address).exit_code == 0
+
+
+@pytest.mark.parametrize("flags", [[], ["--out", "site"], ["--out", "site/below"]])
+@pytest.mark.parametrize("target", ["site", "nowhere"])
+def test_an_output_link_that_leads_to_no_folder_is_a_problem(project, flags, target):
+    (project / "site").symlink_to(target)
+    result = run("build", *flags)
+    assert result.exit_code == 1
+    assert "a link that loops or leads nowhere" in result.stderr
+
+
+def test_without_mkdocs_yml_docs_gives_the_servers_files_and_nothing_else(built, project):
+    write_files(project / "docs", {"CNAME": "agents.example", ".nojekyll": "", "plans.md": "# Private", "a.txt": ""})
+    before = snapshot(built)
+    assert run("build").exit_code == 0
+    assert {name for name in snapshot(built).keys() - before.keys() if "/" not in name} == {"CNAME", ".nojekyll"}
+    assert (built / "CNAME").read_text() == "agents.example"
+    assert not (built / "plans").exists()
 
 
 def test_a_base_adds_the_changes_page(project):

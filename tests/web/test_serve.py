@@ -1,11 +1,13 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
+import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
@@ -13,20 +15,45 @@ import pytest
 
 from tests.support import COMMAND, ROOT, persona_text, run, write_catalog, write_files
 
+OUR_THEME = "site_name: x\ntheme: persona-catalog\nplugins: [persona-catalog]\n"
+
+
+@contextmanager
+def serving(plain_mkdocs=False, **variables):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    ours = [*COMMAND, "serve", "--port", str(port)]
+    theirs = [sys.executable, "-m", "mkdocs", "serve", "--quiet", "--dev-addr", f"127.0.0.1:{port}"]
+    with subprocess.Popen(
+        theirs if plain_mkdocs else ours, env=os.environ | variables, stderr=subprocess.PIPE
+    ) as server:
+        try:
+            yield f"http://127.0.0.1:{port}/"
+        finally:
+            server.terminate()
+        assert server.communicate()[1].count(b"Traceback") == 0
+    assert plain_mkdocs or server.returncode == 0
+
 
 @pytest.fixture
 def served(project, tmp_path):
     """A server for `project`, run from a copy of the package so that a test can edit its templates."""
     shutil.copytree(ROOT / "catalog", tmp_path / "package")
     write_catalog(project / "personas")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "package")}
-    with subprocess.Popen([*COMMAND, "serve", "--port", str(port)], env=environment, stderr=subprocess.PIPE) as server:
-        yield f"http://127.0.0.1:{port}/"
-        server.terminate()
-        assert server.communicate()[1].count(b"Traceback") == 0
-    assert server.returncode == 0
+    with serving(PYTHONPATH=str(tmp_path / "package")) as address:
+        yield address
+
+
+def missing(url):
+    with pytest.raises(HTTPError) as caught:
+        urlopen(url)
+    return caught.value
+
+
+def wait_for_reload(served, page):
+    """As the script in `page` does."""
+    epoch = int(re.search(r"livereload\((\d+)", page)[1])
+    assert int(urlopen(f"{served}livereload/{epoch}/1").read()) > epoch
 
 
 def eventually(url, words):
@@ -65,9 +92,62 @@ def test_downloads_search_and_the_404_page_are_served(served):
     bundle = json.loads(eventually(served + "manifest.json", "bundles"))["bundles"][0]
     assert hashlib.sha256(urlopen(served + bundle["path"]).read()).hexdigest() == bundle["sha256"]
     eventually(served + "pagefind/pagefind.js", "search")
-    with pytest.raises(HTTPError) as caught:
-        urlopen(served + "personas/nobody/")
-    assert b"Page not found" in caught.value.read()
+    assert b"Page not found" in missing(served + "personas/nobody/").read()
+
+
+def test_the_404_page_reloads_and_hides_no_mistake(served, project):
+    eventually(served, "scout")
+    page = missing(served + "personas/new/").read().decode()
+    write_files(project, {"personas/research/new.md": persona_text(tools="<b>raed")})
+    wait_for_reload(served, page)
+    page = eventually(served + "personas/new/", "&lt;b&gt;raed")
+    assert missing(served + "agents/opencode/team-scout.md").code == 503
+    write_files(project, {"personas/research/new.md": persona_text("Mended.")})
+    wait_for_reload(served, page)
+    eventually(served + "personas/new/", "Mended.")
+
+
+@pytest.mark.parametrize("plain_mkdocs", [False, True])
+def test_reloading_outlives_a_catalog_folder_that_went_away(project, plain_mkdocs):
+    config = OUR_THEME.replace("[persona-catalog]", "[persona-catalog: {catalog: agents}]")
+    write_files(project, {"mkdocs.yml": config, "docs/a.md": "# A"})
+    write_catalog(project / "agents")
+    with serving(plain_mkdocs) as served:
+        eventually(served, "scout")
+        shutil.rmtree(project / "agents")
+        eventually(served, "no such folder")
+        for words in ("Back again.", "Edited since."):
+            write_catalog(project / "agents", {"a/scout": persona_text(description=words)})
+            eventually(served, words)
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        ({"personas/research/scout.md": persona_text(tools="raed")}, "unknown tool `raed`"),
+        ({"mkdocs.yml": "site_name: ["}, "line 1"),
+        ({"mkdocs.yml": "site_name: x\ntheme: nonesuch"}, "nonesuch"),
+    ],
+    ids=["persona", "syntax", "setting"],
+)
+def test_a_mistake_shows_in_the_browser_at_the_start_and_later(project, damage, words):
+    mended = {"mkdocs.yml": OUR_THEME, "docs/a.md": "# A", "personas/research/scout.md": persona_text()}
+    write_catalog(project / "personas")
+    write_files(project, mended | damage)
+    with serving() as served:
+        page = eventually(served, words)
+        write_files(project, mended)
+        wait_for_reload(served, page)
+        eventually(served, "Looks.")
+        write_files(project, damage)
+        eventually(served, words)
+
+
+def test_a_catalog_made_after_the_start_is_found(project):
+    with serving() as served:
+        eventually(served, "scout")
+        write_catalog(project / "personas", {"a/late": persona_text(description="Made later.")})
+        eventually(served, "Made later.")
 
 
 def test_a_port_that_is_taken_is_named(project):
@@ -79,8 +159,7 @@ def test_a_port_that_is_taken_is_named(project):
 
 @pytest.fixture
 def own_assets(project):
-    config = "site_name: x\ntheme: persona-catalog\nplugins: [persona-catalog]\n"
-    write_files(project, {"mkdocs.yml": config, "docs/a.md": "# A", "docs/assets/mine.css": "/* mine */"})
+    write_files(project, {"mkdocs.yml": OUR_THEME, "docs/a.md": "# A", "docs/assets/mine.css": "/* mine */"})
 
 
 def test_our_assets_are_served_beside_the_sites_own(own_assets, served):

@@ -1,28 +1,109 @@
 """`serve` makes a file when a browser first asks for it, so an edit shows at once in a catalog of any size."""
 
+import logging
+import os
+import threading
 from collections.abc import Callable, Iterable
+from logging.handlers import BufferingHandler
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+from jinja2 import Template
+from mkdocs.exceptions import MkDocsException
 from mkdocs.livereload import LiveReloadServer
+from watchdog.observers.polling import PollingObserverVFS
+
+from persona_catalog.problems import ProblemError
+from persona_catalog.web.environment import TEMPLATES
+
+_ABSENT = os.stat_result((0,) * 10)
 
 
-def make_on_demand(server: LiveReloadServer, make: Callable[[str], None]) -> None:
-    """Have `server` call `make` with each path that it is about to serve."""
+class Preview:
+    """Takes over `server`, which then calls `make` with each path that it is about to serve, and outlives mistakes.
 
-    def answer(environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
+    MkDocs has no public way to list its watches or to make a page reload, hence three of its private names.
+    """
+
+    def __init__(self, server: LiveReloadServer, make: Callable[[str], None], tell: Callable[[str], None]) -> None:
+        self._server, self._make, self._tell = server, make, tell
+        self._lock, self._builds, self.failure = threading.Lock(), 0, ""
+        self._build, server.builder = server.builder, self.rebuild
+        server.error_handler = self._error_page
+        server.set_app(self._answer)
+        watched = dict(server._watched_paths)
+        server._watched_paths.clear()
+        server.observer = PollingObserverVFS(_stat, os.scandir, polling_interval=server.observer.timeout)  # type: ignore[assignment]
+        for path in watched:
+            server.watch(path)
+
+    def rebuild(self) -> None:
+        with self._lock:
+            self._builds += 1
+            self.failure = self._attempt(self._build)
+
+    def _attempt(self, work: Callable[[], None]) -> str:
+        """What stopped `work`, if anything did. MkDocs logs the cause of a failure, and raises only a summary."""
+        log, logged = logging.getLogger("mkdocs"), BufferingHandler(1000)
+        logged.setLevel(logging.WARNING)
+        log.addHandler(logged)
+        failure = ""
+        try:
+            work()
+        except (ProblemError, MkDocsException) as error:
+            failure = str(error)
+        except Exception as error:  # a template, a hook or another plugin can raise anything
+            failure = f"{type(error).__name__}: {error}"
+        finally:
+            log.removeHandler(logged)
+        said = "\n".join((*(record.getMessage() for record in logged.buffer), failure)).strip()
+        if said and (failure or not log.hasHandlers()):
+            self._tell(said)
+        return said if failure else ""
+
+    def _answer(self, environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
         if environ["PATH_INFO"].startswith("/livereload/"):
-            return server.serve_request(environ, start_response)
-        path = environ["PATH_INFO"].removeprefix(server.mount_path)
-        wanted = [path, f"{path.rstrip('/')}/index.html".lstrip("/")]
+            return self._server.serve_request(environ, start_response)
+        path = environ["PATH_INFO"].removeprefix(self._server.mount_path)
         heads: list[tuple[str, Any]] = []
-        # The server holds a request during a rebuild, which empties its folder; hence the second try.
-        for paths in (wanted, [*wanted, "404.html"]):
-            for each in paths:
-                make(each)
-            body = server.serve_request(environ, lambda *head: heads.append(head))
-            if not heads[-1][0].startswith("404"):
-                break
+        builds = None
+        while builds != self._builds:  # a rebuild empties the folder, so a request that met one starts again
+            with self._lock:
+                builds = self._builds
+                failure = self.failure or self._attempt(lambda: self._prepare(path))
+                page = self._reloading(_failure_page(failure)) if failure else None
+            if page:
+                # A script that fetches an agent file must not take this page for it.
+                is_page = PurePosixPath(path).suffix in ("", ".html")
+                start_response("200 OK" if is_page else "503 Service Unavailable", [("Content-Type", "text/html")])
+                return [page]
+            body = self._server.serve_request(environ, lambda *head: heads.append(head))
         start_response(*heads[-1])
         return body
 
-    server.set_app(answer)
+    def _prepare(self, path: str) -> None:
+        for each in (path, f"{path.rstrip('/')}/index.html".lstrip("/"), "404.html"):
+            self._make(each)
+
+    def _error_page(self, code: int) -> bytes:
+        try:
+            return self._reloading(Path(self._server.root, f"{code}.html").read_bytes())
+        except OSError:
+            return self._reloading(b"<title>%d</title>Error %d" % (code, code))
+
+    def _reloading(self, page: bytes) -> bytes:
+        return bytes(self._server._inject_js_into_html(page, self._server._visible_epoch))
+
+
+def _failure_page(failure: str) -> bytes:
+    """It has no frame, since there may be no catalog to draw one from."""
+    template = Template((TEMPLATES / "pages/failure.html").read_text("utf-8"), autoescape=True)
+    return str(template.render(failure=failure)).encode(errors="replace")
+
+
+def _stat(path: str) -> os.stat_result:
+    """A watch ends when its folder goes, as on switching branches. So to the watcher, that is an empty file."""
+    try:
+        return os.stat(path)  # noqa: PTH116 (called for every file, twice a second)
+    except OSError:
+        return _ABSENT

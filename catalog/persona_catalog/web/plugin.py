@@ -1,12 +1,13 @@
 """The MkDocs plugin: MkDocs builds the site's own pages, and this adds the catalog."""
 
-import threading
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from jinja2 import Environment
 from markupsafe import Markup
@@ -14,75 +15,77 @@ from mkdocs.config import config_options
 from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page as MkDocsPage
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import is_bundled, parse_catalog
+from persona_catalog.library.catalog import is_bundled, load_catalog
 from persona_catalog.library.fields import slugify
-from persona_catalog.library.sources import CatalogSource, read_own
+from persona_catalog.library.sources.local import default_folder
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.web.embedding import add_pages
 from persona_catalog.web.environment import TEMPLATES
-from persona_catalog.web.live import make_on_demand
 from persona_catalog.web.manual import frame_page, name_files
 from persona_catalog.web.output import Staging, write_inventory
 from persona_catalog.web.search import Searchable
 from persona_catalog.web.site import Placement, Site
 from persona_catalog.web.writer import Progress, Writer, no_progress
 
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
+
 NAME = "persona-catalog"
 
 
 class Options(Config):
     catalog = config_options.Optional(config_options.Type(str))
-    """The catalog, as `--catalog` names one, from `mkdocs.yml`."""
+    """The catalog folder, from `mkdocs.yml`."""
     path = config_options.Optional(config_options.Type(str))
     """Where in the site the catalog goes: by default the top in our theme, and `catalog/` in any other."""
 
 
 @dataclass(frozen=True)
-class Request:
+class SiteArguments:
     """What our own command line adds to `mkdocs.yml`."""
 
-    catalog: str | None = None
+    folder: Path | None = None
     base: str | None = None
     progress: Progress = no_progress
 
 
 class CatalogPlugin(BasePlugin[Options]):
-    request: Request | None = None
-    failure: ProblemError | None = None
-    """Why the last rebuild of a server failed."""
+    arguments: SiteArguments | None = None
     _command = ""
     _staging: Staging | None = None
     _writer: Writer | None = None
-    _lock = threading.Lock()
+    _config: MkDocsConfig | None = None
+    _translating = False
+    """Whether mkdocs-static-i18n is running the build again, for another language. The catalog is written once."""
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._command = command
 
     def on_config(self, config: MkDocsConfig) -> None:
         """All that can be wrong with a catalog shows here, before MkDocs empties anything."""
-        framed = config.theme.name == NAME
+        self._translating, self._config = config is self._config, config
+        if self._translating:
+            return
+        self._writer, framed = None, config.theme.name == NAME
         with self._reported():
-            source = self._source(config)
-            self._folder = source.folder
-            self.catalog = parse_catalog(source.files, source.origin, HOSTS, source.problems)
-            path, url = self._path(framed), config.site_url or ""
+            self._folder = self.catalog_folder(config)
+            self.catalog = load_catalog(self._folder, HOSTS)
+            path, url = self._path(framed), _public(config.site_url or "")
             self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._changes())
             # Plain MkDocs in someone else's theme treats their output folder as it always has.
-            if self._command in ("build", "gh-deploy") and (framed or self.request):
+            if self._command in ("build", "gh-deploy") and (framed or self.arguments):
                 self._staging = Staging(Path(config.site_dir), self._folder)
                 config.site_dir = str(self._staging.path)
         if framed:
             config.theme.static_templates.discard("sitemap.xml")
-        with self._lock:
-            self._config, self._writer, self.failure = config, None, None
 
-    @event_priority(-50)  # after plugins that rewrite the site's own files
+    @event_priority(-101)  # after plugins that rewrite the site's own files, mkdocs-static-i18n being the last
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         if not self._placement.framed:
             add_pages(self._place(files, self._placement), files, config)
@@ -101,48 +104,58 @@ class CatalogPlugin(BasePlugin[Options]):
             placement = replace(self._placement, manual=tuple((each.title, each.path) for each in self._manual))
             env.globals["frame_page"] = partial(frame_page, self._place(files, placement))
 
-    @event_priority(-100)  # so that the inventory has what other plugins wrote
+    @event_priority(-101)
+    def on_post_page(self, output: str, /, *, page: MkDocsPage, **_: Any) -> str:
+        return "" if self._translating and self._site.makes(page.file.dest_uri) else output
+
+    @event_priority(-99)  # after a plugin that rewrites what MkDocs wrote, and before the builds of other languages
     def on_post_build(self, *, config: MkDocsConfig) -> None:
+        if self._translating:
+            return
         writer = Writer(self._site, Path(config.site_dir), self._manual)
         if self._command != "serve":
             with self._reported():
-                writer.write_all(self.request.progress if self.request else no_progress)
-            write_inventory(writer.top)
+                writer.write_all(self.arguments.progress if self.arguments else no_progress)
         self._writer = writer
 
     def on_build_error(self, *, error: Exception) -> None:
         if self._staging:
             self._writer = None  # strict mode fails a build after its last event
 
+    @event_priority(-101)  # so that the inventory has all that other plugins wrote
     def on_shutdown(self) -> None:
-        staging, finished = self._staging, self._writer
         try:
-            if staging and finished:
+            if self._writer and self._command != "serve":
                 with self._reported():
-                    staging.commit()
+                    write_inventory(self._writer.top)
+                    if self._staging:
+                        self._staging.commit()
         finally:
-            if staging:
+            staging, config = self._staging, self._config
+            self.arguments, self._command, self._staging, self._writer, self._config = None, "", None, None, None
+            if staging and config:
+                config.site_dir = str(staging.folder)
                 staging.close()
-                self._config.site_dir = str(staging.folder)
-            self.request, self._command, self._staging, self._writer = None, "", None, None
 
-    def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
-        if self._folder:
+    def on_serve(self, server: "LiveReloadServer", /, **_: Any) -> None:
+        """For `mkdocs serve`. Our own command sets its server up before there is a plugin."""
+        from persona_catalog.web.live import Preview
+
+        if not self.arguments:
+            Preview(server, self.make, get_plugin_logger(__name__).error)
             server.watch(str(self._folder))
-        server.watch(str(TEMPLATES))
-        make_on_demand(server, self._make)
+            server.watch(str(TEMPLATES))
 
-    def _make(self, path: str) -> None:
-        with self._lock:
-            if self._writer:
-                self._writer.write_one(path, self.failure)
+    def make(self, path: str) -> None:
+        if self._writer:
+            self._writer.write_one(path)
 
-    def _source(self, config: MkDocsConfig) -> CatalogSource:
-        if self.request and self.request.catalog is not None:
-            return read_own(self.request.catalog)
+    def catalog_folder(self, config: MkDocsConfig) -> Path:
+        if self.arguments and self.arguments.folder:
+            return self.arguments.folder
         project = Path(config.config_file_path or "mkdocs.yml").absolute().parent
         project = Path() if project == Path.cwd() else project
-        return read_own(self.config.catalog or None, project)
+        return project / self.config.catalog if self.config.catalog else default_folder(project)
 
     def _path(self, framed: bool) -> str:
         given = self.config.path if self.config.path is not None else "" if framed else "catalog"
@@ -153,11 +166,11 @@ class CatalogPlugin(BasePlugin[Options]):
         return "".join(f"{part}/" for part in parts)
 
     def _changes(self) -> str | None:
-        if not self.request or self.request.base is None:
+        if not self.arguments or self.arguments.base is None:
             return None
         from persona_catalog.curate import base, diff, report
 
-        return report.markdown(diff.compare(base.load_base(self.request.base, self._folder), self.catalog))
+        return report.markdown(diff.compare(base.load_base(self.arguments.base, self._folder), self.catalog))
 
     def _place(self, files: Files, placement: Placement) -> Site:
         self._site = Site(self.catalog, placement)
@@ -174,6 +187,16 @@ class CatalogPlugin(BasePlugin[Options]):
         try:
             yield
         except ProblemError as error:
-            if self.request:
+            if self.arguments:
                 raise
             raise PluginError(str(error)) from None
+
+
+def _public(site_url: str) -> str:
+    """Pages, commands and the sitemap all show this address. A problem does not, since logs are public too."""
+    parts = urlsplit(site_url)
+    # A password with a slash in it reads as a port that is no number.
+    if "@" in parts.netloc or re.search(r":\d*[^\d\]][^\]]*$", parts.netloc) or parts.query or parts.fragment:
+        message = "the address has a user name, password, query or fragment, which every page would publish"
+        raise ProblemError(Problem("site_url", None, message, "Give the plain address, such as https://host/agents/."))
+    return site_url

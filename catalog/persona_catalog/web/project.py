@@ -2,31 +2,35 @@
 
 import errno
 import io
+import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.livereload import LiveReloadServer
-from mkdocs.utils import clean_directory
 
 from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError
-from persona_catalog.web.output import check_replaceable
-from persona_catalog.web.plugin import NAME, CatalogPlugin, Request
+from persona_catalog.web.environment import TEMPLATES
+from persona_catalog.web.output import check_place
+from persona_catalog.web.plugin import NAME, CatalogPlugin, SiteArguments
 
-_STANDALONE = f"site_name: {NAME}\ntheme: {NAME}\nplugins: [{NAME}]\n"
+_CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
+_STANDALONE = f"site_name: {NAME}\ntheme: {NAME}\nplugins: [{NAME}]\nexclude_docs: '!.nojekyll'\n"
+# Without a mkdocs.yml, nothing says that the rest of docs/ is meant to be published.
+_FOR_THE_SERVER = ("CNAME", ".nojekyll", "robots.txt", "_headers", "_redirects")
 
 
-def build_site(request: Request, out: Path | None, site_url: str | None) -> tuple[Catalog, Path]:
+def build_site(arguments: SiteArguments, out: Path | None, site_url: str | None) -> tuple[Catalog, Path]:
     """Build into `out`, else the folder that `mkdocs.yml` names, else `site/`. Returns what was built, and where."""
     if out:
-        check_replaceable(out)
-    with tempfile.TemporaryDirectory(prefix=f"{NAME}-") as empty:
-        config, plugin = _configure(request, empty, site_dir=str(out.absolute()) if out else None, site_url=site_url)
+        check_place(out)
+    with tempfile.TemporaryDirectory(prefix=f"{NAME}-") as docs:
+        config, plugin = _configure(arguments, docs, site_dir=str(out.absolute()) if out else None, site_url=site_url)
         config.plugins.on_startup(command="build", dirty=False)
         try:
             build(config)
@@ -35,53 +39,70 @@ def build_site(request: Request, out: Path | None, site_url: str | None) -> tupl
     return plugin.catalog, Path(config.site_dir)
 
 
-def serve_site(request: Request, port: int | None, tell: Callable[[str], None]) -> None:
-    """Serve until interrupted. A broken catalog is reported, in the browser too, and the server carries on."""
-    with tempfile.TemporaryDirectory(prefix=f"{NAME}-") as empty, tempfile.TemporaryDirectory() as root:
-        config, plugin = _configure(request, empty, site_dir=root)
+def serve_site(arguments: SiteArguments, port: int | None, tell: Callable[[str], None]) -> None:
+    """Serve until interrupted. Any mistake is reported, in the browser too, and the server carries on."""
+    from mkdocs.livereload import LiveReloadServer
+
+    from persona_catalog.web.live import Preview
+
+    with ExitStack() as undo:
+        docs, root = (undo.enter_context(tempfile.TemporaryDirectory(prefix=f"{NAME}-")) for _ in range(2))
+        started: CatalogPlugin | None = None
 
         def rebuild() -> None:
-            try:
-                build(_configure(request, empty, site_dir=root, site_url=server.url)[0], serve_url=server.url)
-                tell("Reloaded.")
-            except ProblemError as error:
-                plugin.failure = error
-                clean_directory(root)
-                tell(str(error))
-
-        mount = urlsplit(config.site_url or "/").path
-        server = LiveReloadServer(rebuild, config.dev_addr.host, port or config.dev_addr.port, root, mount)
-        missing = Path(root, "404.html")
-        server.error_handler = lambda code: missing.read_bytes() if code == 404 and missing.exists() else None
-        config.site_url = server.url
-        config.plugins.on_startup(command="serve", dirty=False)
-        try:
+            nonlocal started
+            config, plugin = _configure(arguments, docs, site_dir=root, site_url=server.url)
+            for path in (config.docs_dir, config.theme.custom_dir, plugin.catalog_folder(config), *config.watch):
+                if path and path != docs:
+                    server.watch(str(path))
+            if not started:
+                started = plugin
+                config.plugins.on_startup(command="serve", dirty=False)
+                undo.callback(config.plugins.on_shutdown)
+                config.plugins.on_serve(server, config=config, builder=server.builder)
             build(config, serve_url=server.url)
-            for path in filter(
-                None, (config.docs_dir, config.config_file_path, config.theme.custom_dir, *config.watch)
-            ):
-                server.watch(path)
-            config.plugins.on_serve(server, config=config, builder=rebuild)
-            tell(f"Serving on {server.url}")
+            if server.serve_thread.is_alive():
+                tell("Reloaded.")
+
+        host, usual_port, mount = _address(arguments, docs, root)
+        server = LiveReloadServer(rebuild, host, port or usual_port, root, mount)
+        undo.callback(server.shutdown)
+        preview = Preview(server, lambda path: started.make(path) if started else None, tell)
+        for path in (*_CONFIGS, "docs", arguments.folder or "personas", TEMPLATES):
+            server.watch(str(path))
+        preview.rebuild()
+        tell(f"Serving on {server.url}")
+        try:
             server.serve()
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
                 raise
             raise ProblemError(Problem(server.url, None, "the port is in use", "Name another with --port.")) from None
-        finally:
-            server.shutdown()
-            config.plugins.on_shutdown()
 
 
-def _configure(request: Request, empty: str, **overrides: str | None) -> tuple[MkDocsConfig, CatalogPlugin]:
-    if file := next((name for name in ("mkdocs.yml", "mkdocs.yaml") if Path(name).exists()), None):
+def _address(arguments: SiteArguments, docs: str, root: str) -> tuple[str, int, str]:
+    """The host, port and path to serve on."""
+    try:
+        config, _ = _configure(arguments, docs, site_dir=root)
+    except Exception:  # the first build meets it again, and reports it
+        return "127.0.0.1", 8000, "/"
+    return config.dev_addr.host, config.dev_addr.port, urlsplit(config.site_url or "/").path
+
+
+def _configure(arguments: SiteArguments, docs: str, **overrides: str | None) -> tuple[MkDocsConfig, CatalogPlugin]:
+    """`docs` is a scratch folder, for a site that has no `mkdocs.yml`."""
+    if file := next((name for name in _CONFIGS if Path(name).exists()), None):
         config = load_config(file, **overrides)
     else:
+        for name in _FOR_THE_SERVER:
+            Path(docs, name).unlink(missing_ok=True)
+            if Path("docs", name).is_file():
+                shutil.copyfile(Path("docs", name), Path(docs, name))
         overrides["site_dir"] = overrides["site_dir"] or str(Path("site").absolute())
-        config = load_config(io.StringIO(_STANDALONE), docs_dir=empty, **overrides)
+        config = load_config(io.StringIO(_STANDALONE), docs_dir=docs, **overrides)
     plugin = config.plugins.get(NAME)
     if not isinstance(plugin, CatalogPlugin):
         remedy = f"Add `- {NAME}` under `plugins`. For a site of its own, build from another folder with --catalog."
         raise ProblemError(Problem(file or "", None, "this site does not use the catalog's plugin", remedy))
-    plugin.request = request
+    plugin.arguments = arguments
     return config, plugin

@@ -45,8 +45,8 @@ class Writer:
             for part in progress(index, len(index), "Search   "):
                 part.result()
 
-    def write_one(self, path: str, failure: Exception | None) -> None:
-        """Write the part that holds `path`, unless it is there. After a `failure`, every page shows that instead."""
+    def write_one(self, path: str) -> None:
+        """Write the part that holds `path`, unless it is there."""
         site, framed = self.site, self.site.placement.framed
         if os.path.isfile(self.top / path):  # noqa: PTH113 (pathlib raises for a name that is too long)
             return
@@ -55,9 +55,8 @@ class Writer:
         if not path.startswith(site.placement.path):
             return
         path = path.removeprefix(site.placement.path)
-        if (page := site.pages.get(path)) and (framed or failure):
-            content = site.render("failure.html", failure=failure) if failure else site.content(page)
-            write_files(self.folder, [site.page_file(page, content)])
+        if framed and (page := site.pages.get(path)):
+            write_files(self.folder, [site.page_file(page, site.content(page))])
         elif framed and path == "pagefind/pagefind.js":
             with indexing([*self.manual, *site.searchable()], self.folder) as index:
                 for part in index:

@@ -18,11 +18,11 @@ from persona_catalog.cli.output import count, progress, say, say_json
 @json_option
 def command(named: str | None, out: Path | None, site_url: str | None, base: str | None, as_json: bool) -> None:
     """Build the site, the bundles and the manifest."""
-    from persona_catalog.web.plugin import Request
+    from persona_catalog.web.plugin import SiteArguments
     from persona_catalog.web.project import build_site
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a stopped build clears its work away
-    catalog, built = build_site(Request(named, base, progress), out, site_url)
+    catalog, built = build_site(SiteArguments(named, base, progress), out, site_url)
     shown = os.path.relpath(built) if built.is_relative_to(Path.cwd()) else str(built)
     if as_json:
         say_json({"out": shown, "title": catalog.title, "personas": len(catalog.personas)})

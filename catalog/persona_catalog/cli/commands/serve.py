@@ -15,9 +15,9 @@ from persona_catalog.cli.output import say
 @click.option("--base", metavar="REF", help="Add a page of the changes since this git ref or catalog folder.")
 def command(named: str | None, port: int | None, base: str | None) -> None:
     """Serve the site, and reload it when a file changes."""
-    from persona_catalog.web.plugin import Request
+    from persona_catalog.web.plugin import SiteArguments
     from persona_catalog.web.project import serve_site
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        serve_site(Request(named, base), port, say)
+        serve_site(SiteArguments(named, base), port, say)
