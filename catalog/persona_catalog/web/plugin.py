@@ -21,9 +21,9 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page as MkDocsPage
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import is_bundled, load_catalog
+from persona_catalog.library.catalog import is_bundled, parse_catalog
 from persona_catalog.library.fields import slugify
-from persona_catalog.library.sources.local import default_folder
+from persona_catalog.library.sources import read_own
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.web.embedding import add_pages
 from persona_catalog.web.environment import TEMPLATES
@@ -41,7 +41,7 @@ NAME = "persona-catalog"
 
 class Options(Config):
     catalog = config_options.Optional(config_options.Type(str))
-    """The catalog folder, from `mkdocs.yml`."""
+    """The catalog, as `--catalog` names one, from `mkdocs.yml`."""
     path = config_options.Optional(config_options.Type(str))
     """Where in the site the catalog goes: by default the top in our theme, and `catalog/` in any other."""
 
@@ -50,7 +50,7 @@ class Options(Config):
 class SiteArguments:
     """What our own command line adds to `mkdocs.yml`."""
 
-    folder: Path | None = None
+    catalog: str | None = None
     base: str | None = None
     progress: Progress = no_progress
 
@@ -58,6 +58,7 @@ class SiteArguments:
 class CatalogPlugin(BasePlugin[Options]):
     arguments: SiteArguments | None = None
     _command = ""
+    _folder: Path | None = None
     _staging: Staging | None = None
     _writer: Writer | None = None
     _config: MkDocsConfig | None = None
@@ -72,10 +73,11 @@ class CatalogPlugin(BasePlugin[Options]):
         self._translating, self._config = config is self._config, config
         if self._translating:
             return
-        self._writer, framed = None, config.theme.name == NAME
+        self._writer, self._folder, framed = None, None, config.theme.name == NAME
         with self._reported():
-            self._folder = self.catalog_folder(config)
-            self.catalog = load_catalog(self._folder, HOSTS)
+            source = read_own(*self._named(config))
+            self._folder = source.folder
+            self.catalog = parse_catalog(source.files, source.origin, HOSTS, source.problems)
             path, url = self._path(framed), _public(config.site_url or "")
             self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._changes())
             # Plain MkDocs in someone else's theme treats their output folder as it always has.
@@ -137,25 +139,30 @@ class CatalogPlugin(BasePlugin[Options]):
                 config.site_dir = str(staging.folder)
                 staging.close()
 
-    def on_serve(self, server: "LiveReloadServer", /, **_: Any) -> None:
+    def on_serve(self, server: "LiveReloadServer", /, *, config: MkDocsConfig, **_: Any) -> None:
         """For `mkdocs serve`. Our own command sets its server up before there is a plugin."""
         from persona_catalog.web.live import Preview
 
         if not self.arguments:
             Preview(server, self.make, get_plugin_logger(__name__).error)
-            server.watch(str(self._folder))
-            server.watch(str(TEMPLATES))
+            self.watch(server, config)
 
     def make(self, path: str) -> None:
         if self._writer:
             self._writer.write_one(path)
 
-    def catalog_folder(self, config: MkDocsConfig) -> Path:
-        if self.arguments and self.arguments.folder:
-            return self.arguments.folder
+    def watch(self, server: "LiveReloadServer", config: MkDocsConfig) -> None:
+        """Watch the catalog, or the place where it is missing."""
+        named, project = self._named(config)
+        for path in (self._folder or project / (named or "personas"), TEMPLATES):
+            server.watch(str(path))
+
+    def _named(self, config: MkDocsConfig) -> tuple[str | None, Path]:
+        """The catalog's source, and the folder that it is named from."""
+        if self.arguments and self.arguments.catalog is not None:
+            return self.arguments.catalog, Path()
         project = Path(config.config_file_path or "mkdocs.yml").absolute().parent
-        project = Path() if project == Path.cwd() else project
-        return project / self.config.catalog if self.config.catalog else default_folder(project)
+        return self.config.catalog or None, Path() if project == Path.cwd() else project
 
     def _path(self, framed: bool) -> str:
         given = self.config.path if self.config.path is not None else "" if framed else "catalog"

@@ -15,7 +15,6 @@ from mkdocs.config.defaults import MkDocsConfig
 
 from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError
-from persona_catalog.web.environment import TEMPLATES
 from persona_catalog.web.output import check_place
 from persona_catalog.web.plugin import NAME, CatalogPlugin, SiteArguments
 
@@ -52,7 +51,7 @@ def serve_site(arguments: SiteArguments, port: int | None, tell: Callable[[str],
         def rebuild() -> None:
             nonlocal started
             config, plugin = _configure(arguments, docs, site_dir=root, site_url=server.url)
-            for path in (config.docs_dir, config.theme.custom_dir, plugin.catalog_folder(config), *config.watch):
+            for path in (config.docs_dir, config.theme.custom_dir, *config.watch):
                 if path and path != docs:
                     server.watch(str(path))
             if not started:
@@ -60,7 +59,10 @@ def serve_site(arguments: SiteArguments, port: int | None, tell: Callable[[str],
                 config.plugins.on_startup(command="serve", dirty=False)
                 undo.callback(config.plugins.on_shutdown)
                 config.plugins.on_serve(server, config=config, builder=server.builder)
-            build(config, serve_url=server.url)
+            try:
+                build(config, serve_url=server.url)
+            finally:
+                plugin.watch(server, config)
             if server.serve_thread.is_alive():
                 tell("Reloaded.")
 
@@ -68,8 +70,8 @@ def serve_site(arguments: SiteArguments, port: int | None, tell: Callable[[str],
         server = LiveReloadServer(rebuild, host, port or usual_port, root, mount)
         undo.callback(server.shutdown)
         preview = Preview(server, lambda path: started.make(path) if started else None, tell)
-        for path in (*_CONFIGS, "docs", arguments.folder or "personas", TEMPLATES):
-            server.watch(str(path))
+        for path in (*_CONFIGS, "docs", "personas"):
+            server.watch(path)
         preview.rebuild()
         tell(f"Serving on {server.url}")
         try:
