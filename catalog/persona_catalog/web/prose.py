@@ -7,12 +7,13 @@ from typing import Any
 
 import pygments
 from markdown_it import MarkdownIt
-from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
+
+from persona_catalog.web.shortcuts import add_shortcuts
 
 # Past these, text is shown as typed: the parser and the lexers are not linear on every input.
 MAX_RENDERED = 64_000
@@ -20,7 +21,6 @@ MAX_HIGHLIGHTED = 8_000
 MAX_NESTING = 20
 
 _LETTER = re.compile(r"[^\W\d]")
-_INLINE_MARKUP = re.compile(r"[*`\n]")
 
 
 @cache
@@ -42,17 +42,6 @@ def highlight(code: str, language: str) -> Markup:
         return escape(code)
     html = pygments.format(_lexer(language.lower()).get_tokens(code), _FORMATTER)
     return Markup(html if code.endswith("\n") else html.removesuffix("\n"))
-
-
-def _inline(state: StateCore) -> None:
-    """The stock rule, except that it does not start the inline parser for a line with no markup."""
-    for token in state.tokens:
-        if token.type == "inline":
-            token.children = []
-            if _INLINE_MARKUP.search(token.content):
-                state.md.inline.parse(token.content, state.md, state.env, token.children)
-            else:
-                token.children.append(Token("text", "", 0, content=token.content))
 
 
 def _stars_only(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
@@ -77,13 +66,17 @@ def _parser(*, breaks: bool) -> MarkdownIt:
     return parser
 
 
+def prompt_parser() -> MarkdownIt:
+    # Links, references, escapes and entities would each hide characters that the model will read.
+    parser = _parser(breaks=True).disable(["link", "autolink", "reference", "escape", "entity", "lheading"])
+    parser.add_render_rule("fence", _captioned_fence)
+    for rule in ("em_open", "em_close", "strong_open", "strong_close"):
+        parser.add_render_rule(rule, _stars_only)
+    return parser
+
+
 _OURS = _parser(breaks=False)
-# Links, references, escapes and entities would each hide characters that the model will read.
-_THEIRS = _parser(breaks=True).disable(["link", "autolink", "reference", "escape", "entity", "lheading"])
-_THEIRS.core.ruler.at("inline", _inline)
-_THEIRS.add_render_rule("fence", _captioned_fence)
-for _rule in ("em_open", "em_close", "strong_open", "strong_close"):
-    _THEIRS.add_render_rule(_rule, _stars_only)
+_THEIRS = add_shortcuts(prompt_parser())
 
 
 def _drops_text(text: str, tokens: Sequence[Token]) -> bool:
