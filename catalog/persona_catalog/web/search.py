@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -10,16 +11,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from markupsafe import Markup
+from markupsafe import escape
 from pagefind_bin import get_executable  # type: ignore[import-untyped]
 
+from persona_catalog.library.model import Persona
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.web.output import write_files
 
 # Pagefind takes about 0.4 MiB of memory for each page, so a large site is indexed in parts that the browser merges.
 PAGES_PER_PART = 2500
 
-_DOCUMENT = Markup('<html lang="en"><body><h1>{}</h1>{}</body></html>')
+# What would show in an excerpt, or stand between two words of a phrase. A lone `*` or `_` may be part of a name.
+_LINE_MARKS = re.compile(r"\n[ \t>]*+(?:(?:```|~~~).*|[-|:*= ]{3,}+$|(?:#{1,6}|[-*+]|\d+[.)]) (?:\[[ x]\])?)?", re.M)
+_STARS = re.compile(r"\*(?<![\w/.*]\*)(\*{0,2}+)([^\s*/.][^*\n]*+)(?<! )\*\1")
 # Pagefind also writes its own search widgets, which the site does not use.
 _NEEDED = ("pagefind-entry.json", "pagefind-worker.js")
 
@@ -29,6 +33,27 @@ class Searchable(NamedTuple):
     title: str
     content: str
     """Plain text, or `Markup`."""
+    filters: tuple[str, ...] = ()
+    """Each is `key:value`. search.js ranks by them."""
+
+    def document(self) -> bytes:
+        filters = "".join(f'<i data-pagefind-filter="{escape(each)}"></i>' for each in self.filters)
+        return (
+            f'<html lang="en"><body><h1>{escape(self.title)}</h1>{escape(self.content)}{filters}</body></html>'.encode()
+        )
+
+
+def searchable_persona(path: str, persona: Persona) -> Searchable:
+    """Its words, without Markdown's marks. Parsing it would make the index wait for the pages."""
+    text = "\n".join((persona.description, persona.body, persona.rationale, persona.example, *persona.tags))
+    text = (
+        _STARS.sub(lambda match: match[2], _LINE_MARKS.sub("\n", text))
+        .replace("`", "")
+        .replace("| ", " ")
+        .replace(" |", " ")
+    )
+    filters = (f"name:{persona.name}", *(() if persona.included else ("status:excluded",)))
+    return Searchable(path, persona.name, text, filters)
 
 
 @contextmanager
@@ -42,7 +67,7 @@ def indexing(pages: Sequence[Searchable], folder: Path) -> Iterator[list[Future[
         try:
             for number, (name, part) in enumerate(parts.items()):
                 source = Path(work, str(number))
-                write_files(source, ((page.path, _DOCUMENT.format(page.title, page.content).encode()) for page in part))
+                write_files(source, ((page.path, page.document()) for page in part))
                 running.append(pool.submit(_index, source, folder / "pagefind" / name))
             yield running
         finally:
@@ -60,3 +85,6 @@ def _index(source: Path, folder: Path) -> None:
     for path in folder.glob("pagefind-*"):
         if path.name not in _NEEDED:
             path.unlink()
+    # Pagefind passes over a piece of the index that fails to load, which would read as "no results".
+    for script in folder.glob("*.js"):
+        script.write_bytes(script.read_bytes().replace(b'_chunk")).catch(()=>{})', b'_chunk"))'))

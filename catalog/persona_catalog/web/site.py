@@ -15,7 +15,7 @@ from persona_catalog.publish.schemas import schema_files
 from persona_catalog.web.environment import TEMPLATES, make_environment
 from persona_catalog.web.guides import guides_for
 from persona_catalog.web.pages import Page, catalog_pages, sections
-from persona_catalog.web.search import Searchable
+from persona_catalog.web.search import Searchable, searchable_persona
 from persona_catalog.web.views import Views
 
 Files = Iterable[tuple[str, bytes]]
@@ -112,8 +112,7 @@ class Site:
         """With paths from the top of the site."""
         for page in self.pages.values():
             if persona := page.context.get("persona"):
-                text = "\n".join((persona.description, persona.body, persona.rationale, persona.example, *persona.tags))
-                yield Searchable(self.placement.path + page.path, page.title, text)
+                yield searchable_persona(self.placement.path + page.path, persona)
             elif page.searchable:
                 yield Searchable(self.placement.path + page.path, page.title, self.content(page))
 
