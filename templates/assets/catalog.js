@@ -1,17 +1,19 @@
-// The front page: filters, sorting and picks. The URL holds their state, and `draw` makes the page match it.
+// The front page. The address holds the filters, storage holds the picks, and `draw` makes the page match both.
 (() => {
-  const form = document.getElementById("filters");
-  const list = document.getElementById("personas");
-  const tray = document.getElementById("tray");
-  const text = (id, value) => (document.getElementById(id).textContent = value);
+  const { on, remembered, link, setQuery, root, keepFlagsWhole } = window.personaCatalog;
+  const [form, list, tray, shortcut] = ["filters", "personas", "tray", "to-tray"].map((id) => document.getElementById(id));
+  const byId = (id) => document.getElementById(id);
+  const text = (id, value) => (byId(id).textContent = value);
   const number = (value) => value.toLocaleString("en");
-  const cards = [...list.children].map((element) => ({
+  const read = (element) => ({
     element,
     ...element.dataset,
     box: element.querySelector("input"),
     words: `${element.dataset.name} ${element.querySelector("p").textContent} ${element.dataset.words}`.toLowerCase(),
     has: (key, value) => (element.dataset[key] ?? "").split(" ").includes(value),
-  }));
+  });
+  const cards = [...list.children].map(read);
+  const excluded = [...byId("excluded").children].map(read);
   const orders = {
     "": () => 0,
     name: (a, b) => (a.name < b.name ? -1 : 1),
@@ -19,22 +21,21 @@
     loaded: (a, b) => a.loaded - b.loaded,
   };
   const fields = [...form.elements].filter((field) => field.name);
+  const PICKS = `picks.${root}`; // one origin can hold several catalogs
   let order = "";
   let typing = false;
 
-  function matches(card, host, terms) {
-    return (
-      ["category", "access", "pack"].every((key) => !form[key].value || card.has(key, form[key].value)) &&
-      !(form.works.checked && card.has("held", host)) &&
-      terms.every((term) => card.words.includes(term))
-    );
-  }
+  // Each word loses its punctuation and its ending, so that "reviewers" finds "review".
+  const stems = (query) => query.toLowerCase().split(/[\s,;"“”?]+/).map((word) => word.replace(/^(.{4,}?)(ies|ing|ers?|e?s)$|^(.{3})s$/, "$1$3"));
 
   function drawCards(host, picks) {
-    const terms = form.q.value.toLowerCase().split(/\s+/);
+    const terms = stems(form.filter.value);
+    const hasWords = (card) => terms.every((term) => card.words.includes(term));
+    const chosen = ["category", "access", "pack"].filter((key) => form[key].value);
     let shown = 0;
     for (const card of cards) {
-      const hidden = !matches(card, host, terms);
+      const fits = chosen.every((key) => card.has(key, form[key].value)) && !(form.works.checked && card.has("held", host));
+      const hidden = !(fits && hasWords(card));
       if (card.element.hidden !== hidden) card.element.hidden = hidden;
       card.box.checked = picks.has(card.name);
       shown += !hidden;
@@ -44,7 +45,10 @@
       list.replaceChildren(...cards.toSorted(orders[order]).map((card) => card.element));
     }
     text("shown", shown < cards.length ? `${number(shown)} of ${number(cards.length)}` : number(shown));
-    document.getElementById("nothing").hidden = shown > 0;
+    byId("nothing").hidden = shown > 0;
+    byId("elsewhere").hidden = !form.filter.value.trim();
+    byId("full-text")?.setAttribute("data-search", form.filter.value);
+    for (const each of excluded) each.element.hidden = !hasWords(each);
   }
 
   function drawTray(host) {
@@ -52,19 +56,26 @@
     const held = picked.filter((card) => card.has("held", host));
     const usable = picked.filter((card) => !card.has("held", host));
     const sum = (key) => number(usable.reduce((total, card) => total + Number(card[key]), 0));
-    tray.hidden = !picked.length;
+    // With no names, export would install everything. So a slot is never empty, and starts as a name that fails.
+    for (const slot of usable.length ? tray.querySelectorAll(`[data-for="${host}"] [data-each]`) : []) {
+      slot.textContent = usable.map((card) => slot.dataset.each.replace("*", card.name)).join(slot.dataset.between ?? " ");
+      if (usable.length <= 100) keepFlagsWhole(slot);
+    }
     text("picked", number(picked.length));
     text("loaded", sum("loaded"));
     text("call", sum("call"));
-    text("left-out", held.map((card) => card.name).join(", "));
-    document.getElementById("left-out").parentElement.hidden = !held.length;
-    document.getElementById("commands").hidden = !usable.length; // with no names, export would install everything
-    for (const slot of tray.querySelectorAll(`[data-for="${host}"] [data-each]`)) {
-      slot.textContent = usable.map((card) => slot.dataset.each.replace("*", card.name)).join(" ");
-    }
+    text("held-count", number(held.length));
+    text("held-names", held.map((card) => card.name).join(", "));
+    byId("left-out").hidden = !held.length;
+    byId("commands").hidden = !usable.length;
+    tray.hidden = shortcut.hidden = !picked.length;
+    // A server refuses a very long address, so a great many picks cannot be shared.
+    setQuery("pick", picked.length <= 100 ? picked.map((card) => card.name) : []);
+    if (picked.length) setQuery("host", [host]);
   }
 
   function draw() {
+    if (!form.isConnected) return; // a theme has swapped another page in
     const state = new URLSearchParams(location.search);
     for (const field of fields) {
       const value = state.get(field.name) ?? "";
@@ -73,33 +84,42 @@
       if (field.selectedIndex === -1) field.value = "";
     }
     const { host } = document.documentElement.dataset;
-    drawCards(host, new Set(history.state ?? state.getAll("pick")));
+    drawCards(host, new Set(remembered(PICKS)?.split(" ")));
     drawTray(host);
   }
 
   // A run of keystrokes is one step in the history.
-  function save(isTyping = false) {
-    const state = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-    const picks = cards.filter((card) => card.box.checked).map((card) => card.name);
-    // A server refuses a very long address, so a great many picks are kept in the history alone.
-    if (picks.length <= 100) for (const name of picks) state.append("pick", name);
-    const url = Object.assign(new URL(location), { search: state });
-    history[isTyping && typing ? "replaceState" : "pushState"](picks, "", url);
+  function saveFilters(isTyping = false) {
+    if (!(isTyping && typing)) history.pushState(history.state, "");
+    const values = new FormData(form);
+    for (const { name } of fields) setQuery(name, values.getAll(name).filter(Boolean));
     typing = isTyping;
     draw();
   }
 
-  function onClick(id, change) {
-    document.getElementById(id).addEventListener("click", () => (change(), save()));
+  function savePicks(isPicked) {
+    remembered(PICKS, cards.filter(isPicked).map((card) => card.name).join(" "));
+    draw();
   }
 
-  form.addEventListener("input", ({ target }) => save(target === form.q));
-  form.addEventListener("submit", (event) => event.preventDefault());
-  list.addEventListener("change", () => save());
-  onClick("reset", () => form.reset());
-  onClick("pick-shown", () => cards.forEach((card) => (card.box.checked ||= !card.element.hidden)));
-  onClick("unpick", () => cards.forEach((card) => (card.box.checked = false)));
-  addEventListener("popstate", () => ((typing = false), draw()));
-  document.addEventListener("choice", draw);
+  // The tray lies over the page, so the focused control is kept above it.
+  function makeRoom() {
+    document.documentElement.style.scrollPaddingBottom = `${tray.offsetHeight + 32}px`;
+    if (list.contains(document.activeElement)) document.activeElement.scrollIntoView({ block: "nearest" });
+  }
+
+  on(form, "input", ({ target }) => saveFilters(target === form.filter));
+  on(form, "submit", (event) => event.preventDefault());
+  on(list, "change", () => savePicks((card) => card.box.checked));
+  on(list, "focusin", ({ target }) => target.matches(":checked") && target.closest("label").after(shortcut));
+  on(list, "change", ({ target }) => target.checked && target.closest("label").after(shortcut));
+  on(shortcut, "click", () => ([...tray.querySelectorAll(".copyable button")].find((each) => each.offsetParent) ?? byId("unpick")).focus());
+  on(byId("reset"), "click", () => (form.reset(), saveFilters()));
+  on(byId("pick-shown"), "click", ({ target }) => (target.after(shortcut), savePicks((card) => card.box.checked || !card.element.hidden)));
+  on(byId("unpick"), "click", () => savePicks(() => false));
+  on(window, "popstate", () => (typing = false));
+  on(document, "choice", draw);
+  new ResizeObserver(makeRoom).observe(tray);
+  if (link.has("pick")) remembered(PICKS, link.getAll("pick").join(" "));
   draw();
 })();

@@ -21,10 +21,15 @@ class Server(ThreadingHTTPServer):
     request_queue_size = 64  # search fetches twenty results at once
 
 
+def need(program):
+    if not (path := shutil.which(program)):
+        (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(f"this test needs {program} on PATH")
+    return path
+
+
 @pytest.fixture(scope="session")
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)("the browser tests need chromium on PATH")
+    chromium = need("chromium")
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
@@ -93,12 +98,19 @@ def visit(browser, publish):  # asks for `publish` so that pages close before th
 
 
 @pytest.fixture
-def shell(project):
+def shell(project, tmp_path):
     """Runs what a page shows, in an empty project."""
 
-    def run(script):
-        environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-        done = subprocess.run(["sh", "-c", script], env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
+    programs = tmp_path / "programs"
+    programs.mkdir()
+    (programs / "curl.exe").symlink_to(need("curl"))  # as Windows names it
+
+    def run(script, kind="sh", fails=False):
+        path = os.pathsep.join(map(str, (Path(sys.executable).parent, programs, os.environ["PATH"])))
+        start = ["sh", "-c"] if kind == "sh" else [need("pwsh"), "-NoProfile", "-Command"]
+        quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+        done = subprocess.run([*start, script], env=os.environ | quiet | {"PATH": path}, capture_output=True, text=True)
+        assert bool(done.returncode) == fails, done.stdout + done.stderr
+        return done.stdout + done.stderr
 
     return run

@@ -4,6 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.visitor import SIDEWAYS
 from tests.sites import SITE_URL, build
 from tests.support import persona_text, write_catalog
 
@@ -21,7 +22,6 @@ PAGE_TYPES = [
     "no/such/page",
 ]
 MARKUP = "\"'></script></title></template><img src=//x.invalid onerror=alert(1)><mark>{{ 7*7 }} &amp; ![a](b) zebra"
-SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
 
 def violations(page):

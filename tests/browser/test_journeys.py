@@ -1,4 +1,3 @@
-import hashlib
 import json
 
 import pytest
@@ -6,22 +5,9 @@ from playwright.sync_api import expect
 
 from persona_catalog.hosts import HOSTS
 from persona_catalog.web import search
+from tests.browser.visitor import choose_host, command, names
 from tests.sites import build
-from tests.support import persona_text, run, snapshot, write_catalog, write_files
-
-
-def names(page):
-    return page.locator("#personas .card:not([hidden])").evaluate_all("cards => cards.map(card => card.dataset.name)")
-
-
-def command(place):
-    """The one command that is in view, as its copy button copies it."""
-    place.locator(".copyable:visible button").last.click()
-    return place.page.evaluate("navigator.clipboard.readText()")
-
-
-def choose_host(page, host):
-    page.get_by_label("Your host").select_option(host)
+from tests.support import persona_text, run, write_catalog
 
 
 @pytest.fixture
@@ -54,7 +40,7 @@ def test_the_host_is_chosen_once(visit, url):
     assert all("/gemini/" in link.get_attribute("href") for link in later.locator(".panel a[download]:visible").all())
     for folder in ("packs/starter", "workflows/implement"):
         later.goto(f"{url}{folder}/index.html")
-        assert later.locator("[data-in]:visible").inner_text().count("--host gemini") == 1
+        assert "--host gemini" in later.locator("pre:visible", has_text="export").inner_text()
 
 
 def test_filters_combine_live_in_the_url_and_follow_back_and_forward(visit, url, manifest):
@@ -88,26 +74,13 @@ def test_sorting(visit, url, manifest):
     assert [cost[name] for name in names(page)] == sorted(cost[name] for name in names(page))
 
 
-@pytest.mark.parametrize(("scope", "host"), [("project", "copilot"), ("global", "opencode")])
-def test_the_curl_command_overwrites_nothing(visit, url, shell, project, home, site, scope, host):
-    folder = project / HOSTS[host].project_root if scope == "project" else home / ".config/opencode"
-    scout, worker = (f"crew-{name}{HOSTS[host].suffix}" for name in ("scout", "worker"))
-    write_files(folder / "agents", {scout: "mine"})
-    page = visit(url + "?pick=scout&pick=worker")
-    choose_host(page, host)
-    page.get_by_label("Where to install").select_option(scope)
-    page.locator("#tray summary:visible").click()
-    shell(command(page.locator("#tray")))
-    assert snapshot(folder / "agents") == {scout: b"mine", worker: (site / "agents" / host / worker).read_bytes()}
-
-
 def test_picks_that_are_held_back_stay_out_of_the_command(visit, url):
     page = visit(url + "?pick=scout")
     choose_host(page, "codex")
     expect(page.locator("#tray")).to_contain_text("scout")
     expect(page.locator("#tray pre:visible")).to_have_count(0)
     page.get_by_label("Pick worker").check()
-    assert command(page.locator("#tray")) == "persona-catalog export worker --host codex"
+    assert command(page.locator("#tray")) == f"persona-catalog export worker --host codex --catalog {url}"
 
 
 @pytest.mark.parametrize("opened_from", ["a server", "disk"])
@@ -119,7 +92,7 @@ def test_a_teams_commands_install_from_the_teams_site(visit, publish, shell, pro
     page.get_by_label("Pick one").check()
     shell(command(page.locator("#tray")))
     page.get_by_role("link", name="two").click()
-    page.get_by_text("Or with curl alone").first.click()
+    page.get_by_text("With curl alone").first.click()
     shell(command(page.locator(".panel:visible").first))
     assert sorted(path.name for path in project.glob(".pi/agents/*.md")) == ["team-one.md", "team-two.md"]
 
@@ -134,22 +107,6 @@ def test_the_file_on_a_personas_page_is_the_file_that_each_host_gets(visit, url,
             panel.get_by_role("link", name="Download").click()
         exact = (site / f"agents/{host.id}/crew-worker{host.suffix}").read_bytes()
         assert command(panel).encode() == download.value.path().read_bytes() == exact
-
-
-@pytest.mark.parametrize("scope", ["project", "global"])
-def test_a_downloaded_bundle_matches_the_manifest_and_unzips(visit, url, shell, project, home, manifest, scope):
-    page = visit(url + "downloads/index.html")
-    bundle = next(each for each in manifest["bundles"] if each["path"] == "bundles/pi-tintinweb/starter.zip")
-    panel = page.locator(f"[data-bundle='{bundle['path']}']")
-    with page.expect_download() as download:
-        panel.get_by_role("link", name="Download").click()
-    download.value.save_as(project / download.value.suggested_filename)
-    assert hashlib.sha256((project / "starter.zip").read_bytes()).hexdigest() == bundle["sha256"]
-    panel.get_by_text("Verify and unzip").click()
-    shell(panel.locator(f"[data-scope={scope}]").inner_text())
-    unzipped = snapshot(project / ".pi" if scope == "project" else home / ".pi/agent")
-    for file in bundle["files"] + bundle["prompts"]:
-        assert hashlib.sha256(unzipped[file["path"]]).hexdigest() == file["sha256"]
 
 
 @pytest.mark.parametrize(

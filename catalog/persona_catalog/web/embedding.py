@@ -1,5 +1,6 @@
 """Catalog pages as MkDocs pages, for a site that has a theme of its own."""
 
+from collections.abc import Iterator
 from html import escape
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -7,6 +8,7 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page as MkDocsPage
 from mkdocs.structure.toc import get_toc
 
+from persona_catalog.web.pages import Page
 from persona_catalog.web.site import Site
 from persona_catalog.web.workers import drawing
 
@@ -14,25 +16,47 @@ from persona_catalog.web.workers import drawing
 class _DrawnPage(MkDocsPage):
     """Already HTML. Its text must not meet Python-Markdown, or a plugin that treats Markdown as a template."""
 
-    def __init__(self, title: str, html: str, file: File, config: MkDocsConfig) -> None:
+    def __init__(self, title: str, text: str, html: str, file: File, config: MkDocsConfig) -> None:
         super().__init__(escape(title), file, config)  # themes do not escape a title
-        self._html = html
+        self._text, self.drawn = text, html
 
     def read_source(self, config: MkDocsConfig) -> None:
         self.markdown, self.meta = "", {"hide": ["toc"]}
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
-        self.content, self.toc = self._html, get_toc([])
+        """Search plugins index `content`, so it has no menus or commands until `show_drawn` runs."""
+        self.content, self.toc = self._text, get_toc([])
+
+
+def show_drawn(page: MkDocsPage) -> None:
+    if isinstance(page, _DrawnPage):
+        page.content = page.drawn
 
 
 def add_pages(site: Site, files: Files, config: MkDocsConfig) -> None:
     """Only the front page joins the navigation: a menu of every persona would make each page grow with the catalog."""
-    pages = list(site.pages.values())
+    pages, labels = list(site.pages.values()), dict(_labels(config.nav))
     with drawing(site, pages) as contents:
         for page, html in zip(pages, contents, strict=True):
             inclusion = InclusionLevel.NOT_IN_NAV if page.folder else InclusionLevel.INCLUDED
             file = File.generated(
                 config, f"{site.placement.path}{page.folder}index.md", content="", inclusion=inclusion
             )
-            _DrawnPage(page.title, html, file, config)
+            _DrawnPage(labels.get(file.src_uri, page.title), _search_text(site, page), html, file, config)
             files.append(file)
+
+
+def _labels(nav: object) -> Iterator[tuple[str, str]]:
+    """Each path that `nav` gives a label, with the label. MkDocs passes over it for a page that a plugin made."""
+    for entry in nav if isinstance(nav, list) else ():
+        for label, target in entry.items() if isinstance(entry, dict) else ():
+            yield from [(target, str(label))] if isinstance(target, str) else _labels(target)
+
+
+def _search_text(site: Site, page: Page) -> str:
+    texts = [page.description]
+    if persona := page.context.get("persona"):
+        texts += ("" if persona.included else "Excluded.", persona.body, persona.rationale, *persona.tags)
+    elif page.template == "guide":
+        texts += site.guides[page.context["id"]].sections.values()
+    return f"<h1>{escape(page.title)}</h1>\n" + "\n".join(f"<p>{escape(text)}</p>" for text in texts)

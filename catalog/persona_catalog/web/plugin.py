@@ -25,7 +25,7 @@ from persona_catalog.library.catalog import is_bundled, parse_catalog
 from persona_catalog.library.fields import slugify
 from persona_catalog.library.sources import read_own
 from persona_catalog.problems import Problem, ProblemError
-from persona_catalog.web.embedding import add_pages
+from persona_catalog.web.embedding import add_pages, show_drawn
 from persona_catalog.web.environment import TEMPLATES
 from persona_catalog.web.manual import frame_page, name_files
 from persona_catalog.web.output import Staging, write_inventory
@@ -105,6 +105,10 @@ class CatalogPlugin(BasePlugin[Options]):
             self._manual = [Searchable(each.file.dest_uri, str(each.title), Markup(each.content)) for each in pages]
             placement = replace(self._placement, manual=tuple((each.title, each.path) for each in self._manual))
             env.globals["frame_page"] = partial(frame_page, self._place(files, placement))
+
+    @event_priority(-100)  # after search plugins have read the page
+    def on_page_context(self, context: Any, /, *, page: MkDocsPage, **_: Any) -> None:
+        show_drawn(page)
 
     @event_priority(-101)
     def on_post_page(self, output: str, /, *, page: MkDocsPage, **_: Any) -> str:

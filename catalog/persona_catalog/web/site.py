@@ -43,8 +43,8 @@ class Site:
     def __init__(self, catalog: Catalog, placement: Placement) -> None:
         self.catalog, self.placement = catalog, placement
         self.downloads = Downloads(catalog)
-        guides = guides_for(catalog.hosts)
-        self.pages = {page.path: page for page in catalog_pages(catalog, guides, placement.changes)}
+        self.guides = guides_for(catalog.hosts)
+        self.pages = {page.path: page for page in catalog_pages(catalog, self.guides, placement.changes)}
         self._drawn: dict[str, Markup] = {}
         # The address goes into shell commands, so nothing that a shell acts on is left in it.
         self.url = quote(placement.site_url + placement.path, safe=":/%@") if placement.site_url else ""
@@ -53,7 +53,7 @@ class Site:
             placement=placement,
             site_url=self.url,
             views=Views(catalog, self.downloads),
-            guides=guides,
+            guides=self.guides,
             sections=sections(catalog, placement.changes is not None),
         )
 

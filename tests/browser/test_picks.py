@@ -1,0 +1,75 @@
+"""The front page's filter and picks."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.visitor import PHONE, choose_host, command, names
+
+
+def test_picks_outlast_back_links_and_the_tab(visit, url):
+    page = visit(url + "packs/index.html")
+    page.get_by_role("link", name="Catalog", exact=True).click()
+    page.get_by_label("Pick scout").check()
+    page.get_by_label("Access").select_option("write")
+    page.get_by_label("Pick worker").check()
+    page.go_back()
+    expect(page.get_by_label("Access")).to_have_value("")
+    expect(page.locator("#tray")).to_contain_text("2 picked")
+    page.get_by_role("link", name="Skip to the content").press("Enter")
+    page.get_by_role("link", name="Catalog", exact=True).click()
+    page.get_by_label("Pick planner").check()
+    page.go_back()
+    expect(page.locator("#tray")).to_contain_text("3 picked")
+    expect(visit(url, storage_state=page.context.storage_state()).locator("#tray")).to_contain_text("3 picked")
+
+
+def test_a_shared_address_carries_the_host_and_the_picks(visit, url):
+    page = visit(url)
+    choose_host(page, "gemini")
+    page.get_by_label("Pick scout").check()
+    assert command(visit(page.url).locator("#tray")).startswith("persona-catalog export scout --host gemini")
+    page.get_by_role("link", name="worker", exact=True).click()
+    page.wait_for_url("**/worker/index.html?host=gemini")
+    expect(visit(page.url).get_by_label("Your host")).to_have_value("gemini")
+
+
+def test_on_a_phone_the_tray_hides_neither_the_focus_nor_its_command(visit, url):
+    page = visit(url + "?host=codex", viewport=PHONE)
+    page.get_by_role("button", name="Pick all shown").click()
+    expect(page.locator("#tray .copyable:visible button")).to_be_in_viewport(ratio=1)
+    for _ in range(20):
+        page.keyboard.press("Tab")
+        box = page.locator(":focus").bounding_box()
+        assert box["y"] + box["height"] <= page.locator("#tray").bounding_box()["y"]
+
+
+def test_copy_is_two_keys_from_a_pick(visit, url):
+    page = visit(url)
+    page.get_by_label("Pick scout").press("Space")
+    for key in ("Tab", "Enter", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(":focus")).to_have_text("Copied")
+    assert "export scout " in page.evaluate("navigator.clipboard.readText()")
+
+
+def test_a_tray_that_no_script_filled_installs_nothing(visit, url, shell, project):
+    page = visit(url, java_script_enabled=False)
+    shell(page.locator("#tray pre").first.text_content().split(" --catalog")[0], fails=True)
+    assert list(project.iterdir()) == []
+
+
+@pytest.mark.parametrize("words", ["security reviewers", "Security, reviewing", '"security reviews"'])
+def test_the_filter_passes_over_endings_and_punctuation(visit, url, words):
+    page = visit(url)
+    page.get_by_label("Filter by name").fill(words)
+    assert "security-reviewer" in names(page) and "scout" not in names(page)
+
+
+def test_a_filter_that_finds_nothing_offers_excluded_matches_and_the_full_text(visit, url):
+    page = visit(url)
+    page.get_by_label("Filter by name").fill("figma")
+    expect(page.locator("#nothing a:visible").first).to_have_text("figma-implementer")
+    page.get_by_label("Filter by name").fill("deserializer")
+    expect(page.locator("#nothing a:visible")).to_have_count(0)
+    page.get_by_role("button", name="Search the full text").click()
+    expect(page.locator("#search a").first).to_contain_text("security-reviewer")
