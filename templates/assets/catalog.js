@@ -119,6 +119,7 @@
   on(byId("unpick"), "click", () => savePicks(() => false));
   on(window, "popstate", () => (typing = false));
   on(document, "choice", draw);
+  for (const pre of tray.querySelectorAll("pre")) pre.tabIndex = 0; // a long command scrolls
   new ResizeObserver(makeRoom).observe(tray);
   if (link.has("pick")) remembered(PICKS, link.getAll("pick").join(" "));
   draw();

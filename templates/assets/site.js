@@ -118,6 +118,8 @@
     all(".pc pre.command:not(.long), .pc .manual pre").forEach(keepFlagsWhole);
     all(".pc pre.command, .pc .manual pre").forEach(addCopyButton);
     show();
+    // Loaded from here, since a theme that swaps pages in place runs their scripts in any order.
+    document.querySelector(".pc #tray")?.after(create("script", { src: `${root}assets/catalog.js` }));
   }
 
   window.personaCatalog = { listeners, on, remembered, link, setQuery, root, keepFlagsWhole };
