@@ -1,5 +1,7 @@
 """The command line, and the one boundary where problems become messages and exit codes."""
 
+import atexit
+import gc
 import importlib
 import io
 import pkgutil
@@ -11,6 +13,10 @@ import click
 from persona_catalog.cli import commands
 from persona_catalog.cli.output import prepare_streams, report_problems
 from persona_catalog.problems import Problem, ProblemError
+
+# A command makes many objects and few cycles. Looking for them often, and again at exit, is a tenth of a short run.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 
 
 class _Commands(click.Group):

@@ -4,9 +4,11 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
 
 from persona_catalog.library.model import Catalog
@@ -14,7 +16,8 @@ from persona_catalog.web.pages import Page
 from persona_catalog.web.site import Placement, Site
 
 # Below this, starting a process costs more than it saves.
-PAGES_PER_WORKER = 30
+PAGES_PER_WORKER = 60
+PAGES_PER_BATCH = 10
 MAX_WORKERS = 8
 
 _site: Site
@@ -23,21 +26,36 @@ _site: Site
 @contextmanager
 def drawing(site: Site, pages: Sequence[Page]) -> Iterator[Iterator[str]]:
     """Start on `pages` now, and yield their contents in order."""
-    workers = min(os.cpu_count() or 1, MAX_WORKERS, len(pages) // PAGES_PER_WORKER)
-    if workers < 2:
+    workers = min((os.cpu_count() or 1) - 1, MAX_WORKERS, len(pages) // PAGES_PER_WORKER)
+    if not workers:
         yield map(site.content, pages)
         return
+    starts = range(0, len(pages), PAGES_PER_BATCH)
+    batches = [[page.path for page in pages[start : start + PAGES_PER_BATCH]] for start in starts]
     pool = ProcessPoolExecutor(workers, initializer=_start, initargs=(site.catalog, site.placement))
     try:
-        yield map(bytes.decode, pool.map(_draw, [page.path for page in pages], chunksize=10))
+        yield _collect(site, deque((batch, pool.submit(_draw_in_worker, batch)) for batch in batches))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _collect(site: Site, pending: deque[tuple[list[str], Future[list[bytes]]]]) -> Iterator[str]:
+    """Rather than wait for the first batch, this process takes over the last."""
+    last: deque[bytes] = deque()
+    while pending:
+        if not pending[0][1].done() and pending[-1][1].cancel():
+            last.extendleft(reversed(_draw(site, pending.pop()[0])))
+        else:
+            yield from map(bytes.decode, pending.popleft()[1].result())
+    yield from map(bytes.decode, last)
 
 
 def _start(catalog: Catalog, placement: Placement) -> None:
     global _site
     _site = Site(catalog, placement)
     gc.set_threshold(100_000)  # the parser makes short-lived tokens by the million, and no cycles
+    if sys.platform != "win32":
+        os.nice(10)  # the indexer is the longest task and cannot be shared out, so it must not wait for a core
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -48,6 +66,10 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _draw(path: str) -> bytes:
+def _draw_in_worker(paths: list[str]) -> list[bytes]:
+    return _draw(_site, paths)
+
+
+def _draw(site: Site, paths: list[str]) -> list[bytes]:
     """As bytes, since results queue up in the parent and one wide character doubles the size of a `str`."""
-    return _site.content(_site.pages[path]).encode()
+    return [site.content(site.pages[path]).encode() for path in paths]
