@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from persona_catalog.library.model import Persona
-from persona_catalog.web.output import write_files
+from persona_catalog.publish.output import write_files
 
 CLAUDE_NAMES = {"find": "Glob", "ls": "Glob", "web_fetch": "WebFetch", "web_search": "WebSearch"}
 HUGO_FILES = {

@@ -15,7 +15,7 @@ from mkdocs.config.defaults import MkDocsConfig
 
 from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError
-from persona_catalog.web.output import check_place
+from persona_catalog.publish.output import check_place
 from persona_catalog.web.plugin import NAME, CatalogPlugin, SiteArguments
 
 _CONFIGS = ("mkdocs.yml", "mkdocs.yaml")

@@ -16,7 +16,7 @@ from pagefind_bin import get_executable  # type: ignore[import-untyped]
 
 from persona_catalog.library.model import Persona
 from persona_catalog.problems import Problem, ProblemError
-from persona_catalog.web.output import write_files
+from persona_catalog.publish.output import write_files
 
 # Pagefind takes about 0.4 MiB of memory for each page, so a large site is indexed in parts that the browser merges.
 PAGES_PER_PART = 2500

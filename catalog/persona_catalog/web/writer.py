@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from persona_catalog.web.output import write_files
+from persona_catalog.publish.output import write_files
 from persona_catalog.web.search import Searchable, indexing
 from persona_catalog.web.site import Site
 from persona_catalog.web.workers import drawing
