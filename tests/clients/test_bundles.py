@@ -4,10 +4,10 @@ import re
 from pathlib import PurePath
 
 import pytest
+from persona_catalog.hosts.render import AgentFile, render
 
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import single_call
-from persona_catalog.hosts.render import AgentFile, render
 from persona_catalog.library.catalog import load_catalog
 from tests.clients.desk import PROJECT_RULE
 from tests.clients.launch import CODEX, COPILOT, GEMINI, LOOKALIKES, OTHERS, PI, each_of

@@ -5,14 +5,14 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from persona_catalog.hosts.render import HeldBack, render
+from persona_catalog.library.tools import TOOLS, in_order
 
 from persona_catalog.curate.importing.agent_file import read_agent
 from persona_catalog.curate.importing.draft import draft_persona
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.render import HeldBack, render
 from persona_catalog.library.model import Persona
 from persona_catalog.library.persona_file import parse_persona
-from persona_catalog.library.tools import TOOLS, in_order
 from tests.curate.helpers import agent, import_files, import_one
 
 pytestmark = pytest.mark.usefixtures("project")

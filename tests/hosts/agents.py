@@ -4,10 +4,10 @@ import re
 import tomllib
 
 import yaml
+from persona_catalog.hosts.render import render
 
 from persona_catalog.config.settings import Settings
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.render import render
 from persona_catalog.library.model import Persona
 
 PI_HOSTS = [host.id for host in HOSTS.values() if host.is_pi]

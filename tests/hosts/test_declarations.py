@@ -7,7 +7,7 @@ import pytest
 
 from persona_catalog.hosts import DEFAULT_HOST, HOSTS
 from persona_catalog.hosts.declaration import FIELDS, NEVER_EMITTED
-from persona_catalog.library.tools import TOOLS
+from persona_catalog.library.grant import TOOLS
 from tests.hosts.agents import keys_of
 from tests.support import COMMAND, ROOT, write_catalog
 

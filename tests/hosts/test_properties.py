@@ -5,11 +5,11 @@ from fnmatch import fnmatchcase
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from persona_catalog.hosts.render import HeldBack, render
+from persona_catalog.library.tools import TOOLS, access_of
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.render import HeldBack, render
 from persona_catalog.library.model import Persona
-from persona_catalog.library.tools import TOOLS, access_of
 from tests.hosts.agents import keys_of, read_back, rendered
 
 SYNTAX = [*"-:#'\"\\\n\t []{}|>&*!%@`,?", "---", "'''", '"""', "${x}", ": ", " #", "off", "null", "1e3", "e3", "\ufeff"]

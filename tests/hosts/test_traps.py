@@ -1,9 +1,9 @@
 """The ways in which a plausible agent file goes wrong in each host."""
 
 import pytest
+from persona_catalog.hosts.render import AgentFile, HeldBack
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.render import AgentFile, HeldBack
 from tests.hosts.agents import keys_of, read_back, rendered
 
 

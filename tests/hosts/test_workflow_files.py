@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from persona_catalog.hosts import workflow_files as formats
-from persona_catalog.hosts.declaration import UnwritableError
+from persona_catalog.hosts.dialects import UnwritableError
 
 SIGNS = ["$", "5", "0", "ARGUMENTS", "!", "`", "```", "@", "{", "}", "{{args}}", "${CLAUDE_EFFORT}", "${1:-x}"]
 OTHERS = ["\\", " ", "\n", "\t", '"', "'''", "a.md", "---", "é", "\ufeff", "。", ".", "\n```json\n", "\n```\n"]

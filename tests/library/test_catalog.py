@@ -1,10 +1,11 @@
 import pytest
 
+from persona_catalog import hosts
 from persona_catalog.library.catalog import load_catalog
 from persona_catalog.problems import ProblemError
 from tests.support import persona_text, write_catalog, write_files
 
-HOSTS = ("one", "two")
+HOSTS = {"one": hosts.HOSTS["claude-code"], "two": hosts.HOSTS["gemini"]}
 PERSONAS = {
     "research/scout": persona_text(),
     "research/asker": persona_text(tools="ask_user"),

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from persona_catalog.hosts import HOSTS
+from persona_catalog.library.grant import TOOLS
 from persona_catalog.library.persona_file import parse_persona
-from persona_catalog.library.tools import TOOLS
 from persona_catalog.problems import ProblemError
 from tests.support import persona_text
 
@@ -13,7 +14,7 @@ CLEAN = persona_text("One.\n\n---\n\nTwo.", tools="read, grep, find", tags="[a, 
 
 
 def parse(text):
-    return parse_persona(text.encode() if isinstance(text, str) else text, "x/scout.md", "x", "scout")
+    return parse_persona(text.encode() if isinstance(text, str) else text, "x/scout.md", "x", "scout", HOSTS)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +40,11 @@ def parse(text):
 def test_a_file_as_people_save_it_reads_like_a_clean_one(text):
     persona = parse(text)
     assert persona == parse(CLEAN)
-    assert (persona.tools, persona.tags, persona.body) == (("read", "grep", "find"), ("a", "b"), "One.\n\n---\n\nTwo.")
+    assert (tuple(persona.tools), persona.tags, persona.body) == (
+        ("read", "grep", "find"),
+        ("a", "b"),
+        "One.\n\n---\n\nTwo.",
+    )
 
 
 @pytest.mark.parametrize(
@@ -111,7 +116,7 @@ def test_any_description_body_and_tools_come_back(description, body, tools):
     persona = parse(persona_text(f"x{body}x", description=json.dumps(description), tools=json.dumps(tools)))
     assert persona.description == " ".join(description.split())
     assert persona.body == f"x{body}x"
-    assert persona.tools == tuple(tool for tool in TOOLS if tool in tools)
+    assert tuple(persona.tools) == tuple(tool for tool in TOOLS if tool in tools)
 
 
 @given(st.integers(0, len(CLEAN)), st.text("-:[]{}\"'&*!|>?#%\n\t ax", max_size=8))

@@ -1,28 +1,17 @@
 """Find the config files that apply, and read each with the trust that its place earns."""
 
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from persona_catalog.config.jsonc import parse_jsonc
 from persona_catalog.config.review import errors, warnings
-from persona_catalog.config.schema import ConfigFile
-from persona_catalog.config.settings import Layer
+from persona_catalog.config.schema import ConfigFile, SystematicFile
+from persona_catalog.config.settings import Config, Layer
 from persona_catalog.library.document import MAX_FILE_BYTES, decode
+from persona_catalog.library.known_hosts import KnownHosts
 from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError
-
-
-@dataclass(frozen=True)
-class Config:
-    """The files that were read, lowest first."""
-
-    layers: tuple[Layer, ...] = ()
-    profile: str | None = None
-    profile_origin: str | None = None
-    """The file that has the last word on `profile`, which may be null."""
-    warnings: tuple[Problem, ...] = ()
 
 
 def find_files(env: Mapping[str, str], in_project: bool, custom: Path | None) -> Iterator[tuple[Path, bool]]:
@@ -40,8 +29,8 @@ def find_files(env: Mapping[str, str], in_project: bool, custom: Path | None) ->
         yield custom, True
 
 
-def load_config(files: Iterator[tuple[Path, bool]], catalog: Catalog, prefix: str) -> Config:
-    """The config in `files`, or every problem in them."""
+def load_config(files: Iterable[tuple[Path, bool]], catalog: Catalog, prefix: str, hosts: KnownHosts) -> Config:
+    """The config in `files`, each with whether it is trusted, or every problem in them."""
     layers: list[Layer] = []
     problems: list[Problem] = []
     notes: list[Problem] = []
@@ -51,16 +40,13 @@ def load_config(files: Iterator[tuple[Path, bool]], catalog: Catalog, prefix: st
             content = stream.read(MAX_FILE_BYTES + 1)
         try:
             document = parse_jsonc(decode(content, str(path)), str(path))
-            file = document.validate(ConfigFile)
+            file = document.validate(SystematicFile if path.stem == "systematic" else ConfigFile, hosts)
         except ProblemError as error:
             problems += error.problems
             continue
-        # Systematic drops a persona's own tools, so a list for a whole category was a limit there. Here it could be
-        # a grant, to every read-only persona at once.
-        layer = Layer(file, str(path), trusted, category_tools=path.stem != "systematic" or prefix == "systematic")
-        layers.append(layer)
-        problems += errors(document, layer)
-        notes += warnings(document, layer, catalog)
+        layers.append(Layer.of(file, str(path), trusted, file.rules_under(prefix)))
+        problems += errors(document, file, trusted, hosts)
+        notes += warnings(document, file, layers[-1], catalog)
         if "profile" in file.model_fields_set:
             profile, profile_origin = file.profile, str(path)
     if problems:

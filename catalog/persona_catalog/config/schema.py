@@ -1,27 +1,67 @@
-"""The keys of a config file."""
+"""The keys of a config file, ours or Systematic's."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 from pydantic import ConfigDict, Field
 
-from persona_catalog.library.fields import Name
-from persona_catalog.library.overlay import Entries, ModelEntry, Overlay
+from persona_catalog.library.fields import Name, Section
+from persona_catalog.library.overlay import Entries, ModelId, Overlay, Rule, Tuning
+
+_OPEN = ConfigDict(json_schema_extra={"additionalProperties": True})
 
 
-class ConfigEntry(ModelEntry):
-    """Only `model` is used. Systematic's other keys, such as `temperature`, are passed over."""
+class ConfigTuning(Tuning):
+    """The settings of one category or agent. Other keys are passed over, with a warning."""
 
-    model_config = ConfigDict(json_schema_extra={"additionalProperties": True})
+    model_config = _OPEN
     tolerant: ClassVar = True
+
+
+class HostTunings(Section):
+    """The settings for one host, which beat the others."""
+
+    categories: Entries[ConfigTuning] = Field(default_factory=dict)
+    agents: Entries[ConfigTuning] = Field(default_factory=dict)
 
 
 class ConfigFile(Overlay):
-    """Settings for exported personas. Systematic's other keys are passed over, except inside `pi_subagents`."""
+    """Settings for exported personas. Unknown keys are passed over, except inside `pi_subagents`."""
 
-    model_config = ConfigDict(title="persona-catalog config", json_schema_extra={"additionalProperties": True})
+    model_config = _OPEN | ConfigDict(title="persona-catalog config")
     tolerant: ClassVar = True
     nullable: ClassVar = ("profile",)
+    per_host: ClassVar = "hosts"
 
-    categories: Entries[ConfigEntry] = Field(default_factory=dict)
-    agents: Entries[ConfigEntry] = Field(default_factory=dict)
+    categories: Entries[ConfigTuning] = Field(default_factory=dict)
+    agents: Entries[ConfigTuning] = Field(default_factory=dict)
+    hosts: Entries[HostTunings] = Field(default_factory=dict)
     profile: Name | None = Field(None, description="One of the catalog's profiles, or null for none.")
+
+    def rules_under(self, prefix: str) -> Iterator[Rule]:
+        """The rules that apply to an export with this prefix."""
+        yield from self.rules
+
+
+class _ModelOnly(Section):
+    tolerant: ClassVar = True
+    nullable: ClassVar = ("model",)
+
+    model: ModelId | None = None
+
+
+class SystematicFile(ConfigFile):
+    """Outside `pi_subagents`, its entries are meant for OpenCode, and only their `model` carries over."""
+
+    per_host: ClassVar = ""
+
+    categories: Entries[_ModelOnly] = Field(default_factory=dict)  # type: ignore[assignment]
+    agents: Entries[_ModelOnly] = Field(default_factory=dict)  # type: ignore[assignment]
+    hosts: object = None  # type: ignore[assignment]
+
+    def rules_under(self, prefix: str) -> Iterator[Rule]:
+        # Systematic drops a persona's own tools, so a list for a whole category was a limit there. Here it could be
+        # a grant, to every read-only persona at once.
+        for rule in self.rules:
+            ignored = "tools" if rule.kind == "categories" and prefix != "systematic" else ""
+            yield rule._replace(fields={name: value for name, value in rule.fields.items() if name != ignored})

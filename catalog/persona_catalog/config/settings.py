@@ -1,75 +1,149 @@
-"""One persona's settings, resolved from overlays."""
+"""One persona's settings on one host, resolved from a profile and config files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from persona_catalog.library.grant import Grant
 from persona_catalog.library.model import Persona
-from persona_catalog.library.overlay import Overlay
+from persona_catalog.library.overlay import PI_SUBAGENTS, Overlay, Rule
+from persona_catalog.problems import Problem
 
-PROTECTED = ("model", "thinking", "tools", "skills")
-"""What a project's config can neither set nor take away."""
+LIMITS = ("tools", "max_turns")
+OPEN_TO_PROJECTS = ("max_turns", "append")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """None leaves a field out, so the host's default or the persona's own tools hold."""
+    """None leaves a field to the persona and the host. A `model` of None that has an origin is the parent's."""
 
     model: str | None = None
     thinking: str | None = None
     max_turns: int | None = None
-    tools: tuple[str, ...] | None = None
-    """Catalog tools, then `ext:` and `mcp:` selectors. They replace the persona's own."""
+    tools: Grant | None = None
+    """Replaces the persona's own."""
     skills: bool | tuple[str, ...] | None = None
-    origins: Mapping[str, str] = field(default_factory=dict, compare=False)
+    append: str | None = None
+    origins: Mapping[str, str] = field(default_factory=dict)
     """Where each field that is set came from."""
+    from_user: frozenset[str] = frozenset()
+    """The fields that a trusted file sets, so that the user has asked for them."""
+    turns_promised: bool = False
+    """Whether a profile limits the turns, so that a host must keep that limit."""
+    turns_only_lowered: bool = False
+    """Whether `max_turns` is a project's, and so yields to a lower limit of the persona or the host."""
+
+
+class Value(NamedTuple):
+    value: Any
+    origin: str
+
+
+Fields = dict[str, Value]
+Slot = tuple[str, str]
+"""A rule's scope and kind."""
 
 
 @dataclass(frozen=True)
 class Layer:
-    """An overlay, the file or profile that it is from, and how far it is believed."""
+    """A profile's or a file's rules, and how far they are believed."""
 
-    overlay: Overlay
     origin: str
-    trusted: bool = True
-    category_tools: bool = True
-    """Whether `tools` applies when it is set for a whole category."""
+    trusted: bool
+    rules: Mapping[tuple[str, str, str], Mapping[str, Any]]
+    disabled: frozenset[str]
+
+    @classmethod
+    def of(cls, overlay: Overlay, origin: str, trusted: bool = True, rules: Iterable[Rule] | None = None) -> "Layer":
+        fields = {(rule.scope, rule.kind, rule.key): rule.fields for rule in rules or overlay.rules}
+        return cls(origin, trusted, fields, frozenset(overlay.disabled_agents))
+
+    def entries(self, persona: Persona, scopes: Sequence[str]) -> Iterator[tuple[Slot, Fields]]:
+        """Those that apply to a persona, weakest first."""
+        for scope in scopes:
+            for kind, key in (("categories", persona.category), *(("agents", key) for key in persona.keys)):
+                if (entry := self.rules.get((scope, kind, key))) is not None:
+                    yield (scope, kind), {name: Value(value, self.origin) for name, value in entry.items()}
+
+    def fields(self, persona: Persona, scopes: Sequence[str]) -> Fields:
+        return {name: value for _, entry in self.entries(persona, scopes) for name, value in entry.items()}
 
 
-def resolve(persona: Persona, profile: Layer | None, files: Sequence[Layer]) -> Settings:
-    """Whatever the config `files` set, lowest first, beats the profile."""
-    chosen = _merge(persona, [profile] if profile else []) | _merge(persona, files)
-    values = {name: value for name, (value, _) in chosen.items()}
-    return Settings(**values, origins={name: origin for name, (_, origin) in chosen.items()})
+@dataclass(frozen=True)
+class Config:
+    """The files that were read, lowest first."""
+
+    layers: tuple[Layer, ...] = ()
+    profile: str | None = None
+    profile_origin: str | None = None
+    """The file that has the last word on `profile`, which may be null."""
+    warnings: tuple[Problem, ...] = ()
 
 
-def profile_settings(persona: Persona, profile: Overlay) -> Settings:
-    """What a profile alone gives a persona."""
-    return resolve(persona, Layer(profile, "the profile"), ())
+NO_SETTINGS = Settings()
 
 
-def is_disabled(persona: Persona, overlay: Overlay) -> bool:
-    return not overlay.disabled.isdisjoint(_agent_keys(persona))
+def resolve(persona: Persona, scopes: Sequence[str], profile: Layer | None, files: Sequence[Layer]) -> Settings:
+    """`scopes` are the parts of an overlay that the host heeds, weakest first. `files` beat the profile."""
+    if not profile and not files:
+        return NO_SETTINGS
+    promised = _from_profile(persona, scopes, profile) if profile else {}
+    asked = _from_user(persona, scopes, [layer for layer in files if layer.trusted])
+    chosen = promised | asked
+    lowered = _project_turns(persona, scopes, files)
+    if lowered and not 0 < _turns(chosen) <= lowered.value:
+        chosen["max_turns"] = lowered
+    if house_rules := _house_rules(persona, scopes, [profile, *files] if profile else files):
+        chosen["append"] = house_rules
+    values: dict[str, Any] = {
+        name: Grant.of(value) if name == "tools" else value for name, (value, _) in chosen.items()
+    }
+    return Settings(
+        **values,
+        origins={name: origin for name, (_, origin) in chosen.items()},
+        from_user=frozenset(asked),
+        turns_promised=_turns(promised) > 0 and "max_turns" not in asked,
+        turns_only_lowered=bool(lowered) and not _turns(promised | asked),
+    )
 
 
-def _agent_keys(persona: Persona) -> tuple[str, ...]:
-    return persona.name, f"{persona.category}/{persona.name}"
+def _from_profile(persona: Persona, scopes: Sequence[str], profile: Layer) -> Fields:
+    """A profile is shown as a promise, so the limits that it spells for Pi hold on other hosts too."""
+    fields = profile.fields(persona, scopes)
+    for_pi = {} if PI_SUBAGENTS in scopes else profile.fields(persona, [PI_SUBAGENTS])
+    if _turns(for_pi):
+        fields.setdefault("max_turns", for_pi["max_turns"])
+    if "tools" in for_pi and "inherit" not in for_pi["tools"].value:
+        own = [word for word in for_pi["tools"].value if word in persona.tools]
+        fields.setdefault("tools", Value(own, profile.origin))
+    return fields
 
 
-def _merge(persona: Persona, layers: Sequence[Layer]) -> dict[str, tuple[Any, str]]:
-    """Each field with its origin. A later layer's entry replaces an earlier one; an agent's refines its category's."""
-    entries: dict[tuple[bool, bool], dict[str, tuple[Any, str]]] = {}
-    for layer in layers:
-        for is_pi, section in ((False, layer.overlay), (True, layer.overlay.pi_subagents)):
-            own = next((section.agents[key] for key in _agent_keys(persona) if key in section.agents), None)
-            for is_own, entry in ((False, section.categories.get(persona.category)), (True, own)):
-                if entry is None:
-                    continue
-                fields = {name: (value, layer.origin) for name, value in entry if name in entry.model_fields_set}
-                if not is_own and not layer.category_tools:
-                    fields.pop("tools", None)
-                if not layer.trusted:
-                    kept = {name: held for name, held in entries.get((is_own, is_pi), {}).items() if name in PROTECTED}
-                    fields = kept | {name: held for name, held in fields.items() if name not in PROTECTED}
-                entries[is_own, is_pi] = fields
-    return {name: held for key in sorted(entries) for name, held in entries[key].items()}
+def _from_user(persona: Persona, scopes: Sequence[str], trusted: Sequence[Layer]) -> Fields:
+    """A later file's entry replaces an earlier file's, but a limit stands until that same key is set again."""
+    slots: dict[Slot, Fields] = {(scope, kind): {} for scope in scopes for kind in ("categories", "agents")}
+    for layer in trusted:
+        for slot, entry in layer.entries(persona, scopes):
+            slots[slot] = {name: value for name, value in slots[slot].items() if name in LIMITS} | entry
+    return {name: value for entry in slots.values() for name, value in entry.items()}
+
+
+def _project_turns(persona: Persona, scopes: Sequence[str], files: Sequence[Layer]) -> Value | None:
+    """A project's turn limit, unless a later trusted file sets one. Its 0 would lift a limit, so that is none."""
+    for layer in reversed(files):
+        fields = layer.fields(persona, scopes)
+        if "max_turns" in fields:
+            return fields["max_turns"] if _turns(fields) and not layer.trusted else None
+    return None
+
+
+def _house_rules(persona: Persona, scopes: Sequence[str], layers: Sequence[Layer]) -> Value | None:
+    """Every `append` that applies, so that one rule never silently displaces another."""
+    entries = (entry for layer in layers for _, entry in layer.entries(persona, scopes))
+    found = {entry["append"].value: entry["append"].origin for entry in entries if "append" in entry}
+    return Value("\n\n".join(found), ", ".join(dict.fromkeys(found.values()))) if found else None
+
+
+def _turns(fields: Fields) -> int:
+    """0 is no limit."""
+    return int(fields["max_turns"].value) if "max_turns" in fields else 0

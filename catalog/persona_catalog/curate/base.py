@@ -4,9 +4,8 @@ import logging
 from collections.abc import Mapping
 from pathlib import Path
 
-from persona_catalog.curate.salvage import salvage
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import parse_catalog
+from persona_catalog.library.catalog import recover_catalog
 from persona_catalog.library.folder import CATALOG_FILE
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.sources import BUNDLED_NAME, is_address, read_source
@@ -17,12 +16,7 @@ from persona_catalog.problems import Problem, ProblemError
 def load_base(base: str, folder: Path | None) -> Catalog | None:
     """The catalog in the source `base`, or in `folder` at the git ref `base`. None if there is none yet."""
     files = base_files(base, folder)
-    if CATALOG_FILE not in files:
-        return None
-    try:
-        return parse_catalog(files, ".", HOSTS)
-    except ProblemError as error:
-        return salvage(files, ".", error.problems)
+    return recover_catalog(files, ".", HOSTS) if CATALOG_FILE in files else None
 
 
 def base_files(base: str, folder: Path | None) -> Mapping[str, bytes]:

@@ -1,21 +1,18 @@
 """What is wrong or doubtful in a catalog. Excluded personas reach no host, so they get no warnings."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from persona_catalog.compile.build import compile_catalog
+from persona_catalog.compile.model import Selection, Target
 from persona_catalog.config.models import model_warning
-from persona_catalog.config.settings import Settings, profile_settings
 from persona_catalog.curate.evidence import signs
-from persona_catalog.curate.salvage import salvage
 from persona_catalog.curate.similar import near_repeats
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.declaration import Host
-from persona_catalog.hosts.render import HeldBack, render
-from persona_catalog.library.catalog import parse_catalog
+from persona_catalog.library.catalog import recover_catalog
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.sources import CatalogSource
-from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.problems import Problem
 
 MAX_DESCRIPTION_TOKENS = 100
 
@@ -35,14 +32,12 @@ class Finding:
 
 def check_source(source: CatalogSource, progress: Progress = iter) -> tuple[int, list[Finding]]:
     """How many personas there are, and the errors, warnings and notes. Errors do not hide other files' warnings."""
-    try:
-        catalog = parse_catalog(source.files, source.origin, HOSTS, source.problems)
-    except ProblemError as error:
-        damaged = salvage(source.files, source.origin, error.problems)
-        sound = {name: persona for name, persona in damaged.personas.items() if persona.frontmatter.path}
-        warnings = [found for found in _review(replace(damaged, personas=sound, profiles={})) if found.level != "note"]
-        return len(damaged.personas), [*(Finding("error", "invalid", problem) for problem in error.problems), *warnings]
-    return len(catalog.personas), _review(catalog, progress)
+    catalog = recover_catalog(source.files, source.origin, HOSTS, source.problems)
+    if not catalog.problems:
+        return len(catalog.personas), _review(catalog, progress)
+    sound = {name: persona for name, persona in catalog.personas.items() if persona.frontmatter.path}
+    warnings = [found for found in _review(replace(catalog, personas=sound, profiles={})) if found.level != "note"]
+    return len(catalog.personas), [*(Finding("error", "invalid", problem) for problem in catalog.problems), *warnings]
 
 
 def _review(catalog: Catalog, progress: Progress = iter) -> list[Finding]:
@@ -54,7 +49,7 @@ def _review(catalog: Catalog, progress: Progress = iter) -> list[Finding]:
 def _prompt(persona: Persona, catalog: Catalog) -> Iterator[Finding]:
     for sign in signs(persona.body):
         kind, _, name = sign.kind.partition(":")
-        if kind == "read-only" and persona.access == "write":
+        if kind == "read-only" and persona.tools.writes:
             rule, what = "read-only", "says that it is read-only, but the persona may write"
             remedy = "Remove `edit` and `write` from `tools`, or correct the prompt."
         elif kind == "commands" and "bash" not in persona.tools:
@@ -63,9 +58,15 @@ def _prompt(persona: Persona, catalog: Catalog) -> Iterator[Finding]:
         elif kind == "agent" and not _is_included(name, catalog):
             rule, what = "reliance", f"calls the agent `{name}`, which is not among the included personas"
             remedy = "Reword the prompt so that it works alone, or join the two in a workflow."
-        elif kind in ("orchestrator", "browser", "mcp", "skill"):
+        elif kind in ("orchestrator", "browser"):
             rule, what = "reliance", f"relies on `{sign.kind}`, which no exported agent is given"
             remedy = _EXCLUDE.format(sign.kind)
+        elif kind == "mcp" and not persona.grant.reaches(sign.kind):
+            rule, what = "reliance", f"relies on `{sign.kind}`, which the persona is not granted"
+            remedy = f"Add `{sign.kind}` to `tools` and `requires`, or reword the prompt."
+        elif kind == "skill" and name not in map(str.lower, persona.skills):
+            rule, what = "reliance", f"relies on `{sign.kind}`, which the persona does not name"
+            remedy = f"Add `{sign.kind}` to `requires`, or reword the prompt."
         else:
             continue
         message = f'the prompt {what}: "{sign.quote}"'
@@ -96,45 +97,34 @@ def _descriptions(catalog: Catalog) -> Iterator[Finding]:
 
 def _held_back(catalog: Catalog) -> Iterator[Finding]:
     """A host that cannot keep a limit gets one note: the only cure in a persona would be to give it more power."""
+    agents = Selection([persona.name for persona in catalog.included])
     for host in (HOSTS[name] for name in catalog.hosts):
-        limited: defaultdict[str, list[str]] = defaultdict(list)
-        for persona, profile, held in _held_from(host, catalog):
-            if held.unenforced:
-                limited[profile].append(persona.name)
-            else:
-                message = f"{host.id} holds it back: {held.reason}"
-                remedy = "Reword it, or leave that host out of `hosts` in catalog.yml."
-                yield Finding(
-                    "warning", "held-back", Problem(persona.frontmatter.path, persona.body_line, message, remedy)
+        told: set[str] = set()
+        profiles = (name for name, profile in catalog.profiles.items() if host.id in (profile.hosts or HOSTS))
+        for profile in (None, *profiles):
+            build = compile_catalog(catalog, Target(host, agents, profile=profile))
+            held = [one for one in build.held if one.cause != "choice" and one.name not in told]
+            told.update(one.name for one in held)
+            lacking = [one.name for one in held if one.cause != "host"]
+            for one in held:
+                if one.cause == "host":
+                    persona, message = catalog.personas[one.name], f"{host.id} holds it back: {one.reason}"
+                    remedy = "Reword it, or leave that host out of `hosts` in catalog.yml."
+                    problem = Problem(persona.frontmatter.path, persona.body_line, message, remedy)
+                    yield Finding("warning", "held-back", problem)
+            if lacking:
+                shown = ", ".join(lacking[:3]) + (f" and {len(lacking) - 3:,} more" if lacking[3:] else "")
+                message = (
+                    f"{host.id} cannot keep the limit or meet the needs of {len(lacking):,} of {len(agents.personas):,}"
+                    f" personas{f' under profile `{profile}`' if profile else ''}, so it holds them back: {shown}"
                 )
-        for profile, names in limited.items():
-            shown = ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
-            message = (
-                f"{host.id} cannot keep the limit of {len(names):,} of {len(catalog.included):,} personas"
-                f"{profile and f' under profile `{profile}`'}, so it holds them back: {shown}"
-            )
-            remedy = "Other hosts are not affected. If no one uses this one, leave it out of `hosts`."
-            yield Finding("note", "held-back", catalog.document.problem(("hosts",), message, remedy))
-
-
-def _held_from(host: Host, catalog: Catalog) -> Iterator[tuple[Persona, str, HeldBack]]:
-    """Each persona that is held back, with the profile whose tools bring that about, if any."""
-    profiles = {name: one for name, one in catalog.profiles.items() if host.is_pi and host.id in (one.hosts or HOSTS)}
-    for persona in catalog.included:
-        if isinstance(held := render(host, persona, catalog.prefix), HeldBack):
-            yield persona, "", held
-            continue
-        for name, profile in profiles.items():
-            tools = profile_settings(persona, profile).tools
-            under = None if tools is None else render(host, persona, catalog.prefix, Settings(tools=tools))
-            if isinstance(under, HeldBack):
-                yield persona, name, under
+                remedy = "Other hosts are not affected. If no one uses this one, leave it out of `hosts`."
+                yield Finding("note", "held-back", catalog.document.problem(("hosts",), message, remedy))
 
 
 def _models(catalog: Catalog) -> Iterator[Finding]:
     for name, profile in catalog.profiles.items():
-        for section, entries in (("categories", profile.categories), ("agents", profile.agents)):
-            for key, entry in entries.items():
-                if entry.model and (warning := model_warning(entry.model)):
-                    problem = catalog.document.problem(("profiles", name, section, key, "model"), *warning)
-                    yield Finding("warning", "unknown-model", problem)
+        for rule in profile.rules:
+            if (model := rule.fields.get("model")) and (warning := model_warning(model)):
+                problem = catalog.document.problem(("profiles", name, *rule.at, "model"), *warning)
+                yield Finding("warning", "unknown-model", problem)

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from persona_catalog.curate.diff import Changes, PersonaChange, Widening
+from persona_catalog.curate.diff import Changes, PersonaChange
+from persona_catalog.curate.widening import Widening
 
 # Controls, and the invisible characters that could hide an instruction from a reviewer.
 _UNSEEN = re.compile(
@@ -31,7 +32,7 @@ def _pieces(changes: Changes, block_limit: int | None) -> Iterator[str]:
         yield f"## Widening\n\n**{widened:,} persona{' gets' if widened == 1 else 's get'} more power.**"
         yield from _table(("Persona", "Through", "Gains", "Access"), map(_widening_row, changes.widening))
     else:
-        yield "## No widening\n\nNo persona gains a tool, and none is newly included with shell or write access."
+        yield "## No widening\n\nNo persona gains a power on any host, and every newcomer is read-only."
     if changes.base_problems:
         yield "\n\n## The base is not valid\n\nWhatever could not be read there counts as not granted."
         yield _fence([f"-{problem}" for problem in changes.base_problems], block_limit)
@@ -61,9 +62,14 @@ def _pieces(changes: Changes, block_limit: int | None) -> Iterator[str]:
 
 
 def _widening_row(found: Widening) -> tuple[str, ...]:
-    through = f"profile `{found.profile}`" if found.profile else "its own tools"
+    through = found.through + (f", on {', '.join(found.hosts)}" if found.hosts else "")
     access = found.after if found.before == found.after else f"{found.before or 'not included'} → **{found.after}**"
-    return f"`{found.persona}`", through, ", ".join(f"`{tool}`" for tool in found.gained), access
+    return f"`{found.persona}`", through, ", ".join(map(_code, found.gained)), access
+
+
+def _code(word: str) -> str:
+    """A host's own tool or key is its author's text, so nothing that could end the span or the cell is kept."""
+    return f"`{re.sub(r'[^A-Za-z0-9_ .,:/*=@()-]', '?', word[:120])}`"
 
 
 def _persona_row(persona: PersonaChange) -> tuple[str, ...]:

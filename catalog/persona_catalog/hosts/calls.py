@@ -1,4 +1,4 @@
-"""The exact calls that run an agent or a workflow on a host, and the Pi prompt templates that hold them."""
+"""The exact calls that run an agent or a workflow on a host."""
 
 import json
 import re
@@ -7,16 +7,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from persona_catalog.hosts.declaration import Entries, Host, UnwritableError
-from persona_catalog.hosts.dialects import pi_markdown
-from persona_catalog.hosts.render import HeldBack, check_description, render
+from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.model import Catalog
 
 PLACEHOLDERS = "The parent replaces `{input}` with the request, and `{output of step N}` with all that step returned."
-
-_SUBSTITUTED = re.compile(r"\$(?=[{@0-9]|ARGUMENTS)")
-# Pi has no escape for `$`, but there is never an argument 0, so this always gives its default.
-_DOLLAR = "${0:-$}"
 
 
 @dataclass(frozen=True)
@@ -29,12 +23,6 @@ class Call:
     tool: str = ""
 
 
-@dataclass(frozen=True)
-class TemplateFile:
-    filename: str
-    content: bytes
-
-
 class _Job(NamedTuple):
     agent: str
     task: str
@@ -43,7 +31,7 @@ class _Job(NamedTuple):
     """Tells it from every other job of its workflow."""
 
 
-class _Step(NamedTuple):
+class _Stage(NamedTuple):
     number: int
     jobs: tuple[_Job, ...]
     interactive: bool = False
@@ -65,17 +53,17 @@ def example_calls(host: Host, first: str, second: str | None = None, *others: st
     )
     return {
         "single": [single_call(host, find.agent, find.task)],
-        "chain": _calls(host, [_Step(1, (find,)), _Step(2, (follow,))]),
-        "parallel": _calls(host, [_Step(1, tuple(survey))]),
+        "chain": _calls(host, [_Stage(1, (find,)), _Stage(2, (follow,))]),
+        "parallel": _calls(host, [_Stage(1, tuple(survey))]),
     }
 
 
 def workflow_calls(host: Host, catalog: Catalog, workflow_name: str, prefix: str) -> list[Call]:
-    """The calls in their order, with the placeholders that `PLACEHOLDERS` explains."""
+    """The calls in their order, with the placeholders that `PLACEHOLDERS` explains. `prefix` starts each name."""
     steps = [
-        _Step(
+        _Stage(
             number,
-            tuple(_Job(f"{prefix}-{task.persona}", task.task, task.label) for task in step.tasks),
+            tuple(_Job(prefix + task.persona, task.task, task.label) for task in step.tasks),
             any(catalog.personas[task.persona].interactive for task in step.tasks),
         )
         for number, step in enumerate(catalog.workflows[workflow_name].steps, 1)
@@ -83,30 +71,13 @@ def workflow_calls(host: Host, catalog: Catalog, workflow_name: str, prefix: str
     return _calls(host, steps)
 
 
-def workflow_held_back(host: Host, catalog: Catalog, workflow_name: str, prefix: str) -> HeldBack | None:
-    """Why a host cannot run a workflow, if one of its personas is held back there."""
-    for name in catalog.workflows[workflow_name].personas:
-        if isinstance(held := render(host, catalog.personas[name], prefix), HeldBack):
-            return HeldBack(workflow_name, f"it calls `{name}`, which is held back: {held.reason}")
-    return None
-
-
-def render_template(host: Host, catalog: Catalog, workflow_name: str, prefix: str) -> TemplateFile | HeldBack | None:
-    """A prompt template that has the parent make a workflow's calls; None for a host other than Pi."""
-    if not host.is_pi:
-        return None
-    if held := workflow_held_back(host, catalog, workflow_name, prefix):
-        return held
-    workflow = catalog.workflows[workflow_name]
-    description = workflow.description or f"Run the {workflow_name} workflow."
-    try:
-        check_description(description)
-    except UnwritableError as error:
-        return HeldBack(workflow_name, str(error))
-    calls = workflow_calls(host, catalog, workflow_name, prefix)
+def workflow_instructions(host: Host, catalog: Catalog, workflow_name: str, prefix: str) -> str:
+    """What has the parent make a workflow's calls."""
+    workflow, calls = catalog.workflows[workflow_name], workflow_calls(host, catalog, workflow_name, prefix)
+    means = f"the `{host.delegation.tool}` tool" if host.delegation.tool else "subagents"
     paragraphs = [
         workflow.before,
-        f"Carry it out with the `{host.delegation.tool}` tool: make the calls below in order, each after the one "
+        f"Carry it out with {means}: make the calls below in order, each after the one "
         "before has returned. Replace `{input}` with the request, and `{output of step N}` with all that step "
         "returned. If an agent is not installed or a call fails, stop and say so.",
         "Leave `{previous}` as it stands: the tool fills it in."
@@ -115,16 +86,13 @@ def render_template(host: Host, catalog: Catalog, workflow_name: str, prefix: st
         *(f"{call.title}:\n\n```{call.language}\n{call.code}\n```" for call in calls),
         workflow.after or "Then report the outcome.",
     ]
-    instructions = _SUBSTITUTED.sub(_DOLLAR, "\n\n".join(filter(None, paragraphs)))
-    head: Entries = {"description": description, "argument-hint": "<request>"}
-    text = pi_markdown(head, f"The request:\n\n$ARGUMENTS\n\n{instructions}")
-    return TemplateFile(f"{prefix}-{workflow_name}.md", text.encode())
+    return "\n\n".join(filter(None, paragraphs))
 
 
-def _calls(host: Host, steps: Sequence[_Step]) -> list[Call]:
+def _calls(host: Host, steps: Sequence[_Stage]) -> list[Call]:
     style = host.delegation.style
 
-    def combines(step: _Step) -> bool:
+    def combines(step: _Stage) -> bool:
         return not step.interactive and (style == "script" or (style == "lists" and len(step.jobs) == 1))
 
     calls: list[Call] = []
@@ -137,11 +105,11 @@ def _calls(host: Host, steps: Sequence[_Step]) -> list[Call]:
     return calls
 
 
-def _title(steps: Sequence[_Step]) -> str:
+def _title(steps: Sequence[_Stage]) -> str:
     return f"Steps {steps[0].number} to {steps[-1].number}" if steps[1:] else f"Step {steps[0].number}"
 
 
-def _filled_by_parent(step: _Step) -> list[_Job]:
+def _filled_by_parent(step: _Stage) -> list[_Job]:
     earlier = f"{{output of step {step.number - 1}}}"
     return [
         job._replace(task=job.task.replace("{previous}", earlier), place=f"{step.number}_{place}")
@@ -149,7 +117,7 @@ def _filled_by_parent(step: _Step) -> list[_Job]:
     ]
 
 
-def _step_calls(host: Host, step: _Step) -> Iterator[Call]:
+def _step_calls(host: Host, step: _Stage) -> Iterator[Call]:
     jobs, size = _filled_by_parent(step), host.parallel_max or len(step.jobs)
     batches = [jobs[start : start + size] for start in range(0, len(jobs), size)]
     for part, batch in enumerate(batches, 1):
@@ -183,13 +151,13 @@ def _json_call(host: Host, title: str, arguments: Any) -> Call:
     return Call(title, "json", json.dumps(arguments, indent=2, ensure_ascii=False), host.delegation.tool)
 
 
-def _chain(host: Host, steps: Sequence[_Step]) -> Call:
+def _chain(host: Host, steps: Sequence[_Stage]) -> Call:
     jobs = [*_filled_by_parent(steps[0]), *(step.jobs[0] for step in steps[1:])]
     chain = [_arguments(host, job) for job in jobs]
     return _json_call(host, f"{_title(steps)}, as a chain", {"chain": chain, **host.delegation.fixed})
 
 
-def _script(host: Host, steps: Sequence[_Step]) -> list[Call]:
+def _script(host: Host, steps: Sequence[_Stage]) -> list[Call]:
     """The request and earlier output reach the script as arguments, so no one has to quote them as JavaScript."""
     lines, previous = [], "args.previous"
     for step in steps:

@@ -1,58 +1,22 @@
-"""What there is to say about a host. Its agent files, its matrix column and its guide all come from this."""
+"""What there is to say about a host. Its files, its matrix columns and what `import` makes of it come from this."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from persona_catalog.hosts.dialects import Dialect, Entries
+from persona_catalog.hosts.native import Key, check_keys, powers
+from persona_catalog.hosts.toolset import Toolset
+from persona_catalog.library.grant import Bounds, Grant
+from persona_catalog.library.known_hosts import Native
 
 FIELDS = ("name", "description", "tools", "model", "thinking", "max_turns", "skills")
-NEVER_EMITTED = ("temperature", "top_p", "variant")
+AGENTS = "agents"
 
-Value = str | int | bool | tuple[str, ...] | dict[str, str]
-Entries = dict[str, Value]
-
-
-class UnwritableError(Exception):
-    """Raised by a dialect, with the reason, for text that the host would not read back as written."""
-
-
-class Grant(NamedTuple):
-    """What a list of tools comes to on one host."""
-
-    names: tuple[str, ...]
-    """As the agent file spells them."""
-    tools: tuple[str, ...]
-    host_tools: tuple[str, ...]
-    missing: tuple[str, ...]
-    added: tuple[str, ...]
-    fault: str
-    """Why the host cannot keep the limit; empty if it can."""
-
-
-@dataclass(frozen=True)
-class Toolset:
-    """A host's tools, and how far an agent file can limit them."""
-
-    names: Mapping[str, str]
-    """Each catalog tool that the host has, as its files spell it. Tools that share a name come together."""
-    value: Callable[[Grant], Value | None] = lambda grant: grant.names
-    """What stands under the `tools` field's key."""
-    enforces: Literal["tools", "read-only", "nothing"] = "tools"
-    """A list of tools, only a read-only switch, or no limit at all."""
-    unfolds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """The tools that the child sees for a name, where that is not the name itself."""
-    stand_ins: Mapping[str, str] = field(default_factory=dict)
-    """Catalog tools that the host lacks, each with the catalog tool that does its job there."""
-    always: tuple[str, ...] = ()
-    """The host's own tools, which every child gets."""
-    hides: Callable[[tuple[str, ...]], tuple[str, ...]] = lambda names: ()
-    """The tools that the host takes out again, given the names in a file."""
-    conditional: Mapping[str, str] = field(default_factory=dict)
-    """Tools that a child sees only some of the time, each with the words that follow "only"."""
-    when_empty: tuple[str, ...] = ()
-    """The catalog tools that a child gets if its list is empty."""
-    selector: Callable[[str], tuple[str, str] | None] = lambda selector: None
-    """An `ext:` or `mcp:` selector as the file spells it and as the child sees it; None if it cannot be said."""
+Skills = bool | tuple[str, ...]
+"""All or none of the user's skills, or some by name."""
 
 
 class Vendor(NamedTuple):
@@ -62,6 +26,13 @@ class Vendor(NamedTuple):
     """Its names in a `provider/id`."""
     bare: tuple[str, ...] = ("",)
     """How its ids begin, for a model that is given without a provider."""
+
+
+class Turns(NamedTuple):
+    """What a host's turn limit is when a file says nothing, and what stands for no limit. None is no key."""
+
+    default: int | None = None
+    unlimited: int | None = None
 
 
 class Delegation(NamedTuple):
@@ -77,7 +48,18 @@ class Delegation(NamedTuple):
     """How steps combine: by one call each, in `chain` and `tasks` lists, or in a workflow script."""
 
 
-class Folder(NamedTuple):
+class WorkflowFile(NamedTuple):
+    """One way in which a host takes a workflow. `{}` stands for its name."""
+
+    folder: str
+    filename: str
+    command: str
+    write: Callable[[str, str, str], str]
+    """Its name, its description and the parent's instructions as the file's text."""
+    caveat: str = ""
+
+
+class GlobalFolder(NamedTuple):
     """A folder under the user's home, and the variables that move it."""
 
     default: str
@@ -85,93 +67,98 @@ class Folder(NamedTuple):
     """Strongest first, each with what follows its value in the path."""
 
 
-class Guide(NamedTuple):
-    """A pairing guide's prose. All is Markdown but `install`; each item of a tuple is one bullet."""
-
-    summary: str
-    prerequisites: tuple[str, ...]
-    install: tuple[str, ...]
-    """Shell commands that install the host."""
-    precedence: str
-    """Where agents are looked for, and which copy wins."""
-    calling: str = ""
-    """What to know beside the example calls."""
-    limits: tuple[str, ...] = ()
-    traps: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    web_tools: str = ""
-    """How a web extension's tools are granted. It introduces `pi.WEB_TOOLS_CONFIG`."""
-
-
-class Comparison(NamedTuple):
-    """A Pi extension's column in "Choosing a host", in Markdown. `COMPARED` has the row headings."""
-
-    best_for: str
-    child: str
-    chain: str
-    parallel: str
-    model: str
-    turn_limit: str
-    questions: str
-    discovery: str
-
-
-COMPARED = Comparison(
-    best_for="Choose it for",
-    child="A child runs as",
-    chain="Chains",
-    parallel="Parallel runs",
-    model="Model and thinking",
-    turn_limit="Turn limit",
-    questions="A child can ask you",
-    discovery="The parent knows the agents",
-)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Documented:
-    """Whatever has a pairing guide."""
+class Host:
+    """A coding agent that loads agent files."""
 
     id: str
     name: str
-    tested: tuple[str, ...]
+    tested: tuple[str, ...] = ()
     """The versions that the tests drive."""
-    evidence: str
-    """How its facts are known."""
-    guide: Guide
-    comparison: Comparison | None = None
+    rank: int = 100
+    """Its place in lists of hosts."""
+
+    project_root: str
+    global_folder: GlobalFolder
+    suffix: str = ".md"
+    dialect: Dialect
+    reserved: tuple[str, ...] = ()
+    """The names of its built-in agents."""
+
+    keys: Mapping[str, str]
+    """The key that each of `FIELDS` becomes, in that order."""
+    native: Mapping[str, Key] = field(default_factory=dict)
+    """The keys of its own that a persona may carry."""
+    extras: Callable[[Grant], Entries] = lambda grant: {}
+    """The keys that a file needs beside the fields."""
+
+    tools: Toolset
+    write_grant: Callable[[Grant, tuple[str, ...]], Entries]
+    """The keys that keep a child as close to a grant as the host can, and let it load these skills."""
+    read_grant: Callable[[Mapping[str, Any]], Bounds]
+    """What a file with these keys grants."""
+
+    vendor: Vendor | None = None
+    needs_provider: bool = False
+    """Whether a model must be a `provider/id`."""
+    write_thinking: Callable[[str, str | None], Entries] = lambda level, model: {}
+    """The keys for a level of effort, given the file's model. Empty if the host lacks that level."""
+    turns: Turns = field(default_factory=Turns)
+    write_skills: Callable[[Skills], Entries] = lambda skills: {}
+    """The keys that preload skills. Empty if the host cannot."""
+    lists_skills: bool = False
+    """Whether every child is told of all of the user's skills."""
+    family: str = ""
+    """A section of config that it heeds beside its own."""
+    long_prompt: tuple[int, str] | None = None
+    """A length in characters, and the notice for a prompt that exceeds it."""
+
+    delegation: Delegation
+    parallel_max: int | None = None
+    """The most tasks to hand over at once; None if no limit is known."""
+    workflow_files: tuple[WorkflowFile, ...] = ()
+
+    def read(self, keys: Mapping[str, Any]) -> Bounds:
+        """What an agent file with these keys grants, its power keys included."""
+        least, most = self.read_grant(keys)
+        return Bounds(least, most | powers(self.native, keys))
+
+    def read_native(self, keys: Mapping[str, Any]) -> Native:
+        checked = check_keys(self.native, keys)
+        written = {name: value for name, value in checked.items() if value is not None}
+        bounds = None if self.grant_keys.isdisjoint(checked) else self.read_grant(written)
+        return Native(checked, bounds, powers(self.native, written))
+
+    def model_id(self, model: str) -> str | None:
+        """A model from config in the form that this host takes; None if it cannot run it."""
+        provider, slash, bare = model.partition("/")
+        if self.vendor is None:
+            return model if slash or not self.needs_provider else None
+        if slash:
+            return bare if provider in self.vendor.providers else None
+        return model if model.startswith(self.vendor.bare) else None
+
+    @cached_property
+    def grant_keys(self) -> frozenset[str]:
+        return frozenset(name for name, key in self.native.items() if key.kind == "grant")
+
+    @property
+    def spellings(self) -> Mapping[str, Grant]:
+        return self.tools.spellings
+
+    @cached_property
+    def config_scopes(self) -> tuple[str, ...]:
+        """The parts of config and profiles that apply to it, weakest first."""
+        return tuple(dict.fromkeys(("", self.family, self.id)))
+
+    @cached_property
+    def folders(self) -> tuple[str, ...]:
+        """Below its root, agents first."""
+        return (AGENTS, *(file.folder for file in self.workflow_files))
 
     @property
     def run(self) -> bool:
         return bool(self.tested)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Host(Documented):
-    """A coding agent that loads agent files."""
-
-    rank: int = 100
-    """Its place in lists of hosts."""
-    is_pi: bool = False
-    project_root: str
-    """Agents go in its `agents/`, and Pi's prompt templates in its `prompts/`."""
-    global_folder: Folder
-    suffix: str = ".md"
-    keys: Mapping[str, str]
-    """The key that each of `FIELDS` becomes. Where `thinking` has the key of `model`, it is that value's suffix."""
-    tools: Toolset
-    vendor: Vendor | None = None
-    needs_provider: bool = False
-    """Whether a model must be a `provider/id`."""
-    finish: Callable[[Entries, Grant], Entries] = lambda entries, grant: entries
-    """Adds the keys that the host needs beside the fields."""
-    write: Callable[[Entries, str], str]
-    """The dialect: entries and a prompt as the file's text."""
-    long_prompt: tuple[int, str] | None = None
-    """A length in characters, and the notice for a prompt that exceeds it."""
-    delegation: Delegation
-    parallel_max: int | None = None
-    """The most tasks to hand over at once; None if no limit is known."""
 
     def global_root(self, env: Mapping[str, str]) -> Path:
         """The global counterpart of `project_root`. A variable that is set but empty counts as unset."""
@@ -202,3 +189,13 @@ class Host(Documented):
 def same_keys(*fields: str) -> dict[str, str]:
     """For the fields that a host calls what the catalog calls them."""
     return {name: name for name in fields}
+
+
+def levels(key: str, *known: str) -> Callable[[str, str | None], Entries]:
+    """A `write_thinking` for a host that takes these levels under one key."""
+    return lambda level, model: {key: level} if level in known else {}
+
+
+def named_skills(skills: Skills) -> Entries:
+    """A `write_skills` for a host that preloads a list of names."""
+    return {"skills": skills} if isinstance(skills, tuple) else {}

@@ -1,31 +1,63 @@
-"""The file formats that hosts share. No generic YAML dump suits them: each parser reads its own subset."""
+"""The file formats that hosts share. Libraries write the values; the layout keeps to what every host's parser reads."""
 
 import json
 import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from persona_catalog.hosts.declaration import Entries, Value
+import yaml
+from pydantic_core import to_json
 
-# Text that every YAML version reads as a string without quotes.
+from persona_catalog.library.persona_file import split_frontmatter
+from persona_catalog.library.yaml_text import parse_yaml
+from persona_catalog.problems import ProblemError
+
+Entries = dict[str, Any]
+
+# Text that every YAML version reads as a string without quotes. PyYAML knows only 1.1, in which `1e3` is one.
 _PLAIN = re.compile(r"(?!(?i:true|false|null|yes|no|on|off|y|n|e[-+]?\d+)$)[A-Za-z][\w ,./@+()'-]*(:[\w][\w ,./@+-]*)*")
 _TOML_CONTROLS = bytes([*range(9), *range(11, 32), 127])
 
 
-def _quoted(text: str) -> str:
-    """A double-quoted string of JSON, YAML and TOML alike."""
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+class UnwritableError(Exception):
+    """Raised by a dialect, with the reason, for text that the host would not read back as written."""
 
 
-def _yaml(value: Value) -> str:
-    if isinstance(value, str):
-        if "---" not in value and _PLAIN.fullmatch(value):
-            return f" {value}"
-        # Claude Code ends the frontmatter at `---` wherever it stands, even inside quotes.
-        return " " + _quoted(value).replace("---", "\\u002d" * 3)
-    if isinstance(value, tuple):
-        return f" [{', '.join(value)}]"
-    if isinstance(value, dict):
-        return "".join(f"\n  {key if key.isalpha() else _quoted(key)}: {item}" for key, item in value.items())
-    return f" {value}".lower()
+class Dialect(NamedTuple):
+    write: Callable[[Entries, str], str]
+    """Keys and a prompt as a file's text."""
+    read: Callable[[str], Mapping[str, Any] | None]
+    """A file's keys, or None if they cannot be read. Scalars may stay text."""
+
+
+def _is_plain(text: str) -> bool:
+    return "---" not in text and not text.endswith(" ") and bool(_PLAIN.fullmatch(text))
+
+
+class _Dumper(yaml.CSafeDumper):
+    """Leaves text unquoted only where every host reads it as text."""
+
+
+_Dumper.add_representer(
+    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, "" if _is_plain(text) else '"')
+)
+
+
+@lru_cache(maxsize=256)
+def _flow(as_json: bytes) -> str:
+    """A list or a mapping on one line. Many agents have the same one, and OpenCode's is long."""
+    options: Any = {"default_flow_style": True, "sort_keys": False, "allow_unicode": True, "width": 2**30}
+    return str(yaml.dump(json.loads(as_json), Dumper=_Dumper, **options)).rstrip()
+
+
+def _yaml(value: Any) -> str:
+    if isinstance(value, str) and _is_plain(value):
+        return value
+    # JSON's scalars are YAML's too, and unlike PyYAML's they keep an emoji as it was typed.
+    text = _flow(to_json(value)) if isinstance(value, list | tuple | dict) else to_json(value).decode()
+    # Claude Code ends the frontmatter at `---` wherever it stands, even inside quotes.
+    return text.replace("---", "\\u002d" * 3)
 
 
 def _fenced(lines: list[str], prompt: str) -> str:
@@ -33,26 +65,61 @@ def _fenced(lines: list[str], prompt: str) -> str:
 
 
 def yaml_markdown(entries: Entries, prompt: str) -> str:
-    """YAML frontmatter with each scalar on one line."""
-    return _fenced([f"{key}:{_yaml(value)}" for key, value in entries.items()], prompt)
+    """YAML frontmatter with each value on one line."""
+    return _fenced([f"{key}: {_yaml(value)}" for key, value in entries.items()], prompt)
 
 
 def pi_markdown(entries: Entries, prompt: str) -> str:
     """The description is a folded block, which needs no escapes: one Pi extension reads none."""
     lines = [
-        f"{key}: >-\n  {value}" if key == "description" else f"{key}:{_yaml(value)}" for key, value in entries.items()
+        f"{key}: >-\n  {value}" if key == "description" else f"{key}: {_yaml(value)}" for key, value in entries.items()
     ]
     return _fenced(lines, prompt)
 
 
 def line_markdown(entries: Entries, prompt: str) -> str:
     """For a parser that takes all that follows a line's first colon as it stands, quotes included."""
-    return _fenced([f"{key}: {'true' if value is True else value}" for key, value in entries.items()], prompt)
+    lines = [f"{key}: {value if isinstance(value, str) else _yaml(value)}" for key, value in entries.items()]
+    if any("\n" in line for line in lines):
+        raise UnwritableError("a value holds a line break, which would start another key")
+    return _fenced(lines, prompt)
 
 
 def toml(entries: Entries, prompt_key: str, prompt: str) -> str:
-    """The prompt comes last, as a literal string if TOML allows that, so that it reads as it was written."""
+    """The prompt is a literal string if TOML allows that, so that it reads as it was written. Tables follow it."""
+    import tomli_w
+
     raw = prompt.encode()
     literal = "'''" not in prompt and len(raw.translate(None, _TOML_CONTROLS)) == len(raw)
-    head = "".join(f"{key} = {_quoted(str(value))}\n" for key, value in entries.items())
-    return f"{head}{prompt_key} = " + (f"'''\n{prompt}\n'''\n" if literal else f"{_quoted(prompt)}\n")
+    text = f"{prompt_key} = '''\n{prompt}\n'''\n" if literal else tomli_w.dumps({prompt_key: prompt})
+    tables = {key: value for key, value in entries.items() if isinstance(value, dict)}
+    scalars = tomli_w.dumps({key: value for key, value in entries.items() if key not in tables})
+    return scalars + text + (f"\n{tomli_w.dumps(tables)}" if tables else "")
+
+
+def _read_yaml(text: str) -> Mapping[str, Any] | None:
+    try:
+        keys = parse_yaml(parts.head, "").data if (parts := split_frontmatter(text)) else None
+    except ProblemError:
+        return None
+    return keys if isinstance(keys, dict) else None
+
+
+def _read_lines(text: str) -> Mapping[str, Any] | None:
+    parts = split_frontmatter(text)
+    pairs = (line.partition(":") for line in (parts.head.splitlines() if parts else ()))
+    return {key.strip(): value.strip() for key, _, value in pairs} if parts else None
+
+
+def read_toml(text: str) -> Mapping[str, Any] | None:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+YAML = Dialect(yaml_markdown, _read_yaml)
+PI_YAML = Dialect(pi_markdown, _read_yaml)
+LINES = Dialect(line_markdown, _read_lines)

@@ -1,38 +1,78 @@
 """What Pi's subagent extensions have in common."""
 
-import json
 import re
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
-from persona_catalog.hosts.declaration import Delegation, Folder, Toolset, same_keys
-from persona_catalog.library.tools import PI_TOOLS
+from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, WorkflowFile, same_keys
+from persona_catalog.hosts.dialects import PI_YAML, Entries
+from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.toolset import Toolset, names_in
+from persona_catalog.library.grant import PI_TOOLS, Bounds, Grant
+from persona_catalog.library.overlay import PI_SUBAGENTS, split_thinking
 
-FOLDER = Folder(".pi/agent", (("PI_CODING_AGENT_DIR", ""),))
 NAMES = same_keys(*PI_TOOLS)
-PREREQUISITES = (
-    "Pi, on Node 22.19 or later: `npm install -g @earendil-works/pi-coding-agent`.",
-    "`rg` and `fd`, which Pi's `grep` and `find` tools run.",
-)
-TRUST = "A project's `.pi/prompts` makes Pi ask whether you trust the project. Agree once, or pass `--approve`."
-WEB_TOOLS_CONFIG = json.dumps(
-    {"pi_subagents": {"agents": {"researcher": {"tools": "read, grep, find, ls, ext:web/fetch_page"}}}}, indent=2
-)
+EXTENSIONS = Grant.of(["ext:*"])
 
+_DEFAULT_TOOLS = Grant.of(["read", "bash", "edit", "write"])
 _RESERVED = ("powershell", "codemode", "tool_search", "subagent", "inherit")
 _ONE_TOOL = re.compile(r"ext:[^/]+/(\w[\w-]*)")
+_WORKFLOW_FILES = (
+    WorkflowFile("skills", "{}/SKILL.md", "/skill:{}", workflow_files.pi_skill),
+    WorkflowFile("prompts", "{}.md", "/{}", workflow_files.pi_prompt, "Pi drops the request's quotes and line breaks"),
+)
+
+pi_host = partial(
+    Host,
+    project_root=".pi",
+    global_folder=GlobalFolder(".pi/agent", (("PI_CODING_AGENT_DIR", ""),)),
+    dialect=PI_YAML,
+    family=PI_SUBAGENTS,
+    workflow_files=_WORKFLOW_FILES,
+)
 
 
-def by_tool_name(selector: str) -> tuple[str, str] | None:
+def by_tool_name(word: str) -> str | None:
     """For a list that holds bare names. There a built-in's name would grant the built-in, so it is not passed on."""
-    found = _ONE_TOOL.fullmatch(selector)
-    return (found[1], found[1]) if found and found[1] not in (*PI_TOOLS, *_RESERVED) else None
+    found = _ONE_TOOL.fullmatch(word)
+    return found[1] if found and found[1] not in (*PI_TOOLS, *_RESERVED) else None
 
 
-# Pi's example extension, and those that descend from it.
-EXAMPLE_TOOLS = Toolset(
-    NAMES, lambda grant: ", ".join(grant.names), when_empty=("read", "bash", "edit", "write"), selector=by_tool_name
-)
-EXAMPLE_DELEGATION = Delegation("subagent", fixed={"agentScope": "both"}, style="lists")
-EXAMPLE_WEB_TOOLS = (
-    "Pi has no web tool. Name each of an extension's tools in your config as `ext:EXTENSION/TOOL`. The list replaces "
-    "the persona's own. The child loads your extensions, but gets only the tools in the list, matched by name."
-)
+def comma_list(tools: Toolset, grant: Grant, skills: tuple[str, ...]) -> Entries:
+    return {} if "inherit" in grant else {"tools": ", ".join(tools.spell(grant))}
+
+
+def defaults() -> Bounds:
+    """What a child has if its extension passes no list on to Pi."""
+    return Bounds(_DEFAULT_TOOLS, _DEFAULT_TOOLS | EXTENSIONS)
+
+
+def example_host(*, tools: Toolset, native: Mapping[str, Key] | None = None, **facts: Any) -> Host:
+    """Pi's example extension, or one that descends from it."""
+
+    def read_grant(keys: Mapping[str, Any]) -> Bounds:
+        return tools.read(keys["tools"]) if names_in(keys.get("tools")) else defaults()
+
+    def write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
+        # With no list a child would lack `grep`, `find` and `ls`, but a list leaves the extensions' tools out.
+        return comma_list(tools, tools.every if "inherit" in grant else grant, skills)
+
+    return pi_host(
+        tools=tools,
+        write_grant=write_grant,
+        read_grant=read_grant,
+        lists_skills=True,
+        delegation=Delegation("subagent", fixed={"agentScope": "both"}, style="lists"),
+        native=native or EXAMPLE_NATIVE,
+        **facts,
+    )
+
+
+def thinking_suffix(level: str, model: str | None) -> Entries:
+    return {"model": f"{split_thinking(model)[0]}:{level}"} if model else {}
+
+
+EXAMPLE_TOOLS = Toolset(NAMES, spell_other=by_tool_name)
+EXAMPLE_NATIVE = {"tools": Key("grant"), "model": Key()}

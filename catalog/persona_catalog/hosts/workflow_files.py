@@ -7,8 +7,7 @@ and takes the user's request by the route on which the host changes it least.
 import re
 from collections.abc import Callable
 
-from persona_catalog.hosts.declaration import Entries, UnwritableError
-from persona_catalog.hosts.dialects import pi_markdown, toml, yaml_markdown
+from persona_catalog.hosts.dialects import Entries, UnwritableError, pi_markdown, toml, yaml_markdown
 
 SKILL_NAME_MAX, SKILL_DESCRIPTION_MAX = 64, 1024
 SPACES_ADDED = (

@@ -1,1 +1,1 @@
-"""Bring one folder in line with a mapping of names to bytes, under a manifest."""
+"""Bring a host's folders in line with a build, under manifests, without losing an edit or widening unasked."""

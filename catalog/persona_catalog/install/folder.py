@@ -1,14 +1,24 @@
-"""A folder that files are installed in, and reading it without following a link."""
+"""A folder that files are installed in, and reading its files without following a link."""
 
 import os
+import re
 import stat
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from persona_catalog.install.manifest import MAX_MANIFEST_BYTES, Manifest, content_hash, manifest_name, parse_manifest
+from persona_catalog.install.manifest import (
+    MAX_MANIFEST_BYTES,
+    Entry,
+    Manifest,
+    content_hash,
+    manifest_name,
+    parse_manifest,
+)
 from persona_catalog.install.plan import OnDisk
 from persona_catalog.problems import Problem, ProblemError
+
+_CALLED = re.compile(r'(?:"agent"|"subagent_type"|\bagent): "([a-z0-9-]+)"')
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,8 @@ class Folder:
     anchor: Path
     below: str
     prefix: str
+    confined: bool = True
+    """Whether a link on the way must stay below the anchor."""
 
     @cached_property
     def path(self) -> Path:
@@ -32,12 +44,17 @@ class Folder:
         return os.path.lexists(self.manifest_path)
 
     def check_way(self) -> None:
-        """A link below the anchor, such as one in a cloned project, could send a write anywhere."""
-        place = self.anchor
+        """A link in a cloned project could send a write anywhere, so there it must stay in the project."""
+        place, top = self.anchor, os.path.realpath(self.anchor)
         for part in Path(self.below).parts:
             place /= part
-            if place.is_symlink() or (place.exists() and not place.is_dir()):
-                message = "it is a link" if place.is_symlink() else "it is not a folder"
+            if place.is_symlink() and self.confined:
+                real = Path(os.path.realpath(place))
+                if not real.is_relative_to(top) or ".git" in real.relative_to(top).parts:
+                    message = "it is a link that leaves the project"
+                    raise ProblemError(Problem(str(place), None, message, "Replace it with a real folder."))
+            if os.path.lexists(place) and not os.path.isdir(place):  # noqa: PTH112 (pathlib raises for a loop)
+                message = "it is a link that leads to no folder" if place.is_symlink() else "it is not a folder"
                 raise ProblemError(Problem(str(place), None, message, "Replace it with a real folder."))
 
     def read_manifest(self) -> Manifest:
@@ -47,14 +64,30 @@ class Folder:
         if obstacle:
             remedy = "Nothing was changed. Replace it with a regular file that you can read."
             raise ProblemError(Problem(str(self.manifest_path), None, f"the manifest {obstacle}", remedy))
-        return Manifest() if content is None else parse_manifest(content, str(self.manifest_path), self.prefix)
+        if content is None:
+            return Manifest()
+        manifest = parse_manifest(content, str(self.manifest_path), self.prefix)
+        if self.path.name == "prompts":
+            return replace(manifest, files={name: self._with_needs(name, one) for name, one in manifest.files.items()})
+        return manifest
+
+    def _with_needs(self, filename: str, entry: Entry) -> Entry:
+        """Release 0.1.0 recorded none, so they are read from the workflow's calls."""
+        called = () if entry.needs else _CALLED.findall(self.look(filename).content.decode(errors="replace"))
+        return replace(entry, needs=entry.needs or tuple(dict.fromkeys(called)))
 
     def look(self, filename: str) -> OnDisk:
-        content, obstacle = read_regular(self.path / filename)
-        return OnDisk(None if content is None else content_hash(content), obstacle)
+        path = self.path / filename
+        if "/" in filename and path.parent.is_symlink():
+            return OnDisk(obstacle="is in a linked folder")
+        content, obstacle = read_regular(path)
+        return OnDisk(None, obstacle) if content is None else OnDisk(content_hash(content), None, content)
 
     def names(self) -> list[str]:
-        return sorted(path.name for path in self.path.glob("*"))
+        try:
+            return sorted(os.listdir(self.path))  # noqa: PTH208 (a Path for each of thousands of files is slow)
+        except OSError:
+            return []
 
     def prefixes(self) -> list[str]:
         """Of every manifest in the folder."""

@@ -3,13 +3,15 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 
+from persona_catalog.compile.model import Output
+from persona_catalog.library.grant import Grant
 from persona_catalog.problems import Problem, ProblemError
 
 MAX_MANIFEST_BYTES = 16 * 1024 * 1024
@@ -20,11 +22,18 @@ class Entry:
     """One file that we own."""
 
     hash: str
-    tools: tuple[str, ...] | None
+    tools: Grant | None
     """None for a file of Systematic's, which records no tools and grants them all."""
     unenforced: bool = False
+    needs: tuple[str, ...] = ()
+    """The agents that a workflow calls, by their exported names."""
     previous: str | None = None
     """The hash that the file had before a run that has not finished."""
+
+    @classmethod
+    def of(cls, output: Output) -> "Entry":
+        tools = output.grant if output.kind == "agent" else Grant()
+        return cls(content_hash(output.content), tools, bool(output.unenforced), output.needs)
 
     def vouches_for(self, digest: str) -> bool:
         return digest in (self.hash, self.previous)
@@ -38,6 +47,7 @@ class Manifest:
     profile: str | None = None
     catalog: str | None = None
     """Which catalog the files came from. Set only where their prefix would mislead."""
+    catalog_id: str | None = None
     files: Mapping[str, Entry] = field(default_factory=dict)
 
 
@@ -50,23 +60,26 @@ def content_hash(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def dump_manifest(manifest: Manifest) -> bytes:
+def name_in(filename: str) -> str:
+    """The exported name of the agent or workflow that a file holds."""
+    return filename.partition("/")[0].partition(".")[0]
+
+
+def dump_manifest(manifest: Manifest, prefix: str) -> bytes:
     """Sorted, with no time or path, so that it can be committed."""
     files = [
-        {"filename": filename, "hash": entry.hash, "tools": entry.tools}
-        | ({"unenforced": True} if entry.unenforced else {})
-        | ({"previous": entry.previous} if entry.previous else {})
+        {"filename": filename, "hash": entry.hash, "tools": entry.tools if entry.tools is None else list(entry.tools)}
+        | _given(unenforced=entry.unenforced, needs=entry.needs, previous=entry.previous)
         for filename, entry in sorted(manifest.files.items())
     ]
-    catalog = {"catalog": manifest.catalog} if manifest.catalog else {}
-    data = {"schema": 1, "host": manifest.host, "profile": manifest.profile, **catalog, "files": files}
+    choices = {"schema": 1, "host": manifest.host, "profile": manifest.profile}
+    bare = {} if all(name.startswith(f"{prefix}-") for name in manifest.files) else {"prefixed": False}
+    data = choices | _given(catalog=manifest.catalog, catalog_id=manifest.catalog_id) | bare | {"files": files}
     return to_json(data, indent=2) + b"\n"
 
 
-def bundle_manifest(choices: Manifest, files: Iterable[tuple[str, bytes, tuple[str, ...]]]) -> bytes:
-    """What an export of `files` (file name, content, tools) into an empty folder would write as its manifest."""
-    entries = {filename: Entry(content_hash(content), tools) for filename, content, tools in files}
-    return dump_manifest(replace(choices, files=entries))
+def _given(**values: object) -> dict[str, object]:
+    return {key: value for key, value in values.items() if value}
 
 
 class _StoredEntry(BaseModel):
@@ -76,6 +89,7 @@ class _StoredEntry(BaseModel):
     hash: str
     tools: list[str] | None = None
     unenforced: bool = False
+    needs: list[str] = []
     previous: str | None = None
 
 
@@ -88,6 +102,8 @@ class _Stored(BaseModel):
     host: str | None = None
     profile: str | None = None
     catalog: str | None = None
+    catalog_id: str | None = None
+    prefixed: bool = True
     files: list[_StoredEntry]
 
 
@@ -116,7 +132,8 @@ def parse_manifest(content: bytes, path: str, prefix: str) -> Manifest:
     if stored.host is None and prefix != "systematic":
         raise invalid("it names no `host`")
     files: dict[str, Entry] = {}
-    plain = re.compile(rf"{re.escape(prefix)}-[\w.-]{{1,170}}", re.ASCII)
+    bare = "" if stored.prefixed else r"|[a-z0-9][a-z0-9-]{0,79}\.(md|agent\.md|toml)"
+    plain = re.compile(rf"{re.escape(prefix)}-([\w.-]{{1,170}}|[a-z0-9-]{{1,80}}/SKILL\.md){bare}", re.ASCII)
     for item in stored.files:
         if not plain.fullmatch(item.filename):
             raise invalid(f"`{item.filename[:200]}` is not a plain file name that starts with `{prefix}-`")
@@ -124,6 +141,6 @@ def parse_manifest(content: bytes, path: str, prefix: str) -> Manifest:
             raise invalid(f"`{item.filename}` is listed twice")
         if item.tools is None and prefix != "systematic":
             raise invalid(f"`{item.filename}` has no `tools`")
-        tools = None if item.tools is None else tuple(item.tools)
-        files[item.filename] = Entry(item.hash.lower(), tools, item.unenforced, item.previous)
-    return Manifest(stored.host, stored.profile, stored.catalog, files)
+        tools = None if item.tools is None else Grant.of(item.tools)
+        files[item.filename] = Entry(item.hash.lower(), tools, item.unenforced, tuple(item.needs), item.previous)
+    return Manifest(stored.host, stored.profile, stored.catalog, stored.catalog_id, files)

@@ -1,71 +1,79 @@
-"""A catalog's files, from a folder, a git tree or a zip, as a `Catalog`."""
+"""A catalog's files, from any source, as a `Catalog`."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
 from persona_catalog.library.document import Document, InvalidError, decode
-from persona_catalog.library.fields import Name, Names, Section, check_name, raw_keys
+from persona_catalog.library.fields import Name, Section, check_name, raw_keys, slugify
 from persona_catalog.library.folder import CATALOG_FILE, is_catalog_file, read_folder
+from persona_catalog.library.fragments import is_fragment, with_fragments
+from persona_catalog.library.known_hosts import KnownHosts
 from persona_catalog.library.model import Catalog, Persona
-from persona_catalog.library.persona_file import parse_persona
+from persona_catalog.library.persona_file import parse_persona, recover_persona
 from persona_catalog.library.references import References
-from persona_catalog.library.schema import CatalogFile, Pack, Profile, Workflow
+from persona_catalog.library.schema import CatalogFile
 from persona_catalog.library.yaml_text import parse_yaml
 from persona_catalog.problems import Problem, ProblemError
 
 BUNDLED = (Path(__file__).parent.parent / "personas").resolve()
 
+_BY_NAME = ("categories", "packs", "workflows", "profiles")
+
 
 def is_bundled(catalog: Catalog) -> bool:
     """Whether this is the catalog that ships with the package, wherever it was read from."""
-    return catalog.files == read_folder(BUNDLED)[0]
+    if catalog.files[CATALOG_FILE] != _as_stored((BUNDLED / CATALOG_FILE).read_bytes()):
+        return False
+    return catalog.files == {path: _as_stored(content) for path, content in read_folder(BUNDLED)[0].items()}
 
 
-def load_catalog(folder: Path, hosts: Collection[str]) -> Catalog:
-    """The catalog in `folder`, or every problem in it. `hosts` are the host ids that exist."""
+def load_catalog(folder: Path, hosts: KnownHosts) -> Catalog:
+    """The catalog in `folder`, or every problem in it."""
     files, problems = read_folder(folder)
     return parse_catalog(files, folder.as_posix(), hosts, problems)
 
 
 def parse_catalog(
-    files: Mapping[str, bytes], origin: str, hosts: Collection[str], earlier: Iterable[Problem] = ()
+    files: Mapping[str, bytes], origin: str, hosts: KnownHosts, earlier: Iterable[Problem] = ()
 ) -> Catalog:
-    """The catalog that `files` hold, by POSIX path within it. Problems name them as `origin`/path."""
+    """The catalog that `files` hold, or every problem in it."""
+    catalog = recover_catalog(files, origin, hosts, earlier)
+    if catalog.problems:
+        raise ProblemError(*catalog.problems)
+    return catalog
+
+
+def recover_catalog(
+    files: Mapping[str, bytes], origin: str, hosts: KnownHosts, earlier: Iterable[Problem] = ()
+) -> Catalog:
+    """As much of a catalog as can be read, with its `problems`, which name `files` as `origin`/path."""
     problems = list(earlier)
     base = "" if origin == "." else f"{origin.rstrip('/')}/"
     files = {path: files[path] for path in sorted(files) if is_catalog_file(path)}
-    categories, personas = _parse_personas(files, base, problems)
-    if not categories and not problems:
+    personas = dict(with_fragments(_read_personas(files, base, hosts, problems), files, base, problems))
+    if not personas and not problems:
         problems.append(Problem(origin, None, "the catalog holds no personas", "Add one as <category>/<name>.md."))
     document = Document()
     try:
         document = _catalog_document(files, base + CATALOG_FILE)
-        file = document.validate(CatalogFile)
+        file = document.validate(CatalogFile, hosts)
     except ProblemError as error:
         problems += error.problems
-        file = _valid_part(document.data)
-    problems += References(document, file, categories, personas, hosts).problems()
-    if problems:
-        raise ProblemError(*sorted(problems, key=lambda problem: (problem.path, problem.line or 0)))
-    used = set(categories.values())
+        file = _valid_part(document.data, hosts)
+    problems += References(document, file, personas, hosts).problems()
+    used = {persona.category for persona in personas.values()}
     described = {name: file.categories.get(name) or "" for name in (*file.categories, *sorted(used)) if name in used}
     rank = {name: index for index, name in enumerate(described)}
+    in_order = sorted(personas.values(), key=lambda persona: (rank[persona.category], persona.name))
+    settled: dict[str, Any] = {"hosts": tuple(filter(hosts.__contains__, file.hosts or hosts)), "categories": described}
     return Catalog(
-        title=file.title,
-        prefix=file.prefix,
-        description=file.description,
-        hosts=file.hosts or tuple(hosts),
-        categories=described,
-        personas={name: personas[name] for name in sorted(personas, key=lambda name: (rank[categories[name]], name))},
-        packs=file.packs,
-        workflows=file.workflows,
-        profiles=file.profiles,
+        **dict(file) | settled,
+        personas={persona.name: persona for persona in in_order},
         document=document,
-        files=files,
+        files={path: _as_stored(content) for path, content in files.items()},
+        problems=tuple(sorted(problems, key=lambda problem: (problem.path, problem.line or 0))),
     )
 
 
@@ -77,7 +85,12 @@ class _Prefixed(Section):
 
 def parse_prefix(files: Mapping[str, bytes], origin: str) -> str:
     """A catalog's prefix, whatever else may be wrong with it."""
-    return _catalog_document(files, f"{origin}/{CATALOG_FILE}").validate(_Prefixed).prefix
+    return _catalog_document(files, f"{origin}/{CATALOG_FILE}").validate(_Prefixed, {}).prefix
+
+
+def _as_stored(content: bytes) -> bytes:
+    """So that a checkout on Windows gives the same downloads."""
+    return content.replace(b"\r\n", b"\n") if b"\r" in content else content
 
 
 def _catalog_document(files: Mapping[str, bytes], path: str) -> Document:
@@ -87,28 +100,29 @@ def _catalog_document(files: Mapping[str, bytes], path: str) -> Document:
     return parse_yaml(decode(files[CATALOG_FILE], path), path)
 
 
-def _valid_part(data: Any) -> CatalogFile:
-    """An invalid `catalog.yml` with its invalid entries emptied, so that the rest can be checked in the same run."""
+def _valid_part(data: Any, hosts: KnownHosts) -> CatalogFile:
+    """An invalid `catalog.yml` without its invalid keys and entries, so that the rest can be checked and compared."""
+    least = {"title": "Unreadable", "prefix": "unreadable"}
+
+    def is_valid(key: str, value: Any) -> bool:
+        with suppress(ProblemError):
+            return bool(Document(data=least | {key: value}).validate(CatalogFile, hosts))
+        return False
+
     keys = raw_keys(data)
-    part: dict[str, Any] = {}
-    with suppress(ValidationError):
-        part["hosts"] = TypeAdapter(Names).validate_python(keys.get("hosts"))
-    for key, model in (("packs", Pack), ("workflows", Workflow), ("profiles", Profile)):
-        entries = raw_keys(keys.get(key))
-        part[key] = dict.fromkeys(entries, model.model_construct(personas=(), steps=()))
-        for name, entry in entries.items():
-            with suppress(ValidationError):
-                part[key][name] = model.model_validate(entry)
-    return CatalogFile.model_construct(**part)
+    for key in _BY_NAME:
+        entries = {name.strip(): entry for name, entry in raw_keys(keys.get(key)).items()}
+        keys[key] = {name: entry for name, entry in entries.items() if is_valid(key, {name: entry})}
+    kept = {key: value for key, value in keys.items() if is_valid(key, value)}
+    return Document(data=least | kept).validate(CatalogFile, hosts)
 
 
-def _parse_personas(
-    files: Mapping[str, bytes], base: str, problems: list[Problem]
-) -> tuple[dict[str, str], dict[str, Persona]]:
-    categories: dict[str, str] = {}
+def _read_personas(
+    files: Mapping[str, bytes], base: str, hosts: KnownHosts, problems: list[Problem]
+) -> dict[str, Persona]:
     personas: dict[str, Persona] = {}
     for path, content in files.items():
-        if path == CATALOG_FILE:
+        if path == CATALOG_FILE or is_fragment(path):
             continue
         place = PurePosixPath(path)
         category, name = place.parent.name.lower(), place.stem.lower()
@@ -116,17 +130,23 @@ def _parse_personas(
             remedy = f"Move it to <category>/{place.name}, or out of the catalog."
             problems.append(Problem(base + path, 1, "the file is not directly inside a category folder", remedy))
             continue
-        if name in categories:
-            message = f"duplicate name `{name}`: it is also in {categories[name]}/"
+        if name in personas:
+            message = f"duplicate name `{name}`: it is also in {personas[name].category}/"
             problems.append(Problem(base + path, 1, message, "Rename one of the two files."))
-        categories.setdefault(name, category)
-        for word in (category, name):
-            try:
-                check_name(word)
-            except InvalidError as error:
-                problems += (Problem(base + path, 1, *finding) for finding in error.findings)
+        category, name = (_valid_name(word, base + path, problems) for word in (category, name))
         try:
-            personas[name] = parse_persona(content, base + path, category, name)
+            persona = parse_persona(content, base + path, category, name, hosts)
         except ProblemError as error:
             problems += error.problems
-    return categories, personas
+            persona = recover_persona(content, category, name, hosts)
+        personas.setdefault(name, persona)
+    return personas
+
+
+def _valid_name(word: str, path: str, problems: list[Problem]) -> str:
+    """Even in an invalid catalog a name is plain, since reports print it as it is."""
+    try:
+        return check_name(word)
+    except InvalidError as error:
+        problems += (Problem(path, 1, *finding) for finding in error.findings)
+        return slugify(word) or "unnamed"

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from persona_catalog.library.known_hosts import KnownHosts
 from persona_catalog.problems import Problem, ProblemError
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -18,6 +19,7 @@ _EXPECTED = {
     "string_type": "text",
     "int_type": "a whole number",
     "int_parsing": "a whole number",
+    "bool_parsing": "true or false",
     "tuple_type": "a list",
     "dict_type": "a mapping of keys to values",
     "model_type": "a mapping of keys to values",
@@ -50,10 +52,10 @@ class Document:
             location = location[:-1]
         return Problem(self.path, self.lines.get(location, 1), message, remedy)
 
-    def validate(self, model: type[Model]) -> Model:
+    def validate(self, model: type[Model], hosts: KnownHosts) -> Model:
         """`data` as a `model`, or every way in which it is not one."""
         try:
-            return model.model_validate(self.data)
+            return model.model_validate(self.data, context=hosts)
         except ValidationError as error:
             raise ProblemError(*(found for detail in error.errors() for found in self._explain(detail))) from None
 

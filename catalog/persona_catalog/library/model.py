@@ -1,13 +1,15 @@
-"""A catalog that has passed validation."""
+"""A catalog as it was read."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Literal
 
 from persona_catalog.library.document import Document
+from persona_catalog.library.grant import Access, Grant
+from persona_catalog.library.known_hosts import Native
 from persona_catalog.library.schema import Pack, Profile, Workflow
-from persona_catalog.library.tools import Access, access_of
+from persona_catalog.problems import Problem
 
 CHARACTERS_PER_TOKEN = 4.7
 
@@ -18,19 +20,36 @@ def estimate_tokens(text: str) -> int:
 
 
 @dataclass(frozen=True)
+class Tokens:
+    """Estimates."""
+
+    description: int = 0
+    body: int = 0
+
+    @classmethod
+    def of(cls, personas: Collection["Persona"]) -> "Tokens":
+        return cls(sum(one.description_tokens for one in personas), sum(one.body_tokens for one in personas))
+
+
+@dataclass(frozen=True)
 class Persona:
-    """One prompt with its grant. `description` is one line; `body` has LF line ends and none at either end."""
+    """One prompt with its grant. `description` is one line. `body` is the whole prompt, fragments included."""
 
     name: str
     category: str
     description: str
-    tools: tuple[str, ...]
+    tools: Grant
     body: str
     status: Literal["included", "excluded"] = "included"
     rationale: str = ""
     tags: tuple[str, ...] = ()
     example: str = ""
     requires: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()
+    """Those that it names, and those that it requires."""
+    append: tuple[str, ...] = ()
+    renamed_from: tuple[str, ...] = ()
+    native: Mapping[str, Native] = field(default_factory=dict)
     source: Mapping[str, Any] = field(default_factory=dict)
     frontmatter: Document = field(default_factory=Document, compare=False, repr=False)
     body_line: int = field(default=1, compare=False)
@@ -39,13 +58,23 @@ class Persona:
     def included(self) -> bool:
         return self.status == "included"
 
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """What config may call it. Its earlier names count, so that a rename drops no limit and no house rule."""
+        return tuple(key for name in (*self.renamed_from, self.name) for key in (name, f"{self.category}/{name}"))
+
+    @cached_property
+    def grant(self) -> Grant:
+        """The most that it has on any host."""
+        return reduce(Grant.__or__, (native.grant(self.tools) for native in self.native.values()), self.tools)
+
     @property
     def access(self) -> Access:
-        return access_of(self.tools)
+        return self.grant.access
 
     @property
     def interactive(self) -> bool:
-        return "ask_user" in self.tools
+        return "ask_user" in self.tools.words
 
     @property
     def description_tokens(self) -> int:
@@ -64,6 +93,9 @@ class Catalog:
 
     title: str
     prefix: str
+    prefixed: bool
+    id: str | None
+    tool_url: str | None
     description: str
     hosts: tuple[str, ...]
     categories: Mapping[str, str]
@@ -75,6 +107,8 @@ class Catalog:
     """`catalog.yml`, for pointing at its lines."""
     files: Mapping[str, bytes] = field(compare=False, repr=False)
     """What the catalog was read from, by path within it."""
+    problems: tuple[Problem, ...] = field(default=(), compare=False)
+    """If there are any, this holds only what could be read, and the rest counts as not granted."""
 
     @cached_property
     def included(self) -> tuple[Persona, ...]:

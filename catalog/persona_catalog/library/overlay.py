@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from persona_catalog.library.document import Document, InvalidError, Location
-from persona_catalog.library.fields import Names, Section, lower_case, lower_keys, split_words
-from persona_catalog.library.tools import PI_TOOLS, TOOLS, in_order, tool_named
+from persona_catalog.library.fields import Names, Section, Text, Words, lower_case, lower_keys, split_words
+from persona_catalog.library.grant import PI_TOOLS, TOOLS, Grant
+from persona_catalog.library.known_hosts import tool_named
 from persona_catalog.problems import Problem, suggest
 
 Thinking = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 # What may stand unquoted in every host's frontmatter.
-_PLAIN = re.compile(r"\w([\w.:/@+~\[\]-]*[\w\]])?", re.ASCII)
-_SELECTOR = re.compile("(ext|mcp):.+")
+PLAIN_WORD = re.compile(r"\w([\w.:/@+~\[\]-]*[\w\]])?", re.ASCII)
+_SELECTOR = re.compile("(?i)(ext|mcp):.+")
 
 
 def split_thinking(model: str) -> tuple[str, str | None]:
@@ -26,26 +27,29 @@ def split_thinking(model: str) -> tuple[str, str | None]:
 
 
 def _plain(word: str) -> str:
-    if not _PLAIN.fullmatch(word) or "---" in word:
+    if not PLAIN_WORD.fullmatch(word) or "---" in word:
         raise InvalidError((f"`{word}` is not an identifier", "Use letters, digits and `_ . : / @ + -`, no spaces."))
     return word
 
 
-def _select_tools(words: tuple[str, ...]) -> tuple[str, ...]:
-    """Catalog tools in their order, then `ext:` and `mcp:` selectors. `*` and `all` are Pi's seven."""
-    tools: list[str] = []
-    selectors = sorted(_plain(word) for word in words if _SELECTOR.fullmatch(word))
+def _select_tools(words: tuple[str, ...], info: ValidationInfo) -> Grant:
+    """`*` and `all` are Pi's seven tools."""
+    chosen: list[str] = []
     for word in words:
-        if tool := tool_named(word):
-            tools.append(tool)
+        if tool := tool_named(word, info.context or {}):
+            chosen.append(tool)
         elif word.lower() in ("*", "all"):
-            tools += PI_TOOLS
-        elif word not in selectors and word.lower() != "none":
-            remedy = f"{suggest(word, TOOLS)} An extension's tool is `ext:EXTENSION/TOOL`."
+            chosen += PI_TOOLS
+        elif word.lower() == "inherit":
+            chosen.append("inherit")
+        elif _SELECTOR.fullmatch(word):
+            chosen.append(_plain(word[:4].lower() + word[4:]))
+        elif word.lower() != "none":
+            remedy = f"{suggest(word, TOOLS)} Other tools are `mcp:SERVER/TOOL` or, on Pi, `ext:EXTENSION/TOOL`."
             raise InvalidError((f"unknown tool `{word}`", remedy))
-    if tools and "none" in map(str.lower, words):
+    if chosen and "none" in map(str.lower, words):
         raise InvalidError(("`none` stands beside other tools", "Keep either `none` or the tools."))
-    return (*in_order(tools), *selectors)
+    return Grant.of(chosen)
 
 
 def _select_skills(value: Any) -> Any:
@@ -64,26 +68,18 @@ def _not_boolean(value: Any) -> Any:
 Entry = TypeVar("Entry")
 Entries = Annotated[Mapping[str, Entry], BeforeValidator(lower_keys)]
 ModelId = Annotated[str, AfterValidator(lambda text: _plain(text.strip()))]
-ToolSelection = Annotated[
-    tuple[str, ...],
-    BeforeValidator(split_words, json_schema_input_type=str | list[str]),
-    AfterValidator(_select_tools),
-]
+SkillNames = Annotated[Words, AfterValidator(lambda words: tuple(map(_plain, words)))]
 Skills = Annotated[
     bool | tuple[str, ...], BeforeValidator(_select_skills, json_schema_input_type=bool | str | list[str])
 ]
+ToolSelection = Annotated[Words, AfterValidator(lambda words, info: tuple(_select_tools(words, info)))]
+
+PI_SUBAGENTS = "pi_subagents"
+"""Systematic's name for the settings of every Pi host."""
 
 
-class ModelEntry(Section):
-    """The portable setting. Without `model` the entry falls through; `model: null` inherits the parent's."""
-
-    nullable: ClassVar = ("model",)
-
-    model: ModelId | None = None
-
-
-class PiEntry(Section):
-    """Settings that only Pi's subagent extensions take."""
+class PiTuning(Section):
+    """The settings that Systematic keeps for Pi's subagent extensions."""
 
     misplaced: ClassVar = {"model": "Set it under the top-level `agents` or `categories`."}
 
@@ -93,27 +89,61 @@ class PiEntry(Section):
     skills: Skills | None = None
 
 
-class PiOverlay(Section):
-    categories: Entries[PiEntry] = Field(default_factory=dict)
-    agents: Entries[PiEntry] = Field(default_factory=dict)
+class Tuning(PiTuning):
+    """The settings of one category or agent. `model: null` is the parent's model."""
+
+    misplaced: ClassVar = {}
+    nullable: ClassVar = ("model",)
+
+    model: ModelId | None = None
+    append: Text | None = Field(None, description="Text to add after the prompt.")
 
 
-class Overlay(Section):
+class Tunings(Section):
     """Agent keys are `name` or `category/name`."""
 
-    categories: Entries[ModelEntry] = Field(default_factory=dict)
-    agents: Entries[ModelEntry] = Field(default_factory=dict)
-    pi_subagents: PiOverlay = Field(default_factory=PiOverlay)
+    categories: Entries[Tuning] = Field(default_factory=dict)
+    agents: Entries[Tuning] = Field(default_factory=dict)
+
+
+class PiTunings(Section):
+    categories: Entries[PiTuning] = Field(default_factory=dict)
+    agents: Entries[PiTuning] = Field(default_factory=dict)
+
+
+class Rule(NamedTuple):
+    """One entry of an overlay. `scope` is empty for every host, else `PI_SUBAGENTS` or a host's id."""
+
+    scope: str
+    kind: str
+    """`categories` or `agents`."""
+    key: str
+    fields: dict[str, Any]
+    at: tuple[str, ...]
+
+
+class Overlay(Tunings):
+    per_host: ClassVar[str] = ""
+    """The key that holds the settings of single hosts."""
+
+    pi_subagents: PiTunings = Field(default_factory=PiTunings)
     disabled_agents: Names = ()
 
     @cached_property
-    def disabled(self) -> frozenset[str]:
-        return frozenset(self.disabled_agents)
+    def rules(self) -> tuple[Rule, ...]:
+        """Every entry, however it is spelt, with the fields that it sets."""
+        sections: list[tuple[tuple[str, ...], Any]] = [((), self), ((PI_SUBAGENTS,), self.pi_subagents)]
+        sections += (((self.per_host, host), section) for host, section in getattr(self, self.per_host, {}).items())
+        return tuple(
+            Rule("".join(at[-1:]), kind, key, entry.model_dump(exclude_unset=True), (*at, kind, key))
+            for at, section in sections
+            for kind in ("categories", "agents")
+            for key, entry in getattr(section, kind).items()
+        )
 
     def named_twice(self, document: Document, at: Location = ()) -> Iterator[Problem]:
         """Personas that have an entry under both of their keys. This overlay is `at` that place in `document`."""
-        for where, section in ((at, self), ((*at, "pi_subagents"), self.pi_subagents)):
-            for key in section.agents:
-                if "/" in key and (name := key.partition("/")[2]) in section.agents:
-                    message = f"`{key}` and `{name}` are the same persona"
-                    yield document.problem((*where, "agents", key), message, "Keep one.")
+        agents = {(rule.scope, rule.key): rule for rule in self.rules if rule.kind == "agents"}
+        for (scope, key), rule in agents.items():
+            if "/" in key and (scope, name := key.partition("/")[2]) in agents:
+                yield document.problem((*at, *rule.at), f"`{key}` and `{name}` are the same persona", "Keep one.")

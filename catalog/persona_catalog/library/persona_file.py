@@ -1,16 +1,21 @@
 """One persona file: frontmatter, then the prompt."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from persona_catalog.library.document import Document, decode
-from persona_catalog.library.fields import raw_keys, split_words
+from persona_catalog.library.document import MAX_FILE_BYTES, Document, InvalidError, decode
+from persona_catalog.library.fields import lower_case, raw_keys, split_words
+from persona_catalog.library.grant import Grant
+from persona_catalog.library.known_hosts import KnownHosts, Native, tool_named
 from persona_catalog.library.model import Persona
+from persona_catalog.library.overlay import PLAIN_WORD
 from persona_catalog.library.schema import Frontmatter
 from persona_catalog.library.yaml_text import parse_yaml
-from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.problems import Problem, ProblemError, suggest
 
+_OWN_ENTRY = re.compile(r"(?im)^(?:tools|status):.*(?:\n[ -].*)*")
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 
@@ -34,8 +39,8 @@ def split_frontmatter(text: str) -> Parts | None:
     return Parts(text[opening.end() : closing.start()], head_line, rest[start:], body_line)
 
 
-def parse_persona(content: bytes, path: str, category: str, name: str) -> Persona:
-    """The persona that `content` describes, or every problem in it."""
+def parse_persona(content: bytes, path: str, category: str, name: str, hosts: KnownHosts) -> Persona:
+    """The persona that `content` describes, without its fragments, or every problem in it."""
     parts = split_frontmatter(decode(content, path))
     if parts is None:
         remedy = "Start the file with a `---` line, then description, tools, status and rationale, then `---` again."
@@ -45,13 +50,60 @@ def parse_persona(content: bytes, path: str, category: str, name: str) -> Person
     if not parts.body:
         problems.append(Problem(path, parts.body_line, "the prompt is empty", "Write it below the second `---`."))
     try:
-        keys = dict(document.validate(Frontmatter))
+        head = document.validate(Frontmatter, hosts)
     except ProblemError as error:
-        problems += error.problems
+        raise ProblemError(*problems, *error.problems) from None
+    tools, native = Grant.of(head.tools), {}
+    for host, keys in head.native.items():
+        try:
+            native[host] = _native(hosts, host, keys, tools)
+        except InvalidError as error:
+            problems += (document.problem(("native", host), *finding) for finding in error.findings)
+    if head.status == "included":
+        problems += (document.problem(("requires",), *finding) for finding in _ungranted(head.requires, tools))
     if problems:
         raise ProblemError(*problems)
-    keys["name"] = name
-    return Persona(**keys, category=category, body=parts.body, frontmatter=document, body_line=parts.body_line)
+    required = (need.removeprefix("skill:") for need in head.requires if need.startswith("skill:"))
+    read: dict[str, Any] = {
+        "name": name,
+        "tools": tools,
+        "native": native,
+        "skills": tuple(dict.fromkeys((*head.skills, *required))),
+    }
+    return Persona(
+        **dict(head) | read, category=category, body=parts.body, frontmatter=document, body_line=parts.body_line
+    )
+
+
+def recover_persona(content: bytes, category: str, name: str, hosts: KnownHosts) -> Persona:
+    """An invalid file's `tools` and `status`, each read by itself, so that mending another key is no widening."""
+    parts = split_frontmatter(content[:MAX_FILE_BYTES].decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+    keys: dict[str, Any] = {}
+    for entry in _OWN_ENTRY.finditer(parts.head if parts else ""):
+        with suppress(ProblemError):
+            keys |= raw_keys(parse_yaml(entry[0], "").data)
+    words = split_words(keys.get("tools"))
+    tools = (tool_named(str(word), hosts) for word in (words if isinstance(words, list) else ()))
+    status: Any = "included" if lower_case(keys.get("status")) == "included" else "excluded"
+    return Persona(name, category, "", Grant.of(filter(None, tools)), parts.body if parts else "", status)
+
+
+def _native(hosts: KnownHosts, host: str, keys: Mapping[str, Any], tools: Grant) -> Native:
+    if host not in hosts:
+        raise InvalidError((f"unknown host `{host}`", suggest(host, hosts)))
+    native = hosts[host].read_native(keys)
+    if native.bounds and (more := native.bounds.least.beyond(tools)):
+        remedy = "Narrow the host's own keys too, or add that to `tools`."
+        raise InvalidError((f"`native.{host}` grants more than `tools` does: {', '.join(more)}", remedy))
+    return native
+
+
+def _ungranted(requires: tuple[str, ...], tools: Grant) -> Iterator[tuple[str, str]]:
+    for need in requires:
+        if need.startswith("mcp:") and not tools.reaches(need):
+            yield f"it requires `{need}`, which `tools` does not grant", f"Add `{need}` to `tools`."
+        elif need.startswith("skill:") and not PLAIN_WORD.fullmatch(need):
+            yield f"`{need}` is not a skill's name", "Use letters, digits and hyphens."
 
 
 def _contradictions(document: Document, name: str) -> Iterator[Problem]:
@@ -60,6 +112,8 @@ def _contradictions(document: Document, name: str) -> Iterator[Problem]:
     if isinstance(given := keys.get("name"), str) and given.strip().lower() != name:
         message = f"`name` is `{given}`, but the file is named `{name}`"
         yield document.problem(("name",), message, "Make them the same, or remove `name`.")
-    if split_words(keys.get("requires")) and str(keys.get("status")).strip().lower() == "included":
-        remedy = "Set `status: excluded`, or rewrite the prompt so that it works alone and remove `requires`."
-        yield document.problem(("requires",), "an included persona cannot require anything", remedy)
+    requires = split_words(keys.get("requires"))
+    for need in requires if isinstance(requires, list) and lower_case(keys.get("status")) == "included" else ():
+        if lower_case(need) in ("orchestrator", "browser"):
+            remedy = "Set `status: excluded`, or rewrite the prompt so that it works alone and remove that."
+            yield document.problem(("requires",), f"an included persona cannot require `{need}`", remedy)

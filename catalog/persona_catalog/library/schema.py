@@ -4,34 +4,52 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from persona_catalog.library.document import InvalidError
-from persona_catalog.library.fields import Line, Name, Names, Section, Text, Words, lower_case, lower_keys
-from persona_catalog.library.overlay import ModelId, Overlay
-from persona_catalog.library.tools import TOOLS, in_order, tool_named
+from persona_catalog.library.fields import Line, Name, Names, Section, Text, Words, check_name, lower_case, lower_keys
+from persona_catalog.library.grant import TOOLS, Grant
+from persona_catalog.library.known_hosts import KnownHosts, tool_named
+from persona_catalog.library.overlay import Entries, ModelId, Overlay, SkillNames, Tunings
 from persona_catalog.problems import suggest
 
 Entry = TypeVar("Entry")
 ByName = Annotated[dict[Name, Entry], BeforeValidator(lower_keys)]
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_REQUIREMENT = re.compile(r"orchestrator|browser|(mcp|skill):\S+")
+_REQUIREMENT = re.compile(r"(?i)orchestrator|browser|(mcp|skill):\S+")
+_MCP = re.compile(r"(?i)mcp:(\w[\w.-]{0,79}(?:/\w[\w.-]{0,79})?)(?:/\*)?", re.ASCII)
 
 
-def _tools(words: tuple[str, ...]) -> tuple[str, ...]:
+def _tools(words: tuple[str, ...], info: ValidationInfo) -> Grant:
     if [word.lower() for word in words] == ["none"]:
-        return ()
-    if unknown := [word for word in words if not tool_named(word)]:
-        raise InvalidError(*((f"unknown tool `{word}`", suggest(word, TOOLS)) for word in unknown[:20]))
-    return in_order(tool_named(word) or word for word in words)
+        return Grant()
+    named = {word: _tool(word, info.context or {}) for word in words}
+    if unknown := [word for word, tool in named.items() if not tool]:
+        choices = (*TOOLS, "inherit", "mcp:SERVER", "mcp:SERVER/TOOL")
+        raise InvalidError(*((f"unknown tool `{word}`", suggest(word, choices)) for word in unknown[:20]))
+    return Grant.of(filter(None, named.values()))
+
+
+def _tool(word: str, hosts: KnownHosts) -> str | None:
+    if found := _MCP.fullmatch(word):
+        return f"mcp:{found[1]}"
+    return "inherit" if word.lower() == "inherit" else tool_named(word, hosts)
 
 
 def _requirements(words: tuple[str, ...]) -> tuple[str, ...]:
+    """The names of servers and skills keep their letter case, which hosts heed."""
     if unknown := [word for word in words if not _REQUIREMENT.fullmatch(word)]:
         kinds = ("orchestrator", "browser", "mcp:NAME", "skill:NAME")
         raise InvalidError(*((f"unknown requirement `{word}`", suggest(word, kinds)) for word in unknown[:20]))
-    return words
+    return tuple(kind.lower() + colon + name for kind, colon, name in (word.partition(":") for word in words))
+
+
+def _web_address(url: str) -> str:
+    """It goes into commands that visitors copy."""
+    if not re.fullmatch(r"(git\+)?(https?://|ssh://(git@)?)[\w.-]+(:\d+)?/[\w./@~%+=#-]+", url, re.ASCII):
+        raise InvalidError(("`tool_url` is not a plain git URL", "Give an HTTPS or SSH address, with no password."))
+    return url
 
 
 def _not_empty(items: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -45,17 +63,21 @@ class Frontmatter(Section):
 
     misplaced: ClassVar = dict.fromkeys(
         ("model", "thinking", "max_turns"),
-        "Personas are model-free. Set it in a profile in catalog.yml, or in your config.",
+        "Set it in a profile in catalog.yml, in your config, or for one host under `native`.",
     )
 
     name: Text | None = None
     description: Line
-    tools: Annotated[Words, AfterValidator(_tools)]
+    tools: Annotated[Words, AfterValidator(lambda words, info: tuple(_tools(words, info)))]
     status: Annotated[Literal["included", "excluded"], BeforeValidator(lower_case)]
     rationale: Text
     tags: Names = ()
     example: Annotated[str, AfterValidator(str.strip)] = ""
-    requires: Annotated[Names, AfterValidator(_requirements)] = ()
+    requires: Annotated[Words, AfterValidator(_requirements)] = ()
+    skills: SkillNames = Field((), description="Skills to preload, where the host can.")
+    append: Names = Field((), description="Files in `_fragments/` to add after the prompt.")
+    renamed_from: Annotated[Names, AfterValidator(lambda names: tuple(map(check_name, names)))] = ()
+    native: Entries[dict[str, Any]] = Field(default_factory=dict, description="A host's own keys, by host.")
     source: Annotated[
         dict[str, Any],
         BeforeValidator(
@@ -79,10 +101,13 @@ class Task(Section):
     persona: Annotated[str, BeforeValidator(lower_case)]
     task: Text
     label: Line = ""
+    when: Line = Field("", description="The words by which the parent decides whether to run this task.")
 
 
 class Step(Section):
     """One link of a chain: a `persona` with a `task`, or a `parallel` list of them."""
+
+    misplaced: ClassVar = {"when": "Only a task in a `parallel` list can have it."}
 
     persona: Annotated[str, BeforeValidator(lower_case)] = ""
     task: Text = ""
@@ -128,8 +153,11 @@ class ModelNote(Section):
 class Profile(Overlay):
     """A named overlay that ships with the catalog."""
 
+    per_host: ClassVar = "by_host"
+
     description: Line = ""
     hosts: Names = ()
+    by_host: Entries[Tunings] = Field(default_factory=dict)
     models: dict[ModelId, ModelNote] = Field(default_factory=dict)
     one_model_at_a_time: bool = Field(False, description="The server swaps models, so the site counts the swaps.")
 
@@ -139,6 +167,9 @@ class CatalogFile(Section):
 
     title: Line
     prefix: Name
+    prefixed: bool = Field(True, description="Whether exported personas' names start with the prefix.")
+    id: Name | None = Field(None, description="Tells this catalog from another that has the same prefix.")
+    tool_url: Annotated[Text, AfterValidator(_web_address)] | None = Field(None, description="Where to get this tool.")
     description: Line = ""
     hosts: Names = ()
     categories: ByName[Line | None] = Field(default_factory=dict)

@@ -1,29 +1,18 @@
 """Everything on a site that is downloaded and not read: each host's files, and the indexes over them."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
-from typing import Literal, NamedTuple
 
+from persona_catalog.compile.build import compile_catalog
+from persona_catalog.compile.model import Build, HeldBack, Output, Target
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.render import AgentFile, HeldBack
+from persona_catalog.install.manifest import Manifest
+from persona_catalog.install.origin import origin_of
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_zip
-from persona_catalog.publish.bundles import HostBundles
-from persona_catalog.publish.origin import origin_mark
+from persona_catalog.publish.bundles import bundles_of
 from persona_catalog.publish.records import BundleRecord, Download, SiteManifest, persona_record, sha256
-
-
-class Verdict(NamedTuple):
-    """How a persona fares on a host. `detail` is the tools that are missing, or why it is held back."""
-
-    kind: Literal["enforced", "missing", "held"]
-    detail: str = ""
-
-
-def verdict_of(outcome: AgentFile | HeldBack) -> Verdict:
-    if isinstance(outcome, HeldBack):
-        return Verdict("held", outcome.reason)
-    return Verdict("missing", ", ".join(outcome.missing)) if outcome.missing else Verdict("enforced")
 
 
 class Downloads:
@@ -31,26 +20,27 @@ class Downloads:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self._verdicts: dict[str, Mapping[str, Verdict]] = {}
+        self._agents: dict[str, Mapping[str, Output | HeldBack]] = {}
         self._records: dict[str, list[BundleRecord]] = {}
 
     def host_files(self, host_id: str) -> Iterator[tuple[str, bytes]]:
         """`agents/<host>/` and `bundles/<host>/`."""
-        source, records = self._render(host_id), []
-        yield from source.raw_files()
-        for record, archive in source.bundles():
+        build, records = self._compile(host_id), []
+        yield from ((f"agents/{host_id}/{file.filename}", file.content) for file in build.in_folder())
+        for record, archive in bundles_of(build, self._origin):
             records.append(record)
             yield record.path, archive
         self._records[host_id] = records
 
-    def verdicts(self, host_id: str) -> Mapping[str, Verdict]:
-        if host_id not in self._verdicts:
-            self._render(host_id)
-        return self._verdicts[host_id]
+    def agents(self, host_id: str) -> Mapping[str, Output | HeldBack]:
+        """What the host makes of each included persona, without the files' content."""
+        if host_id not in self._agents:
+            self._compile(host_id)
+        return self._agents[host_id]
 
     def bundles(self, host_id: str) -> list[BundleRecord]:
         if host_id not in self._records:
-            self._records[host_id] = [record for record, _ in self._render(host_id).bundles()]
+            self._records[host_id] = [record for record, _ in bundles_of(self._compile(host_id), self._origin)]
         return self._records[host_id]
 
     def index_files(self) -> Iterator[tuple[str, bytes]]:
@@ -74,11 +64,14 @@ class Downloads:
         yield "SHA256SUMS", "".join(f"{sums[path]}  {path}\n" for path in sorted(sums)).encode()
 
     @cached_property
-    def _origin(self) -> str | None:
+    def _origin(self) -> Manifest:
         """Reads the bundled catalog, which a process that only draws persona pages has no need to."""
-        return origin_mark(self.catalog, self.catalog.prefix)
+        return origin_of(self.catalog, self.catalog.prefix)
 
-    def _render(self, host_id: str) -> HostBundles:
-        source = HostBundles(self.catalog, HOSTS[host_id], self._origin)
-        self._verdicts[host_id] = {name: verdict_of(outcome) for name, outcome in source.agents.items()}
-        return source
+    def _compile(self, host_id: str) -> Build:
+        build = compile_catalog(self.catalog, Target(HOSTS[host_id]))
+        self._agents[host_id] = {
+            name: replace(each, content=b"") if isinstance(each, Output) else each
+            for name, each in build.agents.items()
+        }
+        return build

@@ -2,12 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from persona_catalog.library.model import Persona
-from persona_catalog.library.tools import Access
+from persona_catalog.library.grant import Access
+from persona_catalog.library.model import Persona, Tokens
 
 
 def sha256(content: bytes) -> str:
@@ -24,8 +24,8 @@ class AgentRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class PromptRecord:
-    """A workflow's prompt template, by its path in the zip."""
+class WorkflowRecord:
+    """A workflow's file, by its path in the zip."""
 
     workflow: str
     path: str
@@ -59,16 +59,8 @@ class BundleRecord(Download):
     name: str
     files: list[AgentRecord]
     held_back: list[HeldPersona]
-    prompts: list[PromptRecord]
+    prompts: list[WorkflowRecord]
     held_back_prompts: list[HeldWorkflow]
-
-
-@dataclass(frozen=True, slots=True)
-class Tokens:
-    """Estimates."""
-
-    description: int
-    body: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,11 +74,14 @@ class PersonaRecord:
     tools: tuple[str, ...]
     tags: tuple[str, ...]
     tokens: Tokens
+    requires: tuple[str, ...] = ()
+    renamed_from: tuple[str, ...] = ()
 
 
 def persona_record(persona: Persona) -> PersonaRecord:
-    shared = {each.name: getattr(persona, each.name) for each in fields(PersonaRecord) if each.name != "tokens"}
-    return PersonaRecord(**shared, tokens=Tokens(persona.description_tokens, persona.body_tokens))
+    worked_out: dict[str, Any] = {"tools": tuple(persona.tools), "tokens": Tokens.of([persona])}
+    shared: dict[str, Any] = {each.name: getattr(persona, each.name, None) for each in fields(PersonaRecord)}
+    return PersonaRecord(**shared | worked_out)
 
 
 class SiteManifest(BaseModel):

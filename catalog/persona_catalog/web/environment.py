@@ -7,9 +7,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from persona_catalog.config.models import model_facts, model_table, model_warning
 from persona_catalog.hosts import HOSTS, calls
-from persona_catalog.hosts.declaration import FIELDS, NEVER_EMITTED
+from persona_catalog.hosts.declaration import FIELDS
+from persona_catalog.library.grant import ACCESS_LEVELS, TOOLS
 from persona_catalog.library.model import CHARACTERS_PER_TOKEN
-from persona_catalog.library.tools import ACCESS_LEVELS, TOOLS
 from persona_catalog.web.prose import highlight, inert_markdown, render_phrase, render_prompt, render_prose
 
 TEMPLATES = (Path(__file__).parent.parent / "templates").resolve()
@@ -19,7 +19,7 @@ _FACTS = {
     "CHARACTERS_PER_TOKEN": CHARACTERS_PER_TOKEN,
     "FIELDS": FIELDS,
     "HOSTS": HOSTS,
-    "NEVER_EMITTED": NEVER_EMITTED,
+    "NEVER_EMITTED": ("temperature", "top_p"),
     "TOOLS": TOOLS,
     "calls": calls,
     "model_facts": model_facts,

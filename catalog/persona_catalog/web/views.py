@@ -7,18 +7,32 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from persona_catalog.config.settings import Settings, is_disabled, profile_settings
+from persona_catalog.compile.build import compile_catalog
+from persona_catalog.compile.model import HeldBack, Output, Selection, Target
+from persona_catalog.config.settings import Layer, Settings, resolve
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.calls import Call, TemplateFile, example_calls, render_template
+from persona_catalog.hosts.calls import Call, example_calls
 from persona_catalog.hosts.declaration import Host
-from persona_catalog.hosts.render import AgentFile, render
+from persona_catalog.library.grant import ACCESS_LEVELS, Access
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.schema import Profile, Workflow
-from persona_catalog.library.tools import Access, access_of
-from persona_catalog.publish.downloads import Downloads, Verdict, verdict_of
+from persona_catalog.publish.downloads import Downloads
 from persona_catalog.publish.records import HeldPersona
 
 Key = TypeVar("Key")
+
+
+class Verdict(NamedTuple):
+    """How a persona fares on a host. `detail` is the tools that are missing, or why it is held back."""
+
+    kind: str
+    detail: str = ""
+
+
+def verdict_of(outcome: Output | HeldBack) -> Verdict:
+    if isinstance(outcome, HeldBack):
+        return Verdict("held", outcome.reason)
+    return Verdict("missing", ", ".join(outcome.missing)) if outcome.missing else Verdict("enforced")
 
 
 class OnHost(NamedTuple):
@@ -26,7 +40,7 @@ class OnHost(NamedTuple):
 
     host: Host
     verdict: Verdict
-    file: AgentFile | None = None
+    file: Output | None = None
     head: str = ""
     tail: str | None = None
 
@@ -65,8 +79,8 @@ class Views:
     def on_hosts(self, persona: Persona) -> Iterator[OnHost]:
         """A page holds the prompt once, however many hosts there are."""
         for host in self.hosts:
-            outcome = render(host, persona, self.catalog.prefix)
-            if isinstance(outcome, AgentFile):
+            outcome = compile_catalog(self.catalog, Target(host, Selection([persona.name]))).agents[persona.name]
+            if isinstance(outcome, Output):
                 head, found, tail = outcome.content.decode().rpartition(persona.body)
                 yield OnHost(host, verdict_of(outcome), outcome, *((head, tail) if found else (tail, None)))
             else:
@@ -74,7 +88,7 @@ class Views:
 
     def verdicts(self, persona: Persona) -> tuple[Verdict, ...]:
         """One for each host."""
-        return tuple(self.downloads.verdicts(host_id)[persona.name] for host_id in self.catalog.hosts)
+        return tuple(verdict_of(self.downloads.agents(host_id)[persona.name]) for host_id in self.catalog.hosts)
 
     def hosts_where(self, persona: Persona) -> dict[Verdict, list[str]]:
         """The hosts for each verdict."""
@@ -82,7 +96,7 @@ class Views:
 
     def held_back(self, host: Host, personas: Iterable[Persona]) -> dict[str, list[str]]:
         """The names of those that are held back, by reason."""
-        verdicts = ((persona.name, self.downloads.verdicts(host.id)[persona.name]) for persona in personas)
+        verdicts = ((persona.name, verdict_of(self.downloads.agents(host.id)[persona.name])) for persona in personas)
         return self.by_reason(HeldPersona(name, verdict.detail) for name, verdict in verdicts if verdict.kind == "held")
 
     @staticmethod
@@ -95,31 +109,38 @@ class Views:
         return {reason: number for number, reason in enumerate(reasons, 1)}
 
     def access(self, workflow: Workflow) -> Access:
-        return access_of(tool for persona in self.named(workflow.personas) for tool in persona.tools)
+        return max((persona.access for persona in self.named(workflow.personas)), key=ACCESS_LEVELS.index)
 
-    def template(self, host: Host, workflow: str) -> TemplateFile | None:
-        file = render_template(host, self.catalog, workflow, self.catalog.prefix)
-        return file if isinstance(file, TemplateFile) else None
+    def workflow_on(self, host: Host, name: str) -> Output | HeldBack:
+        return compile_catalog(self.catalog, Target(host, Selection(workflows=[name]))).workflows[name]
 
     def examples(self, host: Host) -> dict[str, list[Call]]:
         """A guide's calls, with personas that the host really gets."""
         names: dict[str, None] = {}
         for persona in self.suggested:
-            if len(names) < 2 and not persona.interactive and isinstance(render(host, persona, "x"), AgentFile):
-                names[f"{self.catalog.prefix}-{persona.name}"] = None
+            if (
+                len(names) < 2
+                and not persona.interactive
+                and isinstance(file := self.downloads.agents(host.id)[persona.name], Output)
+            ):
+                names[file.call] = None
         return example_calls(host, *names) if names else {}
 
     @staticmethod
     def settings(persona: Persona, profile: Profile) -> Settings | None:
         """None if the profile leaves the persona out."""
-        return None if is_disabled(persona, profile) else profile_settings(persona, profile)
+        layer = Layer.of(profile, "the profile")
+        return resolve(persona, ("", "pi_subagents"), layer, ()) if layer.disabled.isdisjoint(persona.keys) else None
 
     def models(self, profile: Profile) -> list[str]:
         settings = (self.settings(persona, profile) for persona in self.catalog.included)
         return sorted({each.model for each in settings if each and each.model})
 
     def model_sequence(self, workflow: Workflow, profile: Profile) -> list[str | None]:
-        return [profile_settings(self.catalog.personas[task.persona], profile).model for task in workflow.tasks()]
+        return [
+            (self.settings(self.catalog.personas[task.persona], profile) or Settings()).model
+            for task in workflow.tasks()
+        ]
 
     def swaps(self, workflow: Workflow, profile: Profile) -> int:
         return sum(before != after for before, after in pairwise(self.model_sequence(workflow, profile)))

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from persona_catalog.cli.installer import options
+from persona_catalog.cli import install_options as options
 from persona_catalog.cli.options import json_option
 
 
@@ -17,7 +17,7 @@ def command(as_json: bool, **given: Any) -> None:
 
     If one of them was edited, removes none. Reads no config, and of the catalog only its prefix.
     """
-    from persona_catalog.cli.installer.remove import remove
-    from persona_catalog.cli.installer.report import report
+    from persona_catalog.cli.report import file_progress, report
+    from persona_catalog.install.remove import remove
 
-    report(remove(options.Request(**given)), as_json)
+    report("cleanup", remove(options.request(**given), file_progress), as_json)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from persona_catalog.cli.installer import options
+from persona_catalog.cli import install_options as options
 from persona_catalog.cli.options import json_option
 
 
@@ -15,12 +15,12 @@ from persona_catalog.cli.options import json_option
 @options.widening_option
 @json_option
 def command(as_json: bool, **given: Any) -> None:
-    """Install personas as agent files.
+    """Install personas as agent files, and workflows as commands.
 
-    With no NAME or pack, installs the whole curated set. What is already installed stays, and is brought up to date.
+    With no NAME or pack, installs the whole curated set. With some, leaves the other installed files as they are.
     A file that you wrote or edited is never overwritten.
     """
-    from persona_catalog.cli.installer.report import report
-    from persona_catalog.cli.installer.update import update
+    from persona_catalog.cli.report import file_progress, report
+    from persona_catalog.install.update import update
 
-    report(update("export", options.Request(**given)), as_json)
+    report("export", update("export", options.request(**given), file_progress), as_json)

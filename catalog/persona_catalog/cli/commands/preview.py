@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from persona_catalog.cli.installer import options
+from persona_catalog.cli import install_options as options
 from persona_catalog.cli.options import json_option
 
 
@@ -20,7 +20,7 @@ def command(diffs: bool, as_json: bool, **given: Any) -> None:
 
     Also names the config files that were read, and where each setting came from.
     """
-    from persona_catalog.cli.installer.report import report
-    from persona_catalog.cli.installer.update import update
+    from persona_catalog.cli.report import file_progress, report
+    from persona_catalog.install.update import update
 
-    report(update("preview", options.Request(**given)), as_json, diffs)
+    report("preview", update("preview", options.request(**given), file_progress), as_json, diffs)

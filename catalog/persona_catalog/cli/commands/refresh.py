@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from persona_catalog.cli.installer import options
+from persona_catalog.cli import install_options as options
 from persona_catalog.cli.options import json_option
 
 
@@ -14,11 +14,11 @@ from persona_catalog.cli.options import json_option
 @options.widening_option
 @json_option
 def command(as_json: bool, **given: Any) -> None:
-    """Bring the installed files up to date.
+    """Bring the installed files up to date, in every host that has them.
 
-    Adds and removes nothing. A file that you edited is first backed up, as FILE.bak.
+    Adds nothing, and removes only what the host now holds back. A file that you edited is first backed up, as FILE.bak.
     """
-    from persona_catalog.cli.installer.report import report
-    from persona_catalog.cli.installer.update import update
+    from persona_catalog.cli.report import file_progress, report
+    from persona_catalog.install.update import update
 
-    report(update("refresh", options.Request(**given)), as_json)
+    report("refresh", update("refresh", options.request(**given), file_progress), as_json)

@@ -5,10 +5,9 @@ from typing import Any
 
 import click
 
-from persona_catalog.cli.installer import options
+from persona_catalog.cli import install_options as options
 from persona_catalog.cli.options import json_option
 from persona_catalog.cli.output import say, say_json
-from persona_catalog.problems import ProblemError
 
 
 @click.command("show")
@@ -21,22 +20,16 @@ def command(name: str, as_json: bool, **given: Any) -> None:
 
     It is what `export` with the same options and config would write into an empty folder.
     """
-    from persona_catalog.cli.installer.update import held_back, read_inputs
-    from persona_catalog.cli.installer.wanted import Recipe, Rendered, choose_profile, find_personas, render_persona
-    from persona_catalog.hosts import DEFAULT_HOST, HOSTS
+    from persona_catalog.cli.report import notices
+    from persona_catalog.install.update import show
 
-    request = options.Request(**given)
-    catalog, prefix, config = read_inputs(request)
-    profile = choose_profile(request, config, None, catalog)
-    recipe = Recipe(catalog, config, HOSTS[request.host or DEFAULT_HOST], prefix, profile)
-    rendered = render_persona(recipe, find_personas(catalog, [name], prefix)[0], request.allow_unenforced)
-    if not isinstance(rendered, Rendered):
-        raise ProblemError(held_back(rendered))
-    file = rendered.file
-    for warning in (*config.warnings, *file.notices):
+    if len(set(given["hosts"])) > 1:
+        raise click.UsageError("`show` prints one file, so it takes one --host.")
+    host, file, config = show(options.request(names=(name,), **given))
+    for warning in (*config.warnings, *notices(file)):
         say(f"warning: {warning}", err=True)
     if as_json:
-        facts = {"persona": file.persona, "host": recipe.host.id, "filename": file.filename, "tools": file.tools}
+        facts = {"persona": file.name, "host": host, "filename": file.filename, "tools": list(file.grant)}
         say_json(facts | {"content": file.content.decode()})
     elif sys.stdout.isatty():
         say(file.content.decode().removesuffix("\n"))

@@ -10,7 +10,7 @@ from persona_catalog.curate.importing.agent_file import AgentFile, plain_key
 from persona_catalog.curate.importing.tool_names import EVERY_TOOL, ToolWord, tool_words, tools_named, tools_of_host
 from persona_catalog.curate.loose_yaml import Unparsed
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.tools import TOOLS, in_order
+from persona_catalog.library.grant import TOOLS
 from persona_catalog.problems import Problem, ProblemError
 
 _ALLOWS = "(?:allow|allowed|available|builtin|core|enabled|include|included|permitted)"
@@ -38,6 +38,10 @@ class Grant:
     """Tools that it allows and the catalog lacks."""
     narrowed: tuple[str, ...]
     """Tools that it allows in part, or only after asking, and so loses."""
+
+
+def in_order(tools: set[str]) -> tuple[str, ...]:
+    return tuple(filter(tools.__contains__, TOOLS))
 
 
 def is_grant_key(key: str) -> bool:

@@ -12,6 +12,7 @@ from typing import Literal
 from persona_catalog.curate.importing.agent_file import NotAnAgentError, check_path, read_agent
 from persona_catalog.curate.importing.draft import Draft, draft_persona, to_slug
 from persona_catalog.curate.starter import catalog_file, create
+from persona_catalog.hosts import HOSTS
 from persona_catalog.library.fields import MAX_NAME_LENGTH
 from persona_catalog.library.folder import CATALOG_FILE, check_count, read_folder, read_limited
 from persona_catalog.library.model import Persona
@@ -124,7 +125,7 @@ def _read(path: Path) -> bytes:
 
 
 def _as_persona(content: bytes, draft: Draft) -> Persona:
-    return parse_persona(content, draft.name, "", draft.name)
+    return parse_persona(content, draft.name, "", draft.name, HOSTS)
 
 
 def _substance(persona: Persona) -> tuple[object, ...]:

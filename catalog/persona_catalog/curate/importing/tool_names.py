@@ -7,7 +7,8 @@ from pathlib import PurePath
 from typing import Any
 
 from persona_catalog.hosts import DEFAULT_HOST, HOSTS
-from persona_catalog.library.tools import TOOLS, tool_named
+from persona_catalog.library.grant import TOOLS
+from persona_catalog.library.known_hosts import tool_named
 
 # No host lets a subagent ask unless it is told to, and one that may ask cannot run in parallel.
 EVERY_TOOL = frozenset(TOOLS) - {"ask_user"}
@@ -63,7 +64,7 @@ def tools_named(name: str) -> frozenset[str]:
     group, slash, member = name.lower().partition("/")
     if slash:
         return tools_named(group if member == "*" else member[:80]) if group in _VSCODE_GROUPS else frozenset()
-    tool = tool_named(name)
+    tool = tool_named(name, HOSTS)
     return frozenset([tool]) if tool else _BY_NAME.get(re.sub("[_-]", "", group), frozenset())
 
 

@@ -1,34 +1,63 @@
 """Claude Code."""
 
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import NonNegativeInt
+
+from persona_catalog.hosts import workflow_files
 from persona_catalog.hosts.declaration import (
     Delegation,
-    Entries,
-    Folder,
-    Grant,
-    Guide,
+    GlobalFolder,
     Host,
-    Toolset,
     Vendor,
+    WorkflowFile,
+    levels,
+    named_skills,
     same_keys,
 )
-from persona_catalog.hosts.dialects import yaml_markdown
-from persona_catalog.library.tools import access_of
+from persona_catalog.hosts.dialects import YAML, Entries
+from persona_catalog.hosts.native import Key, Listed
+from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word, without
+from persona_catalog.library.grant import Bounds, Grant
 
-_NAMES = {
-    "read": "Read",
-    "grep": "Grep",
-    "find": "Glob",
-    "bash": "Bash",
-    "edit": "Edit",
-    "write": "Write",
-    "web_fetch": "WebFetch",
-    "web_search": "WebSearch",
-}
+_MCP = re.compile(r"mcp__([\w.-]+?)(?:__([\w.-]+|\*))?")
+_HARMLESS = "TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate EnterPlanMode ExitPlanMode"
+
+_TOOLS = Toolset(
+    {
+        "read": "Read",
+        "grep": "Grep",
+        "find": "Glob",
+        "bash": "Bash",
+        "edit": "Edit",
+        "write": "Write",
+        "web_fetch": "WebFetch",
+        "web_search": "WebSearch",
+    },
+    aliases={"*": "inherit", "Agent": "delegation", "Task": "delegation", "Skill": "skills"}
+    | dict.fromkeys(_HARMLESS.split(), ""),
+    partial={
+        "LS": "ls",
+        "NotebookRead": "read",
+        "MultiEdit": "edit",
+        "NotebookEdit": "edit",
+        "AskUserQuestion": "ask_user",
+    },
+    spell_other=lambda word: (parts := mcp_parts(word)) and "mcp__{}__{}".format(*parts).replace(".", "_"),
+    read_other=lambda name: (found := _MCP.fullmatch(name)) and mcp_word(found[1], found[2]),
+    stand_ins={"ls": "find"},
+    hides=lambda names: ("Grep", "Glob") if "Bash" in names else (),
+)
 
 
-def _finish(entries: Entries, grant: Grant) -> Entries:
-    # Cursor reads this folder too, and `readonly` is the only limit that it knows.
-    return entries | {"readonly": True} if access_of(grant.tools) == "read-only" else entries
+def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
+    return {} if "inherit" in grant else {"tools": ", ".join(_TOOLS.spell(grant)) or ()}
+
+
+def _read_grant(keys: Mapping[str, Any]) -> Bounds:
+    return without(_TOOLS.read_list(keys), _TOOLS.read(keys.get("disallowedTools")))
 
 
 HOST = Host(
@@ -36,39 +65,30 @@ HOST = Host(
     name="Claude Code",
     rank=7,
     tested=("2.1.358",),
-    evidence="Run.",
     project_root=".claude",
-    global_folder=Folder(".claude", (("CLAUDE_CONFIG_DIR", ""),)),
-    keys=same_keys("name", "description", "tools", "model"),
-    tools=Toolset(
-        _NAMES,
-        lambda grant: ", ".join(grant.names) or (),
-        stand_ins={"ls": "find"},
-        hides=lambda names: ("Grep", "Glob") if "Bash" in names else (),
-    ),
-    vendor=Vendor(("anthropic",), ("claude-", "sonnet", "opus", "haiku", "inherit")),
-    finish=_finish,
-    write=yaml_markdown,
+    global_folder=GlobalFolder(".claude", (("CLAUDE_CONFIG_DIR", ""),)),
+    dialect=YAML,
+    reserved=("general-purpose", "explore", "plan", "statusline-setup", "claude-code-guide"),
+    keys=same_keys("name", "description", "tools", "model")
+    | {"thinking": "effort", "max_turns": "maxTurns", "skills": "skills"},
+    native={
+        "tools": Key("grant", Listed),
+        "disallowedTools": Key("grant", Listed),
+        "permissionMode": Key("power", safe=("default", "plan")),
+        "memory": Key("power", adds=("read", "edit", "write")),
+        "maxTurns": Key(type=NonNegativeInt),
+        "skills": Key(type=Listed),
+        "background": Key(type=bool),
+        **dict.fromkeys(("model", "effort", "color", "isolation"), Key()),
+    },
+    # Cursor reads this folder too, and `readonly` is the only limit that it knows.
+    extras=lambda grant: {} if grant.changes_things else {"readonly": True},
+    tools=_TOOLS,
+    write_grant=_write_grant,
+    read_grant=_read_grant,
+    vendor=Vendor(("anthropic",), ("claude-", "sonnet", "opus", "haiku", "fable", "inherit")),
+    write_thinking=levels("effort", "low", "medium", "high", "xhigh", "max"),
+    write_skills=named_skills,
     delegation=Delegation("Agent", "subagent_type", "prompt", ("description",), {"run_in_background": False}),
-    guide=Guide(
-        summary="A child gets no tool beyond those that its file lists.",
-        prerequisites=("An Anthropic account or API key.",),
-        install=("npm install -g @anthropic-ai/claude-code",),
-        precedence="A project's copy beats the global one.",
-        calling="Ask for an agent by name, and the parent calls `Agent`. Calls in one reply run side by side.",
-        limits=(
-            "A child cannot ask you a question. `Glob` does the job of `ls`.",
-            "A child that has `Bash` is not given `Grep` and `Glob`, and searches with the shell instead.",
-            "Only Anthropic's models can be set; any other is left out, with a notice.",
-        ),
-        traps=(
-            "`---` ends the frontmatter even inside quotes, and an agent that loses its `tools` line has every tool. "
-            "These files escape it.",
-            "Tool names are case-sensitive, `Bash(git diff:*)` grants all of Bash, and `memory` adds Write and Edit.",
-            "`claude plugin validate` passes agents that do not load.",
-            "Copilot and Cursor also read `.claude/agents`. Read-only personas carry `readonly: true` for Cursor, but "
-            "there a shell persona can also edit.",
-        ),
-        notes=("Claude Code also has `effort`, `maxTurns` and `skills`. Config sets such fields for Pi only.",),
-    ),
+    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.claude_command),),
 )

@@ -1,55 +1,65 @@
 """OpenAI's Codex CLI."""
 
-from persona_catalog.hosts.declaration import Delegation, Folder, Guide, Host, Toolset, Vendor, same_keys
-from persona_catalog.hosts.dialects import toml
-from persona_catalog.library.tools import PI_TOOLS
+from collections.abc import Mapping
+from typing import Any
 
-# `exec` runs a script, from which the shell, `apply_patch` and the tools of MCP servers are called.
-_NAMES = dict.fromkeys(PI_TOOLS, "exec") | same_keys("web_search")
+from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Vendor, WorkflowFile, levels, same_keys
+from persona_catalog.hosts.dialects import Dialect, Entries, read_toml, toml
+from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.toolset import Toolset, is_off
+from persona_catalog.library.grant import PI_TOOLS, READERS, Bounds, Grant
+
 _AGENT_TOOLS = ("spawn_agent", "wait_agent", "followup_task", "send_message", "interrupt_agent", "list_agents")
+_SHELL = Grant.of((*READERS, "bash"))
+_PATCH = Grant.of(("edit", "write"))
+
+
+def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
+    """The shell is all that can be taken away, and is also the only way to read."""
+    return {} if any(tool in grant for tool in _SHELL) else {"features": {"shell_tool": False}}
+
+
+def _read_grant(keys: Mapping[str, Any]) -> Bounds:
+    features = keys.get("features")
+    tools = _PATCH if isinstance(features, dict) and is_off(features.get("shell_tool")) else _PATCH | _SHELL
+    search = Grant.of([] if keys.get("web_search") == "disabled" else ["web_search"])
+    # A child ignores `sandbox_mode`, but its author meant it.
+    least = tools - _PATCH - Grant.of(["bash"]) if keys.get("sandbox_mode") == "read-only" else tools
+    return Bounds(least, tools | search | Grant.of(("mcp:*", "delegation")))
+
 
 HOST = Host(
     id="codex",
     name="Codex",
     rank=8,
     tested=("0.177.4",),
-    evidence="Run.",
     project_root=".codex",
-    global_folder=Folder(".codex", (("CODEX_HOME", ""),)),
+    global_folder=GlobalFolder(".codex", (("CODEX_HOME", ""),)),
     suffix=".toml",
-    keys=same_keys("name", "description", "model"),
+    dialect=Dialect(lambda entries, prompt: toml(entries, "developer_instructions", prompt), read_toml),
+    reserved=("default", "worker", "explorer"),
+    keys=same_keys("name", "description", "model") | {"thinking": "model_reasoning_effort"},
+    native={
+        "sandbox_mode": Key("grant"),
+        "web_search": Key("grant"),
+        "features": Key("grant", dict[str, bool]),
+        "nickname_candidates": Key(type=list[str]),
+        **dict.fromkeys(("model", "model_reasoning_effort", "model_reasoning_summary", "model_verbosity"), Key()),
+    },
     tools=Toolset(
-        _NAMES,
+        # `exec` runs a script, from which the shell, `apply_patch` and the tools of MCP servers are called.
+        dict.fromkeys(PI_TOOLS, "exec") | same_keys("web_search"),
         enforces="nothing",
         always=("wait", "sleep", *_AGENT_TOOLS, "list_agent_models"),
         conditional={"web_search": "if the parent has it"},
     ),
+    write_grant=_write_grant,
+    read_grant=_read_grant,
     vendor=Vendor(("openai", "openai-codex"), ("gpt-", "codex-", "o1", "o3", "o4")),
-    write=lambda entries, prompt: toml(entries, "developer_instructions", prompt),
+    write_thinking=levels("model_reasoning_effort", "low", "medium", "high", "xhigh"),
+    lists_skills=True,
     delegation=Delegation("spawn_agent", "agent_type", "message", ("task_name",), {"fork_turns": "none"}),
     parallel_max=3,
-    guide=Guide(
-        summary="A child has all of its parent's tools, so only personas that may write are exported.",
-        prerequisites=("An OpenAI account or API key.",),
-        install=("npm install -g @openai/codex",),
-        precedence="A project's copy beats the global one, and loads only if you trust the project.",
-        calling="Name the agent that you want. `spawn_agent` returns at once, and the parent waits for the result "
-        "before it starts the next step.",
-        limits=(
-            "An agent file cannot limit tools. `--allow-unenforced` exports the other personas too, with their prompts "
-            "as the only restraint.",
-            "Every child has the shell and your MCP servers' tools, and can start agents of its own.",
-            "Three children run at a time, and a call for a fourth fails.",
-            "Only OpenAI's models can be set; any other is left out, with a notice.",
-        ),
-        traps=(
-            '`sandbox_mode = "read-only"` is accepted in an agent file and then ignored.',
-            "One unknown key drops the agent.",
-            "A link in the agents folder is not loaded. Copy the file.",
-        ),
-        notes=(
-            "The tool names and calls on these pages are those of Codex's default model. Older models get others.",
-            "Codex also has `model_reasoning_effort`. Config sets thinking for Pi only.",
-        ),
-    ),
+    workflow_files=(WorkflowFile("skills", "{}/SKILL.md", "${}", workflow_files.skill),),
 )

@@ -1,18 +1,21 @@
 """GitHub Copilot."""
 
-from persona_catalog.hosts.declaration import Delegation, Folder, Guide, Host, Toolset, Vendor, same_keys
-from persona_catalog.hosts.dialects import yaml_markdown
+from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts.declaration import (
+    Delegation,
+    GlobalFolder,
+    Host,
+    Vendor,
+    WorkflowFile,
+    levels,
+    named_skills,
+    same_keys,
+)
+from persona_catalog.hosts.dialects import YAML
+from persona_catalog.hosts.native import Key, Listed
+from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
 
-_NAMES = {
-    "read": "read",
-    "grep": "search",
-    "find": "search",
-    "bash": "execute",
-    "edit": "edit",
-    "write": "edit",
-    "web_fetch": "web",
-    "web_search": "web",
-}
+_GROUPS = ("read", "search", "edit", "execute", "web", "vscode", "agent")
 _UNFOLDS = {
     "read": ("view",),
     "search": ("grep", "glob"),
@@ -21,41 +24,60 @@ _UNFOLDS = {
     "web": ("web_fetch", "web_search"),
 }
 
+
+def _mcp_tool(name: str) -> str | None:
+    """`server/tool`, unless it is one of VS Code's `group/tool`."""
+    parts = mcp_parts(f"mcp:{name}") if "/" in name else None
+    return mcp_word(*parts) if parts and parts[0].lower() not in _GROUPS else None
+
+
+_TOOLS = Toolset(
+    {
+        "read": "read",
+        "grep": "search",
+        "find": "search",
+        "bash": "execute",
+        "edit": "edit",
+        "write": "edit",
+        "web_fetch": "web",
+        "web_search": "web",
+    },
+    aliases={"*": "inherit", "view": "read", "shell": "bash", "rg": "grep", "agent": "delegation", "todo": ""}
+    | {"fetch": "web_fetch", "codebase": "read grep find", "edit/editFiles": "edit write"},
+    spell_other=lambda word: (parts := mcp_parts(word)) and _mcp_tool(name := "/".join(parts)) and name,
+    read_other=_mcp_tool,
+    any_case=True,
+    unfolds=_UNFOLDS,
+    stand_ins={"ls": "read"},
+    conditional=dict.fromkeys(_UNFOLDS["web"], "when Copilot is online"),
+)
+
 HOST = Host(
     id="copilot",
     name="GitHub Copilot",
     rank=10,
     tested=("1.0.102",),
-    evidence="Run in Copilot CLI, offline. The web tools and the cloud agent's limit are from its documentation.",
     project_root=".github",
-    global_folder=Folder(".copilot", (("COPILOT_HOME", ""),)),
+    global_folder=GlobalFolder(".copilot", (("COPILOT_HOME", ""),)),
     suffix=".agent.md",
-    keys=same_keys("name", "description", "tools", "model"),
-    tools=Toolset(
-        _NAMES,
-        unfolds=_UNFOLDS,
-        stand_ins={"ls": "read"},
-        conditional=dict.fromkeys(_UNFOLDS["web"], "when Copilot is online"),
-    ),
+    dialect=YAML,
+    reserved=("explore", "task", "general-purpose", "code-review", "research"),
+    keys=same_keys("name", "description", "tools", "model") | {"thinking": "reasoning-effort", "skills": "skills"},
+    native={
+        "tools": Key("grant", Listed),
+        "model": Key(type=Listed),
+        "skills": Key(type=Listed),
+        "reasoning-effort": Key(),
+        "include-custom-instructions": Key(type=bool),
+    },
+    extras=lambda grant: {"include-custom-instructions": True},  # or it hides AGENTS.md from the child
+    tools=_TOOLS,
+    write_grant=lambda grant, skills: {} if "inherit" in grant else {"tools": _TOOLS.spell(grant)},
+    read_grant=_TOOLS.read_list,
     vendor=Vendor(("github-copilot",), ("gpt-", "claude-", "gemini-")),
-    write=yaml_markdown,
+    write_thinking=levels("reasoning-effort", "low", "medium", "high", "xhigh"),
+    write_skills=named_skills,
     long_prompt=(30_000, "the prompt is over the 30,000 characters that Copilot's cloud agent takes"),
     delegation=Delegation("task", "agent_type", "prompt", ("name", "description"), {"mode": "sync"}),
-    guide=Guide(
-        summary="A file grants groups of tools: `read`, `search`, `edit`, `execute` and `web`.",
-        prerequisites=("A Copilot subscription.",),
-        install=("npm install -g @github/copilot",),
-        precedence="In the CLI the **global** copy beats the project's, the reverse of most hosts.",
-        calling="Ask for an agent by name, and the parent calls `task`.",
-        limits=(
-            "A child cannot ask you a question, and is not shown `AGENTS.md`. `view` does the job of `ls`.",
-            "The cloud agent takes a prompt of up to 30,000 characters.",
-            "A model must be one of Copilot's, as `github-copilot/id`; any other is left out, with a notice.",
-        ),
-        traps=("Copilot also reads `.claude/agents`, so a project needs only one of the two exports.",),
-        notes=(
-            "The tool names on these pages are those that `gpt-4.1` is given.",
-            "Copilot also has `reasoning-effort`. Config sets thinking for Pi only.",
-        ),
-    ),
+    workflow_files=(WorkflowFile("skills", "{}/SKILL.md", "/{}", workflow_files.skill),),
 )

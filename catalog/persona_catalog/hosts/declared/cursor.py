@@ -1,39 +1,47 @@
 """Cursor."""
 
-from persona_catalog.hosts.declaration import Delegation, Folder, Guide, Host, Toolset, Vendor, same_keys
-from persona_catalog.hosts.dialects import line_markdown
-from persona_catalog.library.tools import PI_TOOLS, access_of
+from collections.abc import Mapping
+from typing import Any
+
+from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Vendor, WorkflowFile, same_keys
+from persona_catalog.hosts.dialects import LINES, Entries
+from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.toolset import Toolset, is_on
+from persona_catalog.library.grant import PI_TOOLS, Bounds, Grant
+
+_TOOLS = Toolset(same_keys(*PI_TOOLS, "web_fetch", "web_search"), enforces="read-only")
+_SERVERS = Grant.of(["mcp:*"])
+
+
+def _read_grant(keys: Mapping[str, Any]) -> Bounds:
+    """`readonly` bars edits and the commands that change anything, but not the others."""
+    if not is_on(keys.get("readonly")):
+        return Bounds(_TOOLS.every, _TOOLS.every | _SERVERS)
+    tools = _TOOLS.every - Grant.of(("bash", "edit", "write"))
+    return Bounds(tools, tools | _SERVERS | Grant.of(["tool:read-only commands"]))
+
+
+def _write_thinking(level: str, model: str | None) -> Entries:
+    named = model and model not in ("inherit", "fast") and "[" not in model
+    return {"model": f"{model}[effort={level}]"} if named and level in ("low", "medium", "high") else {}
+
 
 HOST = Host(
     id="cursor",
     name="Cursor",
     rank=11,
-    tested=(),
-    evidence="Not run. Its files are written for the parser in `@cursor/sdk` 1.5.3; tool names are the catalog's.",
     project_root=".cursor",
-    global_folder=Folder(".cursor"),
-    keys=same_keys("name", "description", "model") | {"tools": "readonly"},
-    tools=Toolset(
-        same_keys(*PI_TOOLS, "web_fetch", "web_search"),
-        lambda grant: access_of(grant.tools) == "read-only" or None,
-        enforces="read-only",
-    ),
+    global_folder=GlobalFolder(".cursor"),
+    dialect=LINES,
+    reserved=("explore", "bash", "browser"),
+    keys=same_keys("name", "description") | {"tools": "readonly", "model": "model", "thinking": "model"},
+    native={"readonly": Key("grant", bool), "model": Key(), "is_background": Key(type=bool)},
+    tools=_TOOLS,
+    write_grant=lambda grant, skills: {} if grant.changes_things else {"readonly": True},
+    read_grant=_read_grant,
     vendor=Vendor(("cursor",), ("composer-", "gpt-", "claude-", "gemini-", "fast", "inherit")),
-    write=line_markdown,
+    write_thinking=_write_thinking,
     delegation=Delegation(""),
-    guide=Guide(
-        summary="An agent is either read-only or has every tool.",
-        prerequisites=("The Cursor editor or its CLI.",),
-        install=(),
-        precedence="Cursor reads the project's folder and the global one, and `.claude/agents` as well.",
-        calling="Ask for an agent by name.",
-        limits=(
-            "There is no list of tools. A persona that may run commands but not edit is held back.",
-            "A model must be one of Cursor's, as `cursor/id`; any other is left out, with a notice.",
-        ),
-        traps=(
-            "Frontmatter is not read as YAML: each line is split at its first colon. Quotes stay in the value, `>-` "
-            'becomes the description, and `readonly: "true"` is not read-only.',
-        ),
-    ),
+    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.cursor_command),),
 )

@@ -2,38 +2,51 @@
 
 import re
 
-from persona_catalog.hosts.declaration import (
-    Delegation,
-    Entries,
-    Folder,
-    Guide,
-    Host,
-    Toolset,
-    UnwritableError,
-    Vendor,
-    same_keys,
-)
-from persona_catalog.hosts.dialects import yaml_markdown
+from pydantic import PositiveInt
+
+from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Turns, Vendor, WorkflowFile, same_keys
+from persona_catalog.hosts.dialects import YAML, Entries, UnwritableError
+from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
+from persona_catalog.library.grant import Grant
 
 _PLACEHOLDER = re.compile(r"\$\{\w+\}", re.ASCII)
-_NAMES = {
-    "read": "read_file",
-    "grep": "grep_search",
-    "find": "glob",
-    "ls": "list_directory",
-    "bash": "run_shell_command",
-    "edit": "replace",
-    "write": "write_file",
-    "web_fetch": "web_fetch",
-    "web_search": "google_web_search",
-    "ask_user": "ask_user",
-}
+_MCP = re.compile(r"mcp_([\w.-]+)_\*|mcp_([^_]+)_([\w.-]+)")
+# Left alone it stops a child after 30 turns or 10 minutes, which would leave a change half made.
+_ROOM_TO_WRITE = {"max_turns": 200, "timeout_mins": 60}
+
+_TOOLS = Toolset(
+    {
+        "read": "read_file",
+        "grep": "grep_search",
+        "find": "glob",
+        "ls": "list_directory",
+        "bash": "run_shell_command",
+        "edit": "replace",
+        "write": "write_file",
+        "web_fetch": "web_fetch",
+        "web_search": "google_web_search",
+        "ask_user": "ask_user",
+    },
+    aliases={"*": "inherit", "mcp_*": "mcp:*", "search_file_content": "grep", "read_many_files": "read"}
+    | {"activate_skill": "skills", "write_todos": "", "complete_task": ""},
+    spell_other=lambda word: (parts := mcp_parts(word)) and "mcp_{}_{}".format(*parts),
+    read_other=lambda name: (found := _MCP.fullmatch(name)) and mcp_word(found[1] or found[2], found[3]),
+    always=("complete_task",),
+    conditional={"ask_user": "in an interactive session"},
+    skill_tool="activate_skill",
+)
 
 
 def _write(entries: Entries, prompt: str) -> str:
     if found := _PLACEHOLDER.search(prompt):
         raise UnwritableError(f"Gemini CLI takes `{found[0]}` in the prompt for a missing input and fails to run it")
-    return yaml_markdown(entries, prompt)
+    return YAML.write(entries, prompt)
+
+
+def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
+    return {} if "inherit" in grant else {"tools": (*_TOOLS.spell(grant), *([_TOOLS.skill_tool] if skills else []))}
 
 
 HOST = Host(
@@ -41,31 +54,23 @@ HOST = Host(
     name="Gemini CLI",
     rank=9,
     tested=("0.72.0",),
-    evidence="Run.",
     project_root=".gemini",
-    global_folder=Folder(".gemini", (("GEMINI_CLI_HOME", ".gemini"),)),
-    keys=same_keys("name", "description", "tools", "model"),
-    tools=Toolset(_NAMES, always=("complete_task",), conditional={"ask_user": "in an interactive session"}),
-    vendor=Vendor(("google", "google-gemini-cli", "google-vertex"), ("gemini-", "inherit")),
-    write=_write,
+    global_folder=GlobalFolder(".gemini", (("GEMINI_CLI_HOME", ".gemini"),)),
+    dialect=YAML._replace(write=_write),
+    reserved=("generalist",),
+    keys=same_keys("name", "description", "tools", "model", "max_turns"),
+    native={
+        "tools": Key("grant", list[str]),
+        "temperature": Key(type=float),
+        **dict.fromkeys(("max_turns", "timeout_mins"), Key(type=PositiveInt)),
+        **dict.fromkeys(("model", "display_name"), Key()),
+    },
+    extras=lambda grant: _ROOM_TO_WRITE if grant.writes else {},
+    tools=_TOOLS,
+    write_grant=_write_grant,
+    read_grant=_TOOLS.read_list,
+    vendor=Vendor(("google", "google-gemini-cli", "google-vertex"), ("gemini-", "flash", "pro", "auto", "inherit")),
+    turns=Turns(default=30, unlimited=10_000),
     delegation=Delegation("invoke_agent", "agent_name", "prompt"),
-    guide=Guide(
-        summary="A child gets the tools that its file lists, and `complete_task` to hand in its result.",
-        prerequisites=("A Google account or a Gemini API key.",),
-        install=("npm install -g @google/gemini-cli",),
-        precedence="A project's copy beats the global one, but loads only in a trusted folder and once you have "
-        "acknowledged it, which you do again after each change.",
-        calling="Ask for an agent by name, and the parent calls `invoke_agent`.",
-        limits=(
-            "A child is not shown `AGENTS.md`, and can ask you a question only in an interactive session.",
-            "Only Google's models can be set; any other is left out, with a notice.",
-        ),
-        traps=(
-            "A prompt that holds `${WORD}` loads and then fails when called, so it is held back. `$WORD` is safe.",
-            "A headless run hides the write and shell tools from every agent, unless it has `--yolo`.",
-            "One unknown key or tool drops the agent.",
-            "A link in the agents folder is not loaded. Copy the file.",
-        ),
-        notes=("Gemini CLI also has `max_turns` and `temperature`. Config sets turn limits for Pi only.",),
-    ),
+    workflow_files=(WorkflowFile("commands", "{}.toml", "/{}", workflow_files.gemini_command),),
 )

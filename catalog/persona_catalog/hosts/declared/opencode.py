@@ -1,7 +1,21 @@
 """OpenCode, in the syntax of V1, which V2 also reads."""
 
-from persona_catalog.hosts.declaration import Delegation, Folder, Grant, Guide, Host, Toolset, same_keys
-from persona_catalog.hosts.dialects import yaml_markdown
+import re
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from typing import Any, Literal
+
+from pydantic import PositiveInt
+
+from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts.complement import complement, let_through
+from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, WorkflowFile, same_keys
+from persona_catalog.hosts.dialects import YAML, Entries
+from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.toolset import Toolset, is_on, mcp_parts, mcp_word
+from persona_catalog.library.grant import Bounds, Grant
+
+Action = Literal["allow", "ask", "deny"]
 
 _NAMES = same_keys("read", "grep", "bash", "edit") | {
     "find": "glob",
@@ -9,18 +23,85 @@ _NAMES = same_keys("read", "grep", "bash", "edit") | {
     "web_fetch": "webfetch",
     "web_search": "websearch",
 }
+_BUILT_IN = tuple(dict.fromkeys((*_NAMES.values(), "question", "task", "skill", "todowrite")))
+_MCP = re.compile(r"([\w-]+)_\*|([^_*?]+)_([\w-]+)")
+
+_TOOLS = Toolset(
+    _NAMES,
+    aliases={"task": "delegation", "skill": "skills", "todowrite": "", "todoread": "", "lsp": ""},
+    partial={"shell": "bash", "list": "ls", "question": "ask_user"},
+    spell_other=lambda word: (parts := mcp_parts(word)) and "_".join(parts).replace(".", "_"),
+    read_other=lambda name: (found := _MCP.fullmatch(name)) and mcp_word(found[1] or found[2], found[3]),
+    unfolds={"edit": ("edit", "write")},
+    stand_ins={"ls": "read"},
+    conditional={"websearch": "if OpenCode's web search is switched on"},
+    skill_tool="skill",
+)
 
 
-def _denials(grant: Grant) -> dict[str, str]:
-    """Never an `allow`, which would override the user's own `deny`.
+def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
+    """Never an `allow`, which would override the user's own `deny`."""
+    if "inherit" in grant:
+        return {}
+    names = {*_TOOLS.spell(grant), *(["shell"] if "bash" in grant else []), *(["skill"] if skills else [])}  # V2: shell
+    denied = (*(name for name in _BUILT_IN if name not in names), *complement(names))
+    only_these = {"skill": dict.fromkeys(complement(set(skills)), "deny")} if skills else {}
+    return {"permission": dict.fromkeys(denied, "deny") | only_these}
 
-    A pattern cannot say "all but", so a user's custom tools are denied by every length that no granted name has.
-    """
-    lengths = {len(name) for name in grant.names} | ({len("shell")} if "bash" in grant.names else set())  # V2's name
-    longest = max(lengths, default=0)
-    by_length = [*("?" * length for length in range(1, longest) if length not in lengths), "?" * (longest + 1) + "*"]
-    names = (*_NAMES.values(), "question", "task", "skill", "todowrite", *by_length, "*_*")
-    return {name: "deny" for name in names if name not in grant.names}
+
+def _rules(keys: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each pattern of tools with its action, or with actions by argument. The last that matches wins."""
+    switches, permission = keys.get("tools"), keys.get("permission") or {}
+    for name, value in switches.items() if isinstance(switches, dict) else ():
+        yield "edit" if name in ("write", "patch", "multiedit") else name, "allow" if is_on(value) else "deny"
+    yield from permission.items() if isinstance(permission, dict) else [("*", permission)]
+
+
+def _actions(name: str, rules: list[tuple[str, Any]]) -> set[str]:
+    """What may happen when a child calls this tool. With no rule, it is allowed."""
+    actions = {"allow"}
+    for pattern, rule in rules:
+        if _matches(name, pattern):
+            for argument, action in rule.items() if isinstance(rule, dict) else [("*", rule)]:
+                actions = {str(action)} if argument == "*" else actions | {str(action)}
+    return actions
+
+
+def _matches(name: str, pattern: str) -> bool:
+    """The same as `fnmatchcase`, but the cheap test first spares most of a complement's rules from being compiled."""
+    if not set(pattern) <= {*name, "*", "?"}:
+        return False
+    if "*" not in pattern.strip("*") and not pattern.startswith("*"):
+        stem = pattern.rstrip("*")
+        fits = len(name) >= len(stem) if stem != pattern else len(name) == len(stem)
+        return fits and all(sign in ("?", letter) for sign, letter in zip(stem, name, strict=False))
+    return fnmatchcase(name, pattern)
+
+
+def _read_grant(keys: Mapping[str, Any]) -> Bounds:
+    rules = list(_rules(keys))
+    opened = [pattern for pattern, rule in rules if rule != "deny"]
+    others = {*let_through({pattern for pattern, rule in rules if rule == "deny"}), *opened}
+    others -= {*_BUILT_IN, "shell", "write", "external_directory", "doom_loop"}
+    actions = {name: _actions(name, rules) for name in (*_BUILT_IN, *others)}
+    if "deny" in actions["skill"]:
+        actions["skill"] = {"deny"}  # some skills are no power
+    possible = [name for name in actions if actions[name] != {"deny"}]
+    least = _TOOLS.read([name for name in actions if actions[name] == {"allow"}]).least
+    most = _TOOLS.read([name for name in possible if name != "*"]).most
+    if "*" in possible:
+        most |= Grant.of(["tool:*"] if _actions("server_tool", rules) == {"deny"} else ["tool:*", "mcp:*"])
+    # `alpha_*` also takes the tools of a server named `alpha_x`, and an `allow` overrides the user's own `deny`.
+    most |= Grant.of(f"mcp:{name}" for name in possible if name.endswith("_*") and name != "*_*")
+    most |= Grant.of(f"set:permission.{pattern}=allow" for pattern, rule in rules if "allow" in str(rule))
+    return Bounds(least, most)
+
+
+def _write_thinking(level: str, model: str | None) -> Entries:
+    """A variant that the model lacks is ignored, but counts only in a file that names a model."""
+    if model:
+        return {"variant": "none" if level == "off" else level}
+    return {"reasoningEffort": level} if level in ("low", "medium", "high") else {}
 
 
 HOST = Host(
@@ -28,47 +109,26 @@ HOST = Host(
     name="OpenCode",
     rank=6,
     tested=("1.19.5", "2.2.5"),
-    evidence="Run on V1. On V2, only the tools that a child gets are tested.",
     project_root=".opencode",
-    global_folder=Folder(".config/opencode", (("OPENCODE_CONFIG_DIR", ""), ("XDG_CONFIG_HOME", "opencode"))),
-    keys=same_keys("description", "model") | {"tools": "permission"},
-    tools=Toolset(
-        _NAMES,
-        _denials,
-        unfolds={"edit": ("edit", "write")},
-        stand_ins={"ls": "read"},
-        conditional={"websearch": "if OpenCode's web search is switched on"},
-    ),
+    global_folder=GlobalFolder(".config/opencode", (("OPENCODE_CONFIG_DIR", ""), ("XDG_CONFIG_HOME", "opencode"))),
+    dialect=YAML,
+    reserved=("build", "plan", "general", "explore", "title", "summary", "compaction"),
+    keys={"description": "description", "tools": "permission", "model": "model", "thinking": "variant"},
+    native={
+        "permission": Key("grant", Action | dict[str, Action | dict[str, Action]]),
+        "tools": Key("grant", dict[str, bool]),
+        "mode": Key(type=Literal["subagent", "primary", "all"]),
+        "steps": Key(type=PositiveInt),
+        "hidden": Key(type=bool),
+        **dict.fromkeys(("temperature", "top_p"), Key(type=float)),
+        **dict.fromkeys(("model", "variant", "reasoningEffort"), Key()),
+    },
+    extras=lambda grant: {"mode": "subagent"},
+    tools=_TOOLS,
+    write_grant=_write_grant,
+    read_grant=_read_grant,
     needs_provider=True,
-    finish=lambda entries, grant: entries | {"mode": "subagent"},
-    write=yaml_markdown,
+    write_thinking=_write_thinking,
     delegation=Delegation("task", "subagent_type", "prompt", ("description",)),
-    guide=Guide(
-        summary="Each file denies what its persona lacks and allows nothing, so your own rules still hold.",
-        prerequisites=("A model provider that is set up in OpenCode.",),
-        install=("npm install -g opencode-ai",),
-        precedence="A project's copy beats the global one. An agent goes by its file name.",
-        calling="Mention an agent as `@name`, or ask in words, and the parent calls `task`. V2 calls that tool "
-        "`subagent`, and its first argument `agent`.",
-        limits=(
-            "`edit` and `write` are one permission. `read` does the job of `ls`, and also reads an MCP server's "
-            "resources.",
-            "A child cannot ask you a question, or reach files outside the project.",
-            "V1 has `websearch` only where it is switched on, as by `OPENCODE_ENABLE_EXA=1`.",
-            "A model is always `provider/id`.",
-        ),
-        traps=(
-            "**A custom tool of yours can still reach a child** if its name has no underscore and is as long as a "
-            "granted one: 4 letters, 5 with a shell, 8 or 9 with the web tools. The rules of `?` deny every other "
-            "length. Put an underscore in its name, as in `ops_ship`, and no persona gets it.",
-            "An `allow` in an agent file overrides your own `deny`, and the question before reading `.env`. Add none.",
-            "`tools: {read: true}` restricts nothing.",
-            "In V1, one invalid agent file fails the whole config, and an unknown key is sent on to the provider.",
-        ),
-        notes=(
-            "In V2, `bash` is `shell`, `edit` also covers removing a worktree, and every child is shown the `skill` "
-            "tool although the file denies it.",
-            "OpenCode's own turn limit is `steps`. Config sets turn limits for Pi only.",
-        ),
-    ),
+    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.opencode_command),),
 )

@@ -53,5 +53,5 @@ def locked(folder: Folder, command: str) -> Iterator[None]:
 
 def _contention(path: Path) -> Problem:
     holder = (read_regular(path)[0] or b"")[:200].decode(errors="replace").strip()
-    remedy = "Wait for it. If no such process is running (check with `ps`), delete this file and run the command again."
+    remedy = "Wait for it. If no such process is running, delete this file and run the command again."
     return Problem(str(path), None, f"the folder is locked by {holder or 'another run'}", remedy)

@@ -1,4 +1,4 @@
-"""Which catalog a folder's files came from. An ownership manifest holds no path or address, so its prefix tells."""
+"""Which catalog a folder's files came from. A manifest holds no path or address, so its prefix and id tell."""
 
 from functools import cache
 
@@ -6,18 +6,17 @@ from persona_catalog.install.manifest import Manifest
 from persona_catalog.library.catalog import BUNDLED, is_bundled, parse_prefix
 from persona_catalog.library.folder import CATALOG_FILE
 from persona_catalog.library.model import Catalog
-
-BUNDLED_NAME = "bundled"
+from persona_catalog.library.sources import BUNDLED_NAME
 
 
 def installed_from(manifest: Manifest, prefix: str) -> str:
     return manifest.catalog or (BUNDLED_NAME if prefix == _bundled_prefix() else f"custom:{prefix}")
 
 
-def origin_mark(catalog: Catalog, prefix: str) -> str | None:
-    """A manifest's `catalog`: None unless `prefix` would mislead, as it does for a fork of the bundled catalog."""
+def origin_of(catalog: Catalog, prefix: str) -> Manifest:
+    """What a manifest records of a catalog. `catalog` is set only if `prefix` would mislead, as it does for a fork."""
     origin = BUNDLED_NAME if is_bundled(catalog) else f"custom:{catalog.prefix}"
-    return None if origin == installed_from(Manifest(), prefix) else origin
+    return Manifest(catalog=None if origin == installed_from(Manifest(), prefix) else origin, catalog_id=catalog.id)
 
 
 @cache

@@ -1,0 +1,102 @@
+"""The options of the commands that install."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from persona_catalog.problems import suggest
+
+if TYPE_CHECKING:
+    from persona_catalog.install.request import Request
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def request(**given: Any) -> "Request":
+    from persona_catalog.install.request import Request
+
+    if given.get("profile") is not None and given.get("no_profile"):
+        raise click.UsageError("Give either --profile or --no-profile.")
+    return Request(**given)
+
+
+def words(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    """Names in any letter case, apart or joined by commas. An empty one, as from an unset variable, is not "all"."""
+    found = tuple(word for value in values for word in value.lower().replace(",", " ").split())
+    if values and not found:
+        raise click.BadParameter("the name is empty.")
+    return found
+
+
+def _once(_: click.Context, __: click.Parameter, values: tuple[Any, ...]) -> Any:
+    """click would keep the last of several values, and drop the others in silence."""
+    if len(set(values)) > 1:
+        raise click.BadParameter("it is given twice, with different values.")
+    return values[0] if values else None
+
+
+def _hosts(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    from persona_catalog.hosts import HOSTS
+
+    for name in (names := words(context, parameter, values)):
+        if name not in HOSTS:
+            raise click.BadParameter(f"unknown host `{name}`. {suggest(name, HOSTS)}")
+    return names
+
+
+def _prefix(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> str | None:
+    from persona_catalog.library.document import InvalidError
+    from persona_catalog.library.fields import check_name
+
+    try:
+        return check_name(_once(context, parameter, values)) if values else None
+    except InvalidError as error:
+        raise click.BadParameter(". ".join(error.findings[0])) from None
+
+
+def _single(*names: str, callback: Callable[..., Any] = _once, **facts: Any) -> Callable[[Any], Any]:
+    return click.option(*names, multiple=True, callback=callback, **facts)
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+catalog_option = _single("--catalog", metavar="SOURCE", help="A folder, zip, site or git+URL.  [default: bundled]")
+names_argument = click.argument("names", metavar="[NAME]...", nargs=-1, callback=words)
+selection_options = _together(
+    names_argument,
+    click.option("--pack", "packs", metavar="PACK", multiple=True, callback=words, help="A pack; may be repeated."),
+)
+place_options = _together(
+    catalog_option,
+    click.option(
+        "--host",
+        "hosts",
+        metavar="ID",
+        multiple=True,
+        callback=_hosts,
+        help="The coding agent; may be repeated.  [default: as installed, else the catalog's, else pi-tintinweb]",
+    ),
+    _single(
+        "--scope",
+        type=click.Choice(["project", "global"], case_sensitive=False),
+        default=["project"],
+        help="The working folder's agents, or your own for every project.  [default: project]",
+    ),
+    _single("--prefix", metavar="NAME", callback=_prefix, help="What names start with.  [default: the catalog's]"),
+    _single("--config", metavar="FILE", type=click.Path(path_type=Path), help="A config file that beats the others."),
+)
+render_options = _together(
+    _single("--profile", metavar="NAME", type=str.lower, help="Use one of the catalog's profiles from now on."),
+    click.option("--no-profile", is_flag=True, help="Use no profile."),
+    click.option("--allow-unenforced", is_flag=True, help="Include personas whose limit the host cannot keep."),
+)
+widening_option = click.option("--allow-widening", is_flag=True, help="Accept updates that give a file more power.")

@@ -1,0 +1,177 @@
+"""A persona and its settings as one host's agent file, or the reason why it is held back.
+
+A setting is written, or it gives a notice. A limit is kept, or the persona is held back.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from persona_catalog.compile.model import HeldBack, Naming, Output
+from persona_catalog.compile.verdict import Fit, fit_of
+from persona_catalog.config.settings import NO_SETTINGS, Settings
+from persona_catalog.hosts.declaration import AGENTS, Host, Skills
+from persona_catalog.hosts.dialects import Entries, UnwritableError
+from persona_catalog.library.grant import Grant
+from persona_catalog.library.known_hosts import Native
+from persona_catalog.library.model import Persona
+from persona_catalog.library.overlay import split_thinking
+
+_NO_NATIVE = Native()
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def compile_agent(
+    host: Host, persona: Persona, naming: Naming, settings: Settings, allow_unenforced: bool
+) -> Output | HeldBack:
+    name, native = naming.agent + persona.name, persona.native.get(host.id, _NO_NATIVE)
+    skills = persona.skills if settings.skills is None else settings.skills
+    named = skills if isinstance(skills, tuple) else ()
+    wanted, keys = _limited(host, persona, native, settings, named)
+    notices = list(_add_skills(host, keys, skills, settings))
+    if settings is not NO_SETTINGS:
+        notices += (*_add_model(host, keys, settings), *_add_turns(host, keys, settings))
+    keys = _in_order(host, {"name": name, "description": persona.description}, keys)
+    fit = fit_of(host, wanted, keys, bool(named))
+    prompt = f"{persona.body}\n\n{settings.append}" if settings.append else persona.body
+    if name in host.reserved and not naming.namespace:
+        return HeldBack("agent", persona.name, f"{host.name} keeps the name `{name}` for an agent of its own")
+    for need in persona.requires:
+        if not _meets(host, need, fit.grant, skills):
+            return HeldBack(
+                "agent", persona.name, f"it requires `{need}`, which it would not get on {host.name}", "need"
+            )
+    try:
+        check_description(persona.description)
+        content = host.dialect.write(keys, prompt).encode()
+    except UnwritableError as error:
+        return HeldBack("agent", persona.name, str(error))
+    fault = fit.fault
+    if settings.turns_promised and "max_turns" not in host.keys:
+        fault = fault or f"{host.name} cannot limit an agent's turns, as the profile does"
+    if fault and not allow_unenforced:
+        return HeldBack("agent", persona.name, fault, "limit")
+    return Output(
+        kind="agent",
+        name=persona.name,
+        folder=AGENTS,
+        filename=name + host.suffix,
+        content=content,
+        call=naming.namespace + name,
+        grant=fit.grant,
+        notices=(*notices, *_cautions(host, fit, prompt)),
+        added=fit.added,
+        missing=fit.missing,
+        host_tools=fit.host_tools,
+        uses=_uses(host, wanted, fit, named),
+        max_turns=_own_turns(host, native, settings, keys),
+        settings=settings,
+        unenforced=fault,
+    )
+
+
+def check_description(description: str) -> None:
+    """Some parsers take no escapes, and one character that YAML forbids can stop a host from starting."""
+    if not description.isprintable() and (found := _UNPRINTABLE.search(description)):
+        raise UnwritableError(f"the description holds the control character U+{ord(found[0]):04X}")
+
+
+def _limited(
+    host: Host, persona: Persona, native: Native, settings: Settings, skills: tuple[str, ...]
+) -> tuple[Grant, Entries]:
+    """What the agent is meant to have, and its keys. A setting beats the host's own keys, which beat `tools`."""
+    if settings.tools is not None:
+        wanted = settings.tools | Grant.of(word for word in native.powers if word.startswith("set:"))
+        limit = _write_grant(host, settings.tools, skills, "tools" in settings.from_user)
+        own = {name: value for name, value in native.keys.items() if name not in host.grant_keys}
+    else:
+        wanted, own = native.grant(persona.tools), dict(native.keys)
+        limit = {} if native.bounds else _write_grant(host, persona.tools, skills, False)
+    preloaded = host.write_skills(skills) if skills else {}
+    return wanted, limit | preloaded | host.extras(wanted) | own
+
+
+@lru_cache(maxsize=1024)
+def _write_grant(host: Host, grant: Grant, skills: tuple[str, ...], from_user: bool) -> Entries:
+    if host.tools.mcp_needs_setup and not from_user:
+        grant = Grant.of(word for word in grant if not word.startswith("mcp:"))
+    return host.write_grant(grant, skills)
+
+
+def _add_skills(host: Host, keys: Entries, skills: Skills, settings: Settings) -> Iterator[str]:
+    if skills == ():
+        return
+    preloaded = host.write_skills(skills)
+    if settings.skills is not None:
+        keys.pop(host.keys.get("skills", ""), None)
+        keys |= preloaded
+    if not preloaded and isinstance(skills, tuple) and _loads_skills(host):
+        yield f"its skills are not preloaded: on {host.name} it must load them itself"
+    elif not preloaded:
+        yield f"`skills` is omitted: {host.name} has no such key"
+
+
+def _add_model(host: Host, keys: Entries, settings: Settings) -> Iterator[str]:
+    model, suffix = split_thinking(settings.model or "")
+    if model and not host.model_id(model):
+        takes = f"only models of {host.vendor.providers[0]}" if host.vendor else "a model as `provider/id`"
+        yield f"model `{settings.model}` is omitted: {host.name} takes {takes}"
+    elif "model" in settings.origins:
+        keys["model"] = host.model_id(model) if model else None
+    if level := settings.thinking or suffix:
+        written = host.write_thinking(level, keys["model"] if isinstance(keys.get("model"), str) else None)
+        keys |= written
+        if not written and host.write_thinking(level, "model"):
+            yield f"`thinking: {level}` is omitted: {host.name} takes it only together with a model"
+        elif not written:
+            lacks = "level" if "thinking" in host.keys else "key"
+            yield f"`thinking: {level}` is omitted: {host.name} has no such {lacks}"
+
+
+def _add_turns(host: Host, keys: Entries, settings: Settings) -> Iterator[str]:
+    turns, key = settings.max_turns, host.keys.get("max_turns")
+    if turns is None:
+        return
+    if not key:
+        yield f"`max_turns` is omitted: {host.name} cannot limit an agent's turns"
+    elif settings.turns_only_lowered:
+        keys[key] = min(turns, keys.get(key) or host.turns.default or turns)
+    else:
+        keys[key] = turns or host.turns.unlimited
+
+
+def _in_order(host: Host, identity: Entries, keys: Entries) -> Entries:
+    """The fields first. A key that is None is not written."""
+    keys = {host.keys[field]: value for field, value in identity.items() if field in host.keys} | keys
+    return {name: keys[name] for name in (*host.keys.values(), *keys) if keys.get(name) is not None}
+
+
+def _meets(host: Host, need: str, grant: Grant, skills: Skills) -> bool:
+    if not need.startswith("skill:"):
+        return grant.reaches(need)
+    asked = skills is True or need.removeprefix("skill:") in (skills or ())
+    return asked and bool(host.write_skills(skills) or _loads_skills(host))
+
+
+def _loads_skills(host: Host) -> bool:
+    return host.lists_skills or bool(host.tools.skill_tool)
+
+
+def _cautions(host: Host, fit: Fit, prompt: str) -> Iterator[str]:
+    for tool, condition in host.tools.conditional.items():
+        if tool in fit.host_tools:
+            yield f"`{tool}` is there only {condition}"
+    if host.long_prompt and len(prompt) > host.long_prompt[0]:
+        yield host.long_prompt[1]
+
+
+def _uses(host: Host, wanted: Grant, fit: Fit, skills: tuple[str, ...]) -> tuple[str, ...]:
+    granted = (word for word in wanted if word.startswith("mcp:") and "*" not in word and word in fit.grant)
+    loaded = skills if skills and (host.write_skills(skills) or _loads_skills(host)) else ()
+    return (*dict.fromkeys(word.partition("/")[0] for word in granted), *(f"skill:{name}" for name in loaded))
+
+
+def _own_turns(host: Host, native: Native, settings: Settings, keys: Entries) -> int | None:
+    key = host.keys.get("max_turns", "")
+    chosen = native.keys.get(key) if settings.max_turns is None else settings.max_turns
+    return keys.get(key) if chosen else None

@@ -1,0 +1,59 @@
+"""What a host makes of an agent file, beside what was asked for. It goes by reading the file's keys back."""
+
+import json
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from pydantic_core import to_json
+
+from persona_catalog.hosts.declaration import Host
+from persona_catalog.library.grant import TOOLS, Grant
+
+_CAUSES = {
+    "tools": "cannot keep it to its list of tools",
+    "read-only": "has no limit between read-only and everything",
+    "nothing": "cannot keep an agent from writing, and reads only through its shell",
+}
+
+
+class Fit(NamedTuple):
+    grant: Grant
+    added: Grant
+    missing: Grant
+    host_tools: tuple[str, ...]
+    fault: str
+    """Why the persona must be held back; empty if it need not."""
+
+
+def fit_of(host: Host, wanted: Grant, keys: Mapping[str, Any], with_skills: bool) -> Fit:
+    relevant = {name: value for name, value in keys.items() if name not in ("name", "description")}
+    return _fit(host, wanted, to_json(relevant), with_skills)
+
+
+@lru_cache(maxsize=1024)
+def _fit(host: Host, wanted: Grant, keys: bytes, with_skills: bool) -> Fit:
+    """Most personas of a catalog share their keys with many others."""
+    grant = _in_our_words(host, host.read(json.loads(keys)).most, wanted)
+    stood_in_for = Grant.of(tool for tool, other in host.tools.stand_ins.items() if other in grant)
+    missing = Grant.of(word for word in wanted.words - {"inherit"} if word not in grant | stood_in_for)
+    return Fit(grant, grant.beyond(wanted), missing, host.tools.seen(grant, with_skills), _fault(host, wanted, grant))
+
+
+def _in_our_words(host: Host, grant: Grant, wanted: Grant) -> Grant:
+    """A host's spelling may not tell a server from its tool, or name the extension. What was asked for does."""
+    ours: dict[str, str] = {}
+    for word in wanted.words.difference(TOOLS):
+        if spelt := host.tools.spell_other(word):
+            ours |= dict.fromkeys(host.tools.read([spelt, spelt.lower()]).most.words, word)
+    return Grant(frozenset(ours.get(word, word) for word in grant.words), grant.denied)
+
+
+def _fault(host: Host, wanted: Grant, grant: Grant) -> str:
+    if grant.writes and not wanted.writes:
+        gain = "write access"
+    elif "bash" in grant and "bash" not in wanted:
+        gain = "a shell"
+    else:
+        return ""
+    return f"{host.name} {_CAUSES[host.tools.enforces]}, so this persona would get {gain}"

@@ -1,0 +1,121 @@
+"""Where a host's files go, what is installed there, and which hosts a command means."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from persona_catalog.hosts import DEFAULT_HOST, HOSTS
+from persona_catalog.hosts.declaration import AGENTS, Host
+from persona_catalog.install.folder import Folder
+from persona_catalog.install.manifest import Manifest
+from persona_catalog.library.model import Catalog
+from persona_catalog.problems import Problem, ProblemError
+
+Manifests = Mapping[str, Manifest]
+"""By folder, agents first."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """One prefix's files for one host, in the project or for the user."""
+
+    host: Host
+    scope: str
+    prefix: str
+
+    def folder(self, name: str = AGENTS) -> Folder:
+        if self.scope == "project":
+            return Folder(Path(), f"{self.host.project_root}/{name}", self.prefix)
+        return Folder(Path(os.path.realpath(self.host.global_root(os.environ))), name, self.prefix, confined=False)
+
+    def read_manifests(self) -> dict[str, Manifest]:
+        """A workflows' folder is no concern of ours until it has a manifest."""
+        folders = {name: self.folder(name) for name in self.host.folders}
+        return {name: each.read_manifest() for name, each in folders.items() if name == AGENTS or each.has_manifest}
+
+    def shares_folder(self, other: Host) -> bool:
+        """Pi's extensions do, and so do two hosts whose folders are linked."""
+        return os.path.realpath(self.folder().path) == os.path.realpath(replace(self, host=other).folder().path)
+
+
+def recorded(manifests: Manifests) -> Manifest:
+    """The choices that the last run made."""
+    return next((manifest for manifest in manifests.values() if manifest.files), Manifest())
+
+
+def installs(scope: str, prefix: str | None = None) -> list[Place]:
+    """Each place that has a manifest, with the host that it names."""
+    found = []
+    for host in _one_for_each_folder():
+        anywhere = Place(host, scope, "")
+        prefixes = {each for name in host.folders for each in anywhere.folder(name).prefixes()}
+        for place in (Place(host, scope, each) for each in sorted(prefixes) if prefix in (None, each)):
+            named = _named_host(place)
+            if named.project_root == host.project_root:
+                found.append(replace(place, host=named))
+            elif not place.shares_folder(named):
+                found.append(place)
+    return found
+
+
+def choose_places(hosts: Sequence[str], scope: str, prefix: str, catalog: Catalog) -> list[Place]:
+    """The named hosts; else each that has this prefix; else the only one with any; else the catalog's default."""
+    places = [Place(HOSTS[host], scope, prefix) for host in dict.fromkeys(hosts)]
+    check_apart(places)
+    if places := places or installs(scope, prefix):
+        return places
+    in_use = {place.host.id for place in installs(scope)} & set(catalog.hosts)
+    return [Place(HOSTS[in_use.pop()] if len(in_use) == 1 else default_host(catalog), scope, prefix)]
+
+
+def check_apart(places: Sequence[Place]) -> None:
+    for index, place in enumerate(places):
+        for other in places[:index]:
+            if place.shares_folder(other.host):
+                message = f"{other.host.id} and {place.host.id} read this folder, each in its own way"
+                raise ProblemError(Problem(str(place.folder().path), None, message, "Name only one of the two."))
+
+
+def default_host(catalog: Catalog) -> Host:
+    if DEFAULT_HOST in catalog.hosts or len(catalog.hosts) == 1:
+        return HOSTS[DEFAULT_HOST if DEFAULT_HOST in catalog.hosts else catalog.hosts[0]]
+    remedy = f"Name yours with --host: {', '.join(catalog.hosts)}."
+    raise ProblemError(Problem("--host", None, "the catalog is for several hosts", remedy))
+
+
+def check_host(place: Place, manifests: Manifests, named: bool) -> None:
+    """Refuse a folder whose manifest is another kind of host's, unless the user `named` this host for it."""
+    host_id = recorded(manifests).host or place.host.id
+    other = HOSTS.get(host_id)
+    if other and other.project_root == place.host.project_root:
+        return
+    path = str(place.folder().manifest_path)
+    if other and place.shares_folder(other):
+        message = f"a link makes this the folder of {host_id}, whose files {place.host.id} would read differently"
+        raise ProblemError(Problem(path, None, message, "Give each host a folder of its own."))
+    if not named:
+        message = f"the manifest names `{host_id}`, which is not a host of this folder"
+        raise ProblemError(Problem(path, None, message, "Name the host with --host."))
+
+
+def ways_to(command: str, places: Sequence[Place]) -> Iterator[Problem]:
+    """How to run `command` on each of `places`, which it has left alone."""
+    for place in places:
+        flags = "" if place.host.id == DEFAULT_HOST else f" --host {place.host.id}"
+        flags += "" if place.scope == "project" else " --scope global"
+        remedy = f"For those, run `persona-catalog {command}{flags} --prefix {place.prefix}`"
+        remedy += "." if command == "cleanup" else ", with the --catalog that they came from."
+        yield Problem(str(place.folder().path), None, f"`{place.prefix}` agents are installed here", remedy)
+
+
+def _one_for_each_folder() -> list[Host]:
+    return list({host.project_root: host for host in reversed(list(HOSTS.values()))}.values())[::-1]
+
+
+def _named_host(place: Place) -> Host:
+    """A manifest that cannot be read has its say when a command acts on it."""
+    with suppress(ProblemError):
+        return HOSTS.get(recorded(place.read_manifests()).host or "", place.host)
+    return place.host

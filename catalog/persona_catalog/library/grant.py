@@ -1,0 +1,113 @@
+"""What an agent may do, and the one comparison of two such grants."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, get_args
+
+Access = Literal["read-only", "shell", "write", "extended"]
+
+ACCESS_LEVELS: tuple[Access, ...] = get_args(Access)
+READERS = ("read", "grep", "find", "ls")
+PI_TOOLS = (*READERS, "bash", "edit", "write")
+TOOLS = (*PI_TOOLS, "web_fetch", "web_search", "ask_user")
+
+_IN_WORDS = {
+    "inherit": "all that the parent has",
+    "skills": "all of your skills",
+    "mcp:*": "your MCP servers",
+    "ext:*": "your extensions' tools",
+    "tool:*": "your custom tools",
+}
+
+
+@dataclass(frozen=True)
+class Grant:
+    """A set of powers, each a word. Besides the catalog's `TOOLS`:
+
+    - `mcp:SERVER` and `ext:EXTENSION`, whole or as `…/TOOL`; `mcp:*` and `ext:*` are all that the user has.
+    - `tool:NAME` is a host's own tool that is not known to be harmless.
+    - `delegation` starts other agents, and `skills` opens every skill of the user's.
+    - `set:KEY=VALUE` is a host's own key that confers power.
+    - `inherit` is every tool that the parent has.
+    """
+
+    words: frozenset[str] = frozenset()
+    denied: frozenset[str] = frozenset()
+    """Taken back out of a word that stands for many."""
+
+    @classmethod
+    def of(cls, words: Iterable[str]) -> "Grant":
+        """The reverse of iterating, where `-word` is a denied one."""
+        given = set(words)
+        denied = {word for word in given if word.startswith("-")}
+        return cls(frozenset(given - denied), frozenset(word[1:] for word in denied))
+
+    def __contains__(self, word: str) -> bool:
+        groups = _groups(word)
+        return not self.words.isdisjoint(groups) and self.denied.isdisjoint(groups)
+
+    def beyond(self, other: "Grant") -> "Grant":
+        """What this holds and `other` does not."""
+        return Grant(frozenset(word for word in self.words | other.denied if word in self and word not in other))
+
+    def reaches(self, need: str) -> bool:
+        """Whether it holds `need`, or any tool of the server that `need` names, in any letter case."""
+        return need in self or any(f"{word}/".lower().startswith(f"{need}/".lower()) for word in self.words)
+
+    def __or__(self, other: "Grant") -> "Grant":
+        denied = (word for word in self.denied | other.denied if word not in self and word not in other)
+        return Grant(self.words | other.words, frozenset(denied))
+
+    def __sub__(self, other: "Grant") -> "Grant":
+        kept = Grant(frozenset(word for word in self.words if word not in other))
+        return Grant(kept.words, frozenset(word for word in self.denied | other.words if word in kept))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._in_order)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __str__(self) -> str:
+        """For a person."""
+        return ", ".join(map(in_words, self))
+
+    @cached_property
+    def _in_order(self) -> tuple[str, ...]:
+        denied = (f"-{word}" for word in sorted(self.denied))
+        return (*filter(self.words.__contains__, TOOLS), *sorted(self.words.difference(TOOLS)), *denied)
+
+    @property
+    def writes(self) -> bool:
+        return "edit" in self or "write" in self
+
+    @property
+    def changes_things(self) -> bool:
+        return "bash" in self or self.writes
+
+    @cached_property
+    def access(self) -> Access:
+        """Whatever is not known counts as the most power."""
+        if any(word not in (*TOOLS, "skills") and not word.startswith("set:") for word in self.words):
+            return "extended"
+        return "write" if self.writes else "shell" if "bash" in self else "read-only"
+
+
+class Bounds(NamedTuple):
+    """The least that an agent file surely grants, and the most that it can."""
+
+    least: Grant
+    most: Grant
+
+
+def in_words(word: str) -> str:
+    if word.startswith("-"):
+        return f"but not {in_words(word[1:])}"
+    return _IN_WORDS.get(word) or word.removeprefix("tool:").removeprefix("set:")
+
+
+def _groups(word: str) -> tuple[str, ...]:
+    """The word, and each that stands for it among others."""
+    kind = word.partition(":")[0]
+    return (word,) if kind == "set" else (word, word.partition("/")[0], f"{kind}:*", "inherit")

@@ -1,0 +1,52 @@
+"""What reading a catalog needs to ask of the hosts, whose declarations lie above this package."""
+
+import re
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Protocol
+
+from persona_catalog.library.grant import TOOLS, Bounds, Grant
+
+
+@dataclass(frozen=True)
+class Native:
+    """A persona's keys for one host alone. None removes a key that would have been written."""
+
+    keys: Mapping[str, Any] = field(default_factory=dict)
+    bounds: Bounds | None = None
+    """What the keys grant, if they stand in for the persona's `tools`."""
+    powers: Grant = field(default_factory=Grant)
+    """What the other keys confer."""
+
+    def grant(self, tools: Grant) -> Grant:
+        """What a persona with `tools` may do on this host."""
+        return (self.bounds.most if self.bounds else tools) | self.powers
+
+
+class KnownHost(Hashable, Protocol):
+    @property
+    def spellings(self) -> Mapping[str, Grant]:
+        """Each tool name that the host's files may hold, with the most that it grants."""
+
+    def read_native(self, keys: Mapping[str, Any]) -> Native:
+        """Raises `InvalidError`."""
+
+
+KnownHosts = Mapping[str, KnownHost]
+
+
+def tool_named(name: str, hosts: KnownHosts) -> str | None:
+    """The catalog's name for a tool as any host spells it, or None."""
+    return name if name in TOOLS else _by_spelling(*hosts.values()).get(_plain(name))
+
+
+@cache
+def _by_spelling(*hosts: KnownHost) -> dict[str, str]:
+    """Only names that stand for one of the catalog's tools, and no more."""
+    single = {name: tool for host in hosts for name, its in host.spellings.items() if len(its) == 1 for tool in its}
+    return {_plain(name): tool for name, tool in (*single.items(), *zip(TOOLS, TOOLS, strict=True)) if tool in TOOLS}
+
+
+def _plain(name: str) -> str:
+    return re.sub("[_-]", "", name.strip().lower())
