@@ -209,5 +209,7 @@ def _next_step(written: Sequence[Output], host: str) -> Iterator[str]:
     first, *others = workflows
     if others:
         yield f"Other workflows: {', '.join(each.call for each in others)}."
-    yield from (f"With {first.call}, {notice}." for notice in first.notices)
+    for each in (output for output in written if output.kind == "workflow" and output.name == first.name):
+        also = "" if each is first else f"{each.call} starts it too, but "
+        yield from (f"{also}{notice}." for notice in each.notices)
     yield f"Next: restart {host}, trust the project if asked, and type {first.call}"

@@ -52,12 +52,16 @@ def _workflow(
     needs = tuple(naming.agent + agent.name for agent in called)
     reason = f"{host.name} takes no workflows"
     for file in host.workflow_files:
+        command = file.command.format(naming.namespace + exported)
+        if naming.namespace + exported in file.reserved.split():
+            reason = f"{host.name} has a `{command}` of its own; use another prefix"
+            continue
         try:
             check_description(description)
             content = file.write(exported, description, instructions).encode()
         except UnwritableError as error:
             reason = str(error)
             continue
-        place = (file.folder, file.filename.format(exported), content, file.command.format(naming.namespace + exported))
+        place = (file.folder, file.filename.format(exported), content, command)
         results.append(Output("workflow", name, *place, grant, needs, (file.caveat,) if file.caveat else ()))
     return results or [HeldBack("workflow", name, reason)]

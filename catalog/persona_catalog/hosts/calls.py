@@ -12,6 +12,14 @@ from persona_catalog.library.model import Catalog
 
 PLACEHOLDERS = "The parent replaces `{input}` with the request, and `{output of step N}` with all that step returned."
 
+_ONLY_WHEN = "only when"
+_PLACEHOLDER_RULES = {
+    "{input}": "Replace `{input}` with the request, word for word. If it is empty, and nothing here says what to do "
+    "without one, ask the user for it.",
+    "{output of step ": "Replace `{output of step N}` with all that step returned.",
+    "{previous}": "Leave `{previous}` as it stands: the tool fills it in.",
+}
+
 
 @dataclass(frozen=True)
 class Call:
@@ -27,6 +35,7 @@ class _Job(NamedTuple):
     agent: str
     task: str
     label: str = ""
+    when: str = ""
     place: str = "1"
     """Tells it from every other job of its workflow."""
 
@@ -63,7 +72,7 @@ def workflow_calls(host: Host, catalog: Catalog, workflow_name: str, prefix: str
     steps = [
         _Stage(
             number,
-            tuple(_Job(prefix + task.persona, task.task, task.label) for task in step.tasks),
+            tuple(_Job(prefix + task.persona, task.task, task.label, task.when) for task in step.tasks),
             any(catalog.personas[task.persona].interactive for task in step.tasks),
         )
         for number, step in enumerate(catalog.workflows[workflow_name].steps, 1)
@@ -75,18 +84,42 @@ def workflow_instructions(host: Host, catalog: Catalog, workflow_name: str, pref
     """What has the parent make a workflow's calls."""
     workflow, calls = catalog.workflows[workflow_name], workflow_calls(host, catalog, workflow_name, prefix)
     means = f"the `{host.delegation.tool}` tool" if host.delegation.tool else "subagents"
+    code = "".join(call.code for call in calls)
+    rules = [
+        f"Carry it out with {means}: make the calls below in order, each after the one before has returned.",
+        host.delegation.note,
+        *(rule for placeholder, rule in _PLACEHOLDER_RULES.items() if placeholder in code),
+        "If an agent is not installed or a call fails, stop and say so.",
+    ]
     paragraphs = [
         workflow.before,
-        f"Carry it out with {means}: make the calls below in order, each after the one "
-        "before has returned. Replace `{input}` with the request, and `{output of step N}` with all that step "
-        "returned. If an agent is not installed or a call fails, stop and say so.",
-        "Leave `{previous}` as it stands: the tool fills it in."
-        if any("{previous}" in call.code for call in calls)
-        else "",
-        *(f"{call.title}:\n\n```{call.language}\n{call.code}\n```" for call in calls),
+        " ".join(filter(None, rules)),
+        _choosing(host) if any(task.when for step in workflow.steps for task in step.tasks) else "",
+        *map(_block, calls),
         workflow.after or "Then report the outcome.",
     ]
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _choosing(host: Host) -> str:
+    """How the parent treats the tasks that have a `when`."""
+    if host.delegation.style == "script":
+        joining = "Leave the others out of the script."
+    elif host.parallel_max == 1:
+        joining = "Make one call at a time."
+    else:
+        where = "in one `tasks` list" if host.delegation.style == "lists" else "in one reply"
+        limit = f", at most {host.parallel_max} at a time" if host.parallel_max else ""
+        joining = f"These do not wait their turn: start all the chosen tasks of a step together, {where}{limit}."
+    return (
+        f'When you reach a task marked "{_ONLY_WHEN}", run it if those words fit. {joining} '
+        "Skip a step that has no task left."
+    )
+
+
+def _block(call: Call) -> str:
+    fence = max(["``", *re.findall(r"^ *(`+)", call.code, re.MULTILINE)], key=len) + "`"
+    return f"{call.title}:\n\n{fence}{call.language}\n{call.code}\n{fence}"
 
 
 def _calls(host: Host, steps: Sequence[_Stage]) -> list[Call]:
@@ -95,9 +128,13 @@ def _calls(host: Host, steps: Sequence[_Stage]) -> list[Call]:
     def combines(step: _Stage) -> bool:
         return not step.interactive and (style == "script" or (style == "lists" and len(step.jobs) == 1))
 
+    def group(step: _Stage) -> tuple[bool, int]:
+        # A step with a `when` stands alone, since the parent may need the step before to decide, or may skip it.
+        return combines(step), step.number if any(job.when for job in step.jobs) else 0
+
     calls: list[Call] = []
-    for combined, group in groupby(steps, combines):
-        run = list(group)
+    for (combined, _), members in groupby(steps, group):
+        run = list(members)
         if combined and sum(len(step.jobs) for step in run) > 1:
             calls += _script(host, run) if style == "script" else [_chain(host, run)]
         else:
@@ -119,10 +156,12 @@ def _filled_by_parent(step: _Stage) -> list[_Job]:
 
 def _step_calls(host: Host, step: _Stage) -> Iterator[Call]:
     jobs, size = _filled_by_parent(step), host.parallel_max or len(step.jobs)
-    batches = [jobs[start : start + size] for start in range(0, len(jobs), size)]
+    always = [job for job in jobs if not job.when]
+    batches = [always[start : start + size] for start in range(0, len(always), size)]
     for part, batch in enumerate(batches, 1):
         title = _title([step]) + (f", part {part} of {len(batches)}" if batches[1:] else "")
         yield _plain_call(host, title, batch)
+    yield from (_plain_call(host, f"{_title([step])}, {_ONLY_WHEN} {job.when}", [job]) for job in jobs if job.when)
 
 
 def _plain_call(host: Host, title: str, jobs: Sequence[_Job]) -> Call:
@@ -164,10 +203,13 @@ def _script(host: Host, steps: Sequence[_Stage]) -> list[Call]:
         name = f"step{step.number}"
         specs = [f'agent: "{job.agent}", task: {_expression(job.task, previous)}' for job in step.jobs]
         if specs[1:]:
-            labels = json.dumps([job.label or job.agent for job in step.jobs])
+            keys = [f"{name}-{place}" for place in range(1, len(specs) + 1)]
+            labels = json.dumps({key: job.label or job.agent for key, job in zip(keys, step.jobs, strict=True)})
             lines.append(f"const {name} = (await runs.all([")
-            lines += (f'  {{ key: "{name}-{place}", {spec} }},' for place, spec in enumerate(specs, 1))
-            lines.append(f'])).map((run, i) => "## " + {labels}[i] + "\\n" + run.output).join("\\n\\n");')
+            for key, spec, job in zip(keys, specs, step.jobs, strict=True):
+                lines += [f"  // The next line, {_ONLY_WHEN} {json.dumps(job.when)}"] if job.when else []
+                lines.append(f'  {{ key: "{key}", {spec} }},')
+            lines.append(f'])).map((run) => "## " + {labels}[run.key] + "\\n" + run.output).join("\\n\\n");')
         else:
             lines.append(f'const {name} = (await runs.run("{name}", {{ {specs[0]} }})).output;')
         previous = name

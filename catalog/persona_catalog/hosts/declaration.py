@@ -46,6 +46,8 @@ class Delegation(NamedTuple):
     fixed: Mapping[str, str | bool] = {}
     style: Literal["calls", "lists", "script"] = "calls"
     """How steps combine: by one call each, in `chain` and `tasks` lists, or in a workflow script."""
+    note: str = ""
+    """What else a parent must know to use the tool."""
 
 
 class WorkflowFile(NamedTuple):
@@ -57,6 +59,9 @@ class WorkflowFile(NamedTuple):
     write: Callable[[str, str, str], str]
     """Its name, its description and the parent's instructions as the file's text."""
     caveat: str = ""
+    """What happens to a request that is typed after this command, if it does not arrive as typed."""
+    reserved: str = ""
+    """The host's own commands of this kind, between spaces. Only those with a hyphen can meet a prefixed name."""
 
 
 class GlobalFolder(NamedTuple):

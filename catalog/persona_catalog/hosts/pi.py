@@ -19,9 +19,13 @@ EXTENSIONS = Grant.of(["ext:*"])
 _DEFAULT_TOOLS = Grant.of(["read", "bash", "edit", "write"])
 _RESERVED = ("powershell", "codemode", "tool_search", "subagent", "inherit")
 _ONE_TOOL = re.compile(r"ext:[^/]+/(\w[\w-]*)")
+# Pi's own, and those that its subagent extensions bring.
+_COMMANDS = "scoped-models parallel-cleanup parallel-research parallel-review prompt-workflow review-loop subagent-cost"
 _WORKFLOW_FILES = (
-    WorkflowFile("skills", "{}/SKILL.md", "/skill:{}", workflow_files.pi_skill),
-    WorkflowFile("prompts", "{}.md", "/{}", workflow_files.pi_prompt, "Pi drops the request's quotes and line breaks"),
+    WorkflowFile("skills", "{}/SKILL.md", "/skill:{}", workflow_files.pi_skill, reserved="council-mode pi-subagents"),
+    WorkflowFile(
+        "prompts", "{}.md", "/{}", workflow_files.pi_prompt, "Pi drops the request's quotes and line breaks", _COMMANDS
+    ),
 )
 
 pi_host = partial(

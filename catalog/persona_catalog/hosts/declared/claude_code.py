@@ -22,6 +22,12 @@ from persona_catalog.hosts.native import Key, Listed
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word, without
 from persona_catalog.library.grant import Bounds, Grant
 
+_COMMANDS = (
+    "add-dir auto-mode-setup claude-api code-review deep-research fewer-permission-prompts install-github-app "
+    "install-slack-app list-agents output-style plugin-authoring privacy-settings release-notes reload-plugins "
+    "reload-skills remote-control run-skill-generator security-review team-onboarding terminal-setup update-config "
+    "workflow-authoring"
+)
 _MCP = re.compile(r"mcp__([\w.-]+?)(?:__([\w.-]+|\*))?")
 _HARMLESS = "TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate EnterPlanMode ExitPlanMode"
 
@@ -90,5 +96,5 @@ HOST = Host(
     write_thinking=levels("effort", "low", "medium", "high", "xhigh", "max"),
     write_skills=named_skills,
     delegation=Delegation("Agent", "subagent_type", "prompt", ("description",), {"run_in_background": False}),
-    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.claude_command),),
+    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.claude_command, reserved=_COMMANDS),),
 )

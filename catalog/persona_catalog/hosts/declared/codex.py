@@ -10,6 +10,7 @@ from persona_catalog.hosts.native import Key
 from persona_catalog.hosts.toolset import Toolset, is_off
 from persona_catalog.library.grant import PI_TOOLS, READERS, Bounds, Grant
 
+_COMMANDS = "create-statusline match-settings-to-the-task openai-docs review-agent skill-creator skill-installer"
 _AGENT_TOOLS = ("spawn_agent", "wait_agent", "followup_task", "send_message", "interrupt_agent", "list_agents")
 _SHELL = Grant.of((*READERS, "bash"))
 _PATCH = Grant.of(("edit", "write"))
@@ -59,7 +60,14 @@ HOST = Host(
     vendor=Vendor(("openai", "openai-codex"), ("gpt-", "codex-", "o1", "o3", "o4")),
     write_thinking=levels("model_reasoning_effort", "low", "medium", "high", "xhigh"),
     lists_skills=True,
-    delegation=Delegation("spawn_agent", "agent_type", "message", ("task_name",), {"fork_turns": "none"}),
+    delegation=Delegation(
+        "spawn_agent",
+        "agent_type",
+        "message",
+        ("task_name",),
+        {"fork_turns": "none"},
+        note="An agent has returned once `wait_agent` gives its result.",
+    ),
     parallel_max=3,
-    workflow_files=(WorkflowFile("skills", "{}/SKILL.md", "${}", workflow_files.skill),),
+    workflow_files=(WorkflowFile("skills", "{}/SKILL.md", "${}", workflow_files.skill, reserved=_COMMANDS),),
 )

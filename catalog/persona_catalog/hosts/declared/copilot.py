@@ -15,6 +15,10 @@ from persona_catalog.hosts.dialects import YAML
 from persona_catalog.hosts.native import Key, Listed
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
 
+_COMMANDS = (
+    "add-dir allow-all collect-debug-logs customize-cloud-agent github-pr-media keep-alive list-dirs "
+    "reset-allowed-tools rubber-duck security-review terminal-setup"
+)
 _GROUPS = ("read", "search", "edit", "execute", "web", "vscode", "agent")
 _UNFOLDS = {
     "read": ("view",),
@@ -79,5 +83,5 @@ HOST = Host(
     write_skills=named_skills,
     long_prompt=(30_000, "the prompt is over the 30,000 characters that Copilot's cloud agent takes"),
     delegation=Delegation("task", "agent_type", "prompt", ("name", "description"), {"mode": "sync"}),
-    workflow_files=(WorkflowFile("skills", "{}/SKILL.md", "/{}", workflow_files.skill),),
+    workflow_files=(WorkflowFile("skills", "{}/SKILL.md", "/{}", workflow_files.skill, reserved=_COMMANDS),),
 )

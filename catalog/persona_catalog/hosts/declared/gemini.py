@@ -11,6 +11,7 @@ from persona_catalog.hosts.native import Key
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
 from persona_catalog.library.grant import Grant
 
+_COMMANDS = "antigravity-support bug-memory export-session setup-github skill-creator terminal-setup"
 _PLACEHOLDER = re.compile(r"\$\{\w+\}", re.ASCII)
 _MCP = re.compile(r"mcp_([\w.-]+)_\*|mcp_([^_]+)_([\w.-]+)")
 # Left alone it stops a child after 30 turns or 10 minutes, which would leave a change half made.
@@ -72,5 +73,5 @@ HOST = Host(
     vendor=Vendor(("google", "google-gemini-cli", "google-vertex"), ("gemini-", "flash", "pro", "auto", "inherit")),
     turns=Turns(default=30, unlimited=10_000),
     delegation=Delegation("invoke_agent", "agent_name", "prompt"),
-    workflow_files=(WorkflowFile("commands", "{}.toml", "/{}", workflow_files.gemini_command),),
+    workflow_files=(WorkflowFile("commands", "{}.toml", "/{}", workflow_files.gemini_command, reserved=_COMMANDS),),
 )

@@ -104,6 +104,9 @@ def _write_thinking(level: str, model: str | None) -> Entries:
     return {"reasoningEffort": level} if level in ("low", "medium", "high") else {}
 
 
+_RUNS_REQUEST = "OpenCode runs any !`command` in the request, so put a space between a ! and a backtick"
+_V2_CALL = "If you have a `subagent` tool in its place, use that, with `agent` for `subagent_type`."
+
 HOST = Host(
     id="opencode",
     name="OpenCode",
@@ -129,6 +132,6 @@ HOST = Host(
     read_grant=_read_grant,
     needs_provider=True,
     write_thinking=_write_thinking,
-    delegation=Delegation("task", "subagent_type", "prompt", ("description",)),
-    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.opencode_command),),
+    delegation=Delegation("task", "subagent_type", "prompt", ("description",), note=_V2_CALL),
+    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.opencode_command, caveat=_RUNS_REQUEST),),
 )
