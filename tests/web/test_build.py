@@ -268,3 +268,12 @@ def test_an_mkdocs_site_without_the_plugin_is_named(project):
     result = run("build")
     assert result.exit_code == 1
     assert "Add `- persona-catalog` under `plugins`" in result.stderr
+
+
+def test_the_number_of_cores_changes_no_page(project, monkeypatch):
+    write_catalog(project / "personas", {f"a/p{n}": persona_text(f"No. {n}") for n in range(125)}, "hosts: opencode")
+    for cores in (1, 3):
+        monkeypatch.setattr(os, "cpu_count", lambda cores=cores: cores)
+        run("build", "--out", cores)
+    assert snapshot(project / "1") == snapshot(project / "3")
+    assert "No. 124" in (project / "3/personas/p124/index.html").read_text()

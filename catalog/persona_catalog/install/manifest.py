@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 
 from persona_catalog.compile.model import Output
+from persona_catalog.library.document import with_lf
 from persona_catalog.library.grant import Grant
 from persona_catalog.problems import Problem, ProblemError
 
@@ -57,7 +58,7 @@ def manifest_name(prefix: str) -> str:
 
 def content_hash(content: bytes) -> str:
     """Line ends are folded, so that a checkout with `core.autocrlf` is not taken for an edit."""
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+    return hashlib.sha256(with_lf(content)).hexdigest()
 
 
 def name_in(filename: str) -> str:

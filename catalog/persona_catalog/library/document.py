@@ -26,14 +26,19 @@ _EXPECTED = {
 }
 
 
+def with_lf(content: bytes) -> bytes:
+    """CRLF as LF. Few files have any, and looking for one byte is many times quicker than looking for two."""
+    return content.replace(b"\r\n", b"\n") if b"\r" in content else content
+
+
 def decode(content: bytes, path: str) -> str:
     """A file's text, without a BOM and with LF line ends."""
     if len(content) > MAX_FILE_BYTES:
         raise ProblemError(Problem(path, 1, "the file is over the limit of 1 MiB", "Shorten it, or split it."))
     try:
-        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        return with_lf(content).decode("utf-8-sig").replace("\r", "\n")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise ProblemError(Problem(path, line, "the file is not UTF-8 text", "Save it as UTF-8.")) from None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, get_args
 
 Access = Literal["read-only", "shell", "write", "extended"]
@@ -39,9 +39,7 @@ class Grant:
     @classmethod
     def of(cls, words: Iterable[str]) -> "Grant":
         """The reverse of iterating, where `-word` is a denied one."""
-        given = set(words)
-        denied = {word for word in given if word.startswith("-")}
-        return cls(frozenset(given - denied), frozenset(word[1:] for word in denied))
+        return _shared(frozenset(words))
 
     def __contains__(self, word: str) -> bool:
         groups = _groups(word)
@@ -105,6 +103,13 @@ def in_words(word: str) -> str:
     if word.startswith("-"):
         return f"but not {in_words(word[1:])}"
     return _IN_WORDS.get(word) or word.removeprefix("tool:").removeprefix("set:")
+
+
+@lru_cache(maxsize=1024)
+def _shared(words: frozenset[str]) -> Grant:
+    """A catalog has few distinct grants, so each works out its order and its access once."""
+    denied = {word for word in words if word.startswith("-")}
+    return Grant(words - denied, frozenset(word[1:] for word in denied))
 
 
 def _groups(word: str) -> tuple[str, ...]:

@@ -71,7 +71,7 @@ def parse_persona(content: bytes, path: str, category: str, name: str, hosts: Kn
         "skills": tuple(dict.fromkeys((*head.skills, *required))),
     }
     return Persona(
-        **dict(head) | read, category=category, body=parts.body, frontmatter=document, body_line=parts.body_line
+        **vars(head) | read, category=category, body=parts.body, frontmatter=document, body_line=parts.body_line
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from persona_catalog.library.catalog import BUNDLED
+from persona_catalog.library.document import with_lf
 from persona_catalog.library.folder import is_meant_as_catalog_file, read_folder, read_limited
 from persona_catalog.library.sources.source import USUAL_FOLDER, CatalogSource, check_size
 
@@ -66,5 +67,5 @@ def _text_hash(files: Mapping[str, bytes]) -> str:
     """The same for a checkout with either line ending."""
     digest = hashlib.sha256()
     for path in sorted(files):
-        digest.update(os.fsencode(path) + b"\0" + hashlib.sha256(files[path].replace(b"\r\n", b"\n")).digest())
+        digest.update(os.fsencode(path) + b"\0" + hashlib.sha256(with_lf(files[path])).digest())
     return digest.hexdigest()
