@@ -272,25 +272,20 @@ profiles:
       openai/gpt-5.3-codex: {replaces: openai-codex/gpt-5.3-codex}
       google/gemini-3-flash-preview: {replaces: google-antigravity/gemini-3-flash}
     agents:
-      reviewer: {model: openai/gpt-5.4}
+      reviewer: {model: openai/gpt-5.4, thinking: xhigh}
       librarian: {model: anthropic/claude-sonnet-4-6}
       design-engineer: {model: google/gemini-3-flash-preview}
-      executor: {model: openai/gpt-5.3-codex}
+      executor: {model: openai/gpt-5.3-codex, thinking: high}
       planner: {model: anthropic/claude-sonnet-4-6}
       interactive-planner: {model: anthropic/claude-sonnet-4-6}
-    pi_subagents:
-      agents:
-        reviewer: {thinking: xhigh}
-        executor: {thinking: high}
   bounded:
     description: >-
       The limits of Systematic's built-in delegate, on tintinweb: the parent's model, no extensions, no nested agents
       and at most 20 requests a call. The turn limit is 15 because tintinweb allows five more to wrap up.
     hosts: [pi-tintinweb]
-    pi_subagents:
-      categories:
-        research: {max_turns: 15}
-        planning: {max_turns: 15}
-        implementation: {max_turns: 15}
-        review: {max_turns: 15}
-        document-review: {max_turns: 15}
+    categories:
+      research: {max_turns: 15}
+      planning: {max_turns: 15}
+      implementation: {max_turns: 15}
+      review: {max_turns: 15}
+      document-review: {max_turns: 15}

@@ -19,7 +19,7 @@ def test_a_persona_is_short_and_explains_itself(persona):
     assert 400 <= persona.body_tokens <= 900
     assert 25 <= persona.description_tokens <= 50
     assert persona.example
-    assert bool(persona.requires) != persona.included
+    assert persona.included == {"orchestrator", "browser"}.isdisjoint(persona.requires)
     assert "bash" in persona.tools or "web_fetch" not in persona.tools  # Pi has no web tool
 
 
@@ -34,7 +34,7 @@ def test_that_format_is_the_only_text_that_personas_share():
     assert [sentence for sentence, times in sentences.items() if times > 1] == []
 
 
-def test_the_excluded_cover_each_kind_of_requirement():
+def test_the_personas_cover_each_kind_of_requirement():
     kinds = {need.partition(":")[0] for persona in CATALOG.personas.values() for need in persona.requires}
     assert kinds == {"orchestrator", "browser", "mcp", "skill"}
 
@@ -44,8 +44,14 @@ def test_every_workflow_can_be_installed_and_the_readme_counts_right():
     assert f" {len(CATALOG.included)} curated personas" in (ROOT / "README.md").read_text()
 
 
+def test_review_comes_first_and_always_runs_two_reviewers():
+    assert CATALOG.packs["review"].workflows[0] == "review"
+    [step] = CATALOG.workflows["review"].steps
+    assert [task.persona for task in step.tasks if not task.when] == ["reviewer", "correctness-reviewer"]
+
+
 def test_the_bounded_profile_covers_every_category():
-    assert set(CATALOG.profiles["bounded"].pi_subagents.categories) == set(CATALOG.categories)
+    assert set(CATALOG.profiles["bounded"].categories) == set(CATALOG.categories)
 
 
 def test_multi_provider_replaces_retired_ids_with_listed_ones():

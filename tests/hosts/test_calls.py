@@ -2,15 +2,17 @@ import json
 
 import pytest
 
+from persona_catalog.compile.build import compile_catalog
+from persona_catalog.compile.model import Naming, Target
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.calls import example_calls, render_template, single_call, workflow_calls
-from persona_catalog.library.catalog import load_catalog
-from tests.hosts.agents import OTHER_HOSTS, PI_HOSTS
+from persona_catalog.hosts.calls import example_calls, single_call, workflow_calls, workflow_instructions
+from persona_catalog.library.catalog import BUNDLED, load_catalog
 from tests.support import persona_text, write_catalog
 
 PERSONAS = {
     "work/scout": persona_text(),
     "work/asker": persona_text(tools="read, ask_user"),
+    "work/hand": persona_text(tools="read, bash, edit, write"),
     "work/mute": persona_text(tools="none"),
 }
 
@@ -19,13 +21,13 @@ PERSONAS = {
 def flow(tmp_path):
     def load(*steps, **keys):
         extra = f"workflows: {json.dumps({'flow': {'steps': steps, **keys}})}"
-        return load_catalog(write_catalog(tmp_path, PERSONAS, extra), HOSTS), "flow", "team"
+        return load_catalog(write_catalog(tmp_path, PERSONAS, extra), HOSTS), "flow", "team-"
 
     return load
 
 
-def task(persona="scout", text="Use {previous}"):
-    return {"persona": persona, "task": text}
+def task(persona="scout", text="Use {previous}", **keys):
+    return {"persona": persona, "task": text, **keys}
 
 
 def arguments(calls):
@@ -77,31 +79,83 @@ def test_a_task_stays_text_in_a_call(host):
     assert all(calls for calls in example_calls(host, "team-scout").values())
 
 
-@pytest.mark.parametrize("host", PI_HOSTS)
-def test_a_template_holds_the_calls_between_the_parents_instructions(flow, host):
-    workflow = flow(task(text="{input}"), task(), before="Get the diff.", after="Judge.", description="a: b")
-    template = render_template(HOSTS[host], *workflow)
-    text = template.content.decode()
-    assert template.filename == "team-flow.md"
-    assert text.startswith("---\ndescription: >-\n  a: b\n")
-    parts = ["$ARGUMENTS", "Get the diff.", *(call.code for call in workflow_calls(HOSTS[host], *workflow)), "Judge."]
-    assert sorted(parts, key=text.index) == parts
+def compiled(host, workflow, naming=None):
+    build = compile_catalog(workflow[0], Target(HOSTS[host], naming=naming))
+    return [each for each in (*build.outputs, *build.held) if each.kind == "workflow"]
 
 
-def test_only_a_dollar_that_pi_would_substitute_is_escaped(flow):
-    template = render_template(HOSTS["pi-example"], *flow(task(text="$5 $HOME $@"), after="Under $10."))
-    assert b"${0:-$}5 $HOME ${0:-$}@" in template.content and b"Under ${0:-$}10." in template.content
+@pytest.mark.parametrize("host", HOSTS)
+def test_each_file_holds_the_calls_between_the_parents_instructions(flow, host):
+    workflow = flow(task("hand", "{input}"), task("hand"), before="Get the diff.", after="Judge.")
+    parts = ["Get the diff.", *(call.code for call in workflow_calls(HOSTS[host], *workflow)), "Judge."]
+    for output in compiled(host, workflow):
+        assert sorted(parts, key=output.content.decode().index) == parts
+        assert output.needs == ("team-hand",)
 
 
-def test_a_template_is_held_back_with_a_persona_that_it_calls(flow):
-    held = render_template(HOSTS["pi-example"], *flow(task("mute", "Think.")))
-    assert "`mute`" in held.reason and held.unenforced is None
+@pytest.mark.parametrize(
+    ("host", "files"),
+    [
+        ("pi-tintinweb", {"skills/team-flow/SKILL.md": "/skill:team-flow", "prompts/team-flow.md": "/team-flow"}),
+        ("claude-code", {"commands/team-flow.md": "/team-flow"}),
+        ("opencode", {"commands/team-flow.md": "/team-flow"}),
+        ("cursor", {"commands/team-flow.md": "/team-flow"}),
+        ("gemini", {"commands/team-flow.toml": "/team-flow"}),
+        ("codex", {"skills/team-flow/SKILL.md": "$team-flow"}),
+        ("copilot", {"skills/team-flow/SKILL.md": "/team-flow"}),
+    ],
+)
+def test_each_host_has_its_file_and_its_command(flow, host, files):
+    assert {each.path: each.call for each in compiled(host, flow(task("hand", "Go.")))} == files
 
 
-def test_a_template_is_held_back_for_a_description_that_yaml_forbids(flow):
-    assert "U+0007" in render_template(HOSTS["pi-example"], *flow(task(text="Look."), description="a\a")).reason
+@pytest.mark.parametrize(
+    ("host", "rule"),
+    [
+        ("claude-code", "together, in one reply. "),
+        ("pi-tintinweb", "in one reply, at most 4 at a time"),
+        ("pi-example", "in one `tasks` list, at most 8 at a time"),
+        ("pi-henyo", "one call at a time"),
+        ("cursor", "together, in one reply. "),
+    ],
+)
+def test_a_task_with_a_when_is_a_call_of_its_own_within_the_parallel_limit(flow, host, rule):
+    workflow = flow({"parallel": [task("hand", "Query.", when="it has SQL"), task(text="Look.")]})
+    always, chosen = workflow_calls(HOSTS[host], *workflow)
+    assert (always.title, chosen.title) == ("Step 1", "Step 1, only when it has SQL")
+    assert "Query." in chosen.code and "Query." not in always.code
+    assert rule in workflow_instructions(HOSTS[host], *workflow)
 
 
-@pytest.mark.parametrize("host", OTHER_HOSTS)
-def test_other_hosts_have_no_templates(flow, host):
-    assert render_template(HOSTS[host], *flow(task(text="Look."))) is None
+@pytest.mark.parametrize("host", ["pi-example", "pi-nicobailon"])
+def test_the_parent_sees_the_step_before_it_decides(flow, host):
+    calls = workflow_calls(HOSTS[host], *flow(task(text="Look."), {"parallel": [task(when="it found any")]}, task()))
+    assert [call.title for call in calls] == ["Step 1", "Step 2, only when it found any", "Step 3"]
+
+
+def test_a_when_is_one_comment_in_a_script(flow):
+    step = {"parallel": [task(text="Look."), task(text="Query.", when='a "b" */ c')]}
+    lines = workflow_calls(HOSTS["pi-nicobailon"], *flow(step))[0].code.splitlines()
+    assert lines[2] == '  // The next line, only when "a \\"b\\" */ c"'
+    assert "Query." in lines[3]
+
+
+def test_a_fence_in_a_task_does_not_end_a_call_in_words(flow):
+    assert "\n````text\n" in workflow_instructions(HOSTS["cursor"], *flow(task(text="Run:\n```\nls\n```")))
+
+
+def test_a_workflow_is_held_back_with_a_persona_that_it_calls(flow):
+    [held] = compiled("pi-example", flow(task("mute", "Think.")))
+    assert "`mute`" in held.reason
+
+
+def test_a_workflow_is_held_back_for_a_description_that_yaml_forbids(flow):
+    [held] = compiled("pi-example", flow(task(text="Look."), description="a\a"))
+    assert "U+0007" in held.reason
+
+
+@pytest.mark.parametrize("host", ["claude-code", "copilot"])
+def test_a_workflow_does_not_take_the_name_of_a_hosts_own_command(host):
+    bundled = (load_catalog(BUNDLED, HOSTS),)
+    [held] = [each for each in compiled(host, bundled, Naming("security-", "security-")) if each.name == "review"]
+    assert "has a `/security-review` of its own" in held.reason
