@@ -91,7 +91,7 @@ def test_no_workflow_outlives_an_agent_that_it_calls():
     assert actions("cleanup", "critic") == {"team-critic.md": "remove"}
     assert actions("cleanup", "worker") == {GO.name: "remove", SKILL: "remove", "team-worker.md": "remove"}
     team("export", "--pack", "duo")
-    assert actions("refresh", *configure({"disabled_agents": ["worker"]}))[GO.name] == "remove"
+    assert actions("export", *configure({"disabled_agents": ["worker"]}))[GO.name] == "remove"
 
 
 def test_a_workflow_can_be_removed_alone():
@@ -108,11 +108,24 @@ def test_a_workflow_is_not_updated_to_call_an_agent_that_is_not_installed():
     assert actions("refresh")[GO.name] == "update"
 
 
-def test_a_linked_prompts_folder_matters_only_when_workflows_are_wanted(tmp_path):
+def test_a_linked_prompts_folder_stops_only_a_pack_with_workflows(tmp_path):
     write_files(tmp_path / "dotfiles", {"mine.md": "mine"})
     Path(".pi").mkdir()
     PROMPTS.symlink_to(tmp_path / "dotfiles")
     assert "it is a link" in team("export", "--pack", "duo", code=1).stderr
-    team("export", "--pack", "solo")
+    assert "it gets no workflows" in team("export").stderr
+    assert Path(".pi/skills", SKILL).exists()
     team("cleanup")
     assert snapshot(tmp_path / "dotfiles") == {"mine.md": b"mine"}
+
+
+def test_a_host_leaves_alone_the_workflows_of_another_whose_folder_it_shares():
+    team("export", "--host", "claude-code")
+    Path(".opencode").mkdir()
+    Path(".opencode/commands").symlink_to("../.claude/commands")
+    before = snapshot(Path(".claude"))
+    assert "the folder of claude-code" in team("export", "--host", "opencode").stderr
+    team("export", "--host", "opencode", "--pack", "duo", code=1)
+    team("refresh")
+    team("cleanup", "--host", "opencode")
+    assert snapshot(Path(".claude")) == before

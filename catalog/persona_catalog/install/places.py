@@ -33,11 +33,24 @@ class Place:
     def read_manifests(self) -> dict[str, Manifest]:
         """A workflows' folder is no concern of ours until it has a manifest."""
         folders = {name: self.folder(name) for name in self.host.folders}
-        return {name: each.read_manifest() for name, each in folders.items() if name == AGENTS or each.has_manifest}
+        found = {name: each.read_manifest() for name, each in folders.items() if name == AGENTS or each.has_manifest}
+        return {name: each for name, each in found.items() if name == AGENTS or not self._is_anothers(name, each)}
 
-    def shares_folder(self, other: Host) -> bool:
+    def claim(self, name: str) -> Manifest:
+        """The manifest of a folder that workflows are about to go in."""
+        manifest = self.folder(name).read_manifest()
+        if self._is_anothers(name, manifest):
+            message = f"a link makes this the folder of {manifest.host}, whose workflows make other calls"
+            raise ProblemError(Problem(str(self.folder(name).path), None, message, "Give each host its own folder."))
+        return manifest
+
+    def shares_folder(self, other: Host, name: str = AGENTS) -> bool:
         """Pi's extensions do, and so do two hosts whose folders are linked."""
-        return os.path.realpath(self.folder().path) == os.path.realpath(replace(self, host=other).folder().path)
+        return os.path.realpath(self.folder(name).path) == os.path.realpath(replace(self, host=other).folder(name).path)
+
+    def _is_anothers(self, name: str, manifest: Manifest) -> bool:
+        other = HOSTS.get(manifest.host or "", self.host)
+        return other.project_root != self.host.project_root and self.shares_folder(other, name)
 
 
 def recorded(manifests: Manifests) -> Manifest:
@@ -50,7 +63,8 @@ def installs(scope: str, prefix: str | None = None) -> list[Place]:
     found = []
     for host in _one_for_each_folder():
         anywhere = Place(host, scope, "")
-        prefixes = {each for name in host.folders for each in anywhere.folder(name).prefixes()}
+        own = (name for name in host.folders if name == AGENTS or not anywhere.folder(name).path.is_symlink())
+        prefixes = {each for name in own for each in anywhere.folder(name).prefixes()}
         for place in (Place(host, scope, each) for each in sorted(prefixes) if prefix in (None, each)):
             named = _named_host(place)
             if named.project_root == host.project_root:

@@ -72,9 +72,7 @@ def plan_install(
 ) -> Plan:
     """Bring `place` in line with `build`: all that its manifests list, or `only` these."""
     before = dict(manifests)
-    before |= {
-        each.folder: place.folder(each.folder).read_manifest() for each in build.outputs if each.folder not in before
-    }
+    before |= {each.folder: place.claim(each.folder) for each in build.outputs if each.folder not in before}
     agents = _plan_agents(mode, place, before, build, only, allow_widening)
     there = {name_in(name) for name in place.folder().names() if name.endswith(place.host.suffix)}
     there -= {name_in(change.filename) for change in agents}

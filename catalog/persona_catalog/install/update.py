@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import HeldBack, Naming, Output, Selection, Target
+from persona_catalog.compile.model import Build, HeldBack, Naming, Output, Selection, Target
 from persona_catalog.config.settings import Config
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import AGENTS
@@ -77,14 +77,27 @@ def _plan(mode: Mode, request: Request, catalog: Catalog, config: Config, place:
     unenforced |= set(selection.personas if request.allow_unenforced else ())
     naming = Naming.of(catalog, place.prefix)
     build = compile_catalog(catalog, Target(place.host, selection, naming, profile, config, unenforced))
+    build, unusable = (build, []) if request.packs else _within_reach(build, place)
     plan = plan_install(mode, place, manifests, build, choices, only, request.allow_widening)
 
-    warnings = [*config.warnings, *advice(plan, build)]
+    warnings = [*config.warnings, *unusable, *advice(plan, build)]
     problems = [_held_back(held) for name in named.personas if isinstance(held := build.agents[name], HeldBack)]
     if mode == "refresh" and not last.files:
         problems += ways_to(mode, installs(request.scope))
         warnings += ways_to(mode, installs("global")) if request.scope == "project" else ()
     return Outcome(plan, build, warnings, problems)
+
+
+def _within_reach(build: Build, place: Place) -> tuple[Build, list[Problem]]:
+    """A workflows' folder that cannot be used does not stand in the way of the agents."""
+    warnings = []
+    for name in sorted({each.folder for each in build.outputs} - {AGENTS}):
+        try:
+            place.claim(name)
+        except ProblemError as error:
+            warnings += [replace(each, message=f"{each.message}, so it gets no workflows") for each in error.problems]
+            build = replace(build, outputs=tuple(each for each in build.outputs if each.folder != name))
+    return build, warnings
 
 
 def _held_back(held: HeldBack) -> Problem:
