@@ -7,6 +7,7 @@ from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Selection, Target
 from persona_catalog.config.models import model_warning
 from persona_catalog.curate.evidence import signs
+from persona_catalog.curate.portability import gaps
 from persona_catalog.curate.similar import near_repeats
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import recover_catalog
@@ -47,13 +48,16 @@ def _review(catalog: Catalog, progress: Progress = iter) -> list[Finding]:
 
 
 def _prompt(persona: Persona, catalog: Catalog) -> Iterator[Finding]:
+    for rule, message, remedy in gaps(persona):
+        yield Finding("warning", rule, Problem(persona.frontmatter.path, persona.body_line, message, remedy))
     for sign in signs(persona.body):
         kind, _, name = sign.kind.partition(":")
         if kind == "read-only" and persona.tools.writes:
             rule, what = "read-only", "says that it is read-only, but the persona may write"
             remedy = "Remove `edit` and `write` from `tools`, or correct the prompt."
         elif kind == "commands" and "bash" not in persona.tools:
-            rule, what = "no-shell", "orders a command, but the persona has no shell"
+            elsewhere = " on other hosts than its own" if "bash" in persona.grant else ""
+            rule, what = "no-shell", f"orders a command, but the persona has no shell{elsewhere}"
             remedy = "Have the caller pass in the command's output, or add `bash` to `tools`."
         elif kind == "agent" and not _is_included(name, catalog):
             rule, what = "reliance", f"calls the agent `{name}`, which is not among the included personas"

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from persona_catalog.library.document import InvalidError
@@ -14,6 +14,9 @@ from persona_catalog.problems import suggest
 
 MAX_NATIVE_BYTES = 50_000
 Listed = str | list[str]
+# A persona's YAML gives every scalar as text, and `"false"` in quotes would be a name to the host.
+Switch = Annotated[bool | str, BeforeValidator(lambda value: _BOOLEANS.get(str(value).lower(), value))]
+_BOOLEANS = {"true": True, "false": False}
 
 # Control characters as JSON spells them, but for line breaks and tabs, and those that it leaves as they are.
 _UNPRINTABLE = re.compile(r"(?<!\\)(?:\\\\)*\\(?:u00[01].|[bfr])|[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")

@@ -97,7 +97,12 @@ def names_in(listed: Any) -> list[str]:
 
 def without(bounds: Bounds, denied: Bounds) -> Bounds:
     """What is left after a list of denied tools: surely only what none of them may touch."""
-    return Bounds(bounds.least - denied.most, bounds.most - denied.least)
+    return Bounds(whole(bounds.least - denied.most), bounds.most - denied.least)
+
+
+def whole(grant: Grant) -> Grant:
+    """Without each server that has lost a tool, as `tools` cannot say "all but that one"."""
+    return Grant(grant.words.difference(word.partition("/")[0] for word in grant.denied))
 
 
 def is_on(value: Any) -> bool:

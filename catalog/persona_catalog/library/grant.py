@@ -92,6 +92,9 @@ class Grant:
         return "write" if self.writes else "shell" if "bash" in self else "read-only"
 
 
+CHANGERS = Grant.of(("bash", "edit", "write"))
+
+
 class Bounds(NamedTuple):
     """The least that an agent file surely grants, and the most that it can."""
 

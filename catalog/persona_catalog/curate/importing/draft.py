@@ -1,131 +1,134 @@
-"""An agent file as a persona file, with a drafted decision and a note of what was left behind."""
+"""An agent as a persona's file, with a drafted decision and a note of what was left behind."""
 
-import hashlib
-import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import yaml
-
 from persona_catalog.curate.evidence import signs
-from persona_catalog.curate.importing.agent_file import PROMPT_KEYS, AgentFile, plain_key
-from persona_catalog.curate.importing.grant import Grant, is_grant_key, read_grant
-from persona_catalog.curate.importing.tool_names import mcp_server
-from persona_catalog.library.fields import slugify, split_words
+from persona_catalog.curate.importing.originals import Original
+from persona_catalog.curate.importing.reading import Reading, read_keys
+from persona_catalog.curate.importing.round_trip import native_keys
+from persona_catalog.curate.importing.yaml_edits import to_yaml
+from persona_catalog.curate.needed_files import files_beside, needed_files
+from persona_catalog.curate.portability import asks_to_read_only
+from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.toolset import names_in
+from persona_catalog.library.fields import slugify
 from persona_catalog.library.folder import is_catalog_file
+from persona_catalog.library.grant import PI_TOOLS, TOOLS
+from persona_catalog.library.known_hosts import tool_named
+from persona_catalog.library.overlay import PLAIN_WORD
 
 DRAFTED = "Drafted by import, not yet reviewed."
 _MAX_LISTED = 50
-_CARRIED = ("name", "description", "model", *PROMPT_KEYS)
-_MODEL = re.compile(r"(?!.*//)[\w.:/@ ()\[\]+,-]{1,120}")
-_BROWSER = re.compile("(?<!simple)browser|playwright|puppeteer|chrome|computer-use", re.IGNORECASE)
+_NOT_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
 @dataclass(frozen=True)
 class Draft:
-    """`fingerprint` stands for all that was read, so that the same agent is known again after its persona is edited."""
-
     name: str
     keys: dict[str, Any]
+    """Its frontmatter. `source` lacks the path and the fingerprint, which do not tell two agents apart."""
     body: str
-    fingerprint: str
+    reading: Reading
     notes: tuple[str, ...]
 
-    def text(self) -> str:
-        head = yaml.dump(self.keys, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=2**30)
-        return f"---\n{head}---\n{self.body}\n"
+    def text(self, path: str, fingerprint: str) -> str:
+        keys = self.keys | {"source": {"path": path, **self.keys["source"], "fingerprint": fingerprint}}
+        return f"---\n{to_yaml(keys)}---\n{self.body}\n"
 
 
 def to_slug(text: str) -> str:
-    """A name that keeps accented letters, and tells C++ from C#."""
-    text = text.replace("++", "pp").replace("#", "sharp")
-    return slugify(unicodedata.normalize("NFKD", text[:500]).encode("ascii", "ignore").decode())
+    """A name in ASCII that tells C++ from C#. Emoji and other symbols are left out."""
+    from anyascii import anyascii
+
+    kept = re.sub(r"[^\w\u0300-\u1cff]", " ", text[:500].replace("++", "pp").replace("#", "sharp"))
+    # The library starts each Chinese or Korean syllable with a capital.
+    parted = re.sub(r"[\u3400-\u9fff]", r" \g<0> ", kept)
+    return slugify(re.sub("['`]", "", anyascii(parted)))
 
 
-def draft_persona(agent: AgentFile, path: str) -> Draft:
-    """`path` is relative, and is published with the persona, as is everything else in the draft."""
-    stem = re.sub(r"(?i)\.(agent|chatmode)$", "", agent.path.stem)
-    name = to_slug(agent.text("name")) or to_slug(stem) or "agent"
-    name += "" if is_catalog_file(f"{name}.md") else "-agent"
-    given = " ".join(agent.text("description").split())
-    description = given or " ".join(agent.body[:400].lstrip("# \n").partition("\n")[0].split()[:30]) or name
-    grant = read_grant(agent)
-    dropped = _dropped(agent, grant)
-    needs = dict(_needs(agent, grant))
-    off = _switched_off(agent)
-    read = json.dumps([name, description, grant.tools, dropped, off, agent.body])
-    fingerprint = hashlib.sha256(read.encode()).hexdigest()[:16]
+def draft_persona(original: Original) -> Draft:
+    """Everything in the draft is published with the persona."""
+    host, body = original.host, original.prompt
+    name = to_slug(original.name) or to_slug(original.file.stem) or "agent"
+    name += "" if is_catalog_file(f"general/{name}.md") and not _NOT_ON_WINDOWS.fullmatch(name) else "-agent"
+    reading = read_keys(host, original.keys)
+    if not original.description:
+        reading.changes.append("it has no description, so the prompt's first line stands in")
+    skills = _skills(reading)
+    native = {host.id: native_keys(reading, skills)}
+    if model := native[host.id].get("model"):
+        kin = (other.id for other in original.as_likely if host.family and other.family == host.family)
+        native = {other: {"model": model} for other in kin} | native
+    lost = _lost(reading)
+    files = needed_files(body, files_beside(body, original.file))
+    source = {
+        "host": host.id,
+        "name": original.name[:200] if original.name != name else "",
+        "dropped_keys": sorted(set(reading.dropped))[:_MAX_LISTED],
+        "dropped_tools": [] if reading.own_grant else lost,
+        "needs_files": files,
+    }
     keys = {
-        "description": description,
-        "tools": ", ".join(grant.tools) or "none",
-        "status": "excluded" if needs or off else "included",
-        "requires": ", ".join(list(needs)[:_MAX_LISTED]),
-        "rationale": _rationale(needs, off),
-        "source": {"path": path, **dropped, "fingerprint": fingerprint},
+        "description": original.description or " ".join(body[:400].lstrip("# \n").split("\n")[0].split()[:30]) or name,
+        "tools": ", ".join(reading.tools) or "none",
+        "skills": ", ".join(skills),
+        "requires": ", ".join(_requires(reading, skills, body)),
+        "status": "excluded" if reading.exclusions else "included",
+        "rationale": _rationale(reading),
+        "native": _filled(native),
+        "source": _filled(source),
     }
-    notes = [
-        *(() if grant.listed else [f"it lists no tools, so it has all that it does not deny: {keys['tools']}"]),
-        *(() if given else ["it has no description, so the prompt's first line stands in"]),
-        *(
-            f"dropped {key.removeprefix('dropped_')}: {value if isinstance(value, str) else ', '.join(value)}"
-            for key, value in dropped.items()
-        ),
-        *([f"excluded, as it requires {keys['requires']}"] if needs else [f"excluded by `{off}`"] if off else []),
-    ]
-    keys = {key: value for key, value in keys.items() if value}
-    return Draft(name, keys, agent.body, fingerprint, tuple(notes))
+    return Draft(name, _filled(keys), body, reading, tuple(_notes(original, name, reading, lost, files)))
 
 
-def _dropped(agent: AgentFile, grant: Grant) -> dict[str, Any]:
-    """The model, tool names and other keys' names. Never those keys' values, which may hold tokens."""
-    model = ", ".join(_texts(agent.values("model")))
-    keys = {key[:60] for key, _ in agent.entries if plain_key(key) not in _CARRIED and not is_grant_key(key)}
-    if any(agent.values("model")) and not _MODEL.fullmatch(model):
-        model, keys = "", {*keys, "model"}
-    dropped = {
-        "model": "" if model.lower() == "inherit" else model,
-        "dropped_tools": sorted({*grant.foreign, *grant.narrowed})[:_MAX_LISTED],
-        "dropped_keys": sorted(keys)[:_MAX_LISTED],
-    }
-    return {key: value for key, value in dropped.items() if value}
+def _filled(keys: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in keys.items() if value}
 
 
-def _texts(values: list[Any]) -> list[str]:
-    """The words of text values and of lists. Of a mapping, only the keys are safe to repeat."""
-    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
-    texts = [text for item in items for text in (item if isinstance(item, dict) else [item])]
-    words: list[str] = split_words([text for text in texts if type(text) is str])
-    return words
+def _skills(reading: Reading) -> tuple[str, ...]:
+    value = reading.keys.get("skills")
+    names = names_in(value) if isinstance(value, str | list) else []
+    return tuple(name for name in names if PLAIN_WORD.fullmatch(name) and name not in ("none", "true", "false"))
 
 
-def _needs(agent: AgentFile, grant: Grant) -> Iterator[tuple[str, str]]:
-    """Each requirement with its evidence. The prompt's own line comes last, so that it is the one kept."""
-    for tool in grant.foreign:
-        if server := mcp_server(tool):
-            yield f"mcp:{server}", f'its tools list "{tool}"'
-        elif _BROWSER.search(tool):
-            yield "browser", f'its tools list "{tool}"'
-    for kind, key in (("mcp", "mcpservers"), ("skill", "skills")):
-        for name in _texts(agent.values(key)):
-            if re.fullmatch(r"[\w.:-]{1,60}", name) and name.lower() not in ("true", "false", "none", "all"):
-                yield f"{kind}:{name.lower()}", f'its frontmatter lists the {kind.replace("mcp", "server")} "{name}"'
-    for sign in signs(agent.body):
-        if sign.kind not in ("read-only", "commands"):
-            place = f"line {agent.body_line + sign.line} of the original" if agent.body_line else "the prompt"
-            yield "orchestrator" if sign.kind.startswith("agent:") else sign.kind, f'{place} says "{sign.quote}"'
+def _requires(reading: Reading, skills: tuple[str, ...], body: str) -> list[str]:
+    """A tool that is only listed may be one of many. A server that the file defines or the prompt names is needed."""
+    servers = dict.fromkeys(word.partition("/")[0] for word in reading.tools if word.startswith("mcp:"))
+    needed = {*(f"mcp:{name}".lower() for name in reading.servers), *(sign.kind for sign in signs(body))}
+    return [need for need in (*servers, *(f"skill:{name}" for name in skills)) if need.lower() in needed]
 
 
-def _switched_off(agent: AgentFile) -> str:
-    lines = ("disable: true", "disabled: true", "enabled: false", "status: excluded")
-    present = {f"{key}: {value}".lower() for key, value in agent.entries if isinstance(value, str | bool)}
-    return next((line for line in lines if line in present), "")
+def _lost(reading: Reading) -> list[str]:
+    """The catalog's tools that it had in part, or on a condition."""
+    most = reading.host.read(reading.keys).most
+    if asks_to_read_only(reading.keys) or "inherit" in reading.barred:
+        return []
+    had = (tool for tool in TOOLS if tool in reading.host.tools.names and tool in most)
+    return [tool for tool in had if tool not in reading.tools and (tool in reading.barred or tool in PI_TOOLS)]
 
 
-def _rationale(needs: dict[str, str], off: str) -> str:
-    reasons = [f"It requires {need}: {evidence}." for need, evidence in list(needs.items())[:5]]
-    reasons += [f'Its author switched it off: "{off}".'] if off else []
-    alone = "No line of it calls for an orchestrator, another agent, a browser, an MCP server or a skill."
-    return " ".join([DRAFTED, *(reasons or [alone])])
+def _rationale(reading: Reading) -> str:
+    if reading.exclusions:
+        check = "" if reading.own_grant else " It has no tools: mend the file and import it again, or set them here."
+        return f"{DRAFTED} Excluded, as {'; and '.join(reading.exclusions[:5])}.{check}"
+    differs = f" It differs from its original: {'; '.join(reading.changes[:5])}." if reading.changes else ""
+    return f"{DRAFTED} Taken from an agent for {reading.host.name}.{differs}"
+
+
+def _notes(original: Original, name: str, reading: Reading, lost: list[str], files: list[str]) -> Iterator[str]:
+    host = reading.host
+    if not original.name.isascii():
+        yield f"`{original.name}` is written `{name}`"
+    if lost:
+        where = "on other hosts it lacks" if reading.own_grant else "it loses"
+        cannot = ", so it cannot change files" if {"edit", "write"} & set(lost) and not reading.tools.writes else ""
+        yield f"{where} {', '.join(lost)}, which it had only in part or on a condition{cannot}"
+    unknown = (word.removeprefix("tool:") for word in host.read(reading.keys).most if word.startswith("tool:"))
+    for word in unknown if isinstance(reading.keys.get("tools"), str | list) else ():
+        if spelt := host.tools.names.get(tool_named(word, HOSTS) or ""):
+            yield f"{host.name} has no tool `{word}`: did you mean `{spelt}`?"
+    if files:
+        yield f"its prompt needs files that no export carries: {', '.join(files)}"

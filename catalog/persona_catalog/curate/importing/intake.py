@@ -1,151 +1,169 @@
-"""Finding agent files, and filing each in a catalog folder without touching what is there."""
+"""Filing agents in a catalog folder. Nothing that its owner wrote there is touched."""
 
 import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from typing import Literal
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
-from persona_catalog.curate.importing.agent_file import NotAnAgentError, check_path, read_agent
+from persona_catalog.curate.importing.destination import Destination, Outcome, Result
 from persona_catalog.curate.importing.draft import Draft, draft_persona, to_slug
-from persona_catalog.curate.starter import catalog_file, create
+from persona_catalog.curate.importing.finding import AGENT_FOLDERS, Candidate, NotAnAgentError
+from persona_catalog.curate.importing.originals import Original, Originals
+from persona_catalog.curate.importing.records import UNSEALED, Record, digest, gains, sealed, whereabouts
+from persona_catalog.curate.importing.round_trip import differences
 from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.fields import MAX_NAME_LENGTH
-from persona_catalog.library.folder import CATALOG_FILE, check_count, read_folder, read_limited
-from persona_catalog.library.model import Persona
+from persona_catalog.library.grant import Grant
 from persona_catalog.library.persona_file import parse_persona
-from persona_catalog.problems import Problem, ProblemError
-
-_NOT_ENTERED = (".git", ".venv", "node_modules")
-_FINGERPRINT = re.compile(rb"fingerprint:[ '\"]*+([0-9a-f]{16})")
+from persona_catalog.problems import ProblemError
 
 
 @dataclass(frozen=True)
-class Source:
-    """A file, and the folder that its published path and its category are relative to."""
-
-    path: Path
-    root: Path
-    root_named: bool
-
-
-@dataclass(frozen=True)
-class Result:
+class _Arrival:
     source: str
-    outcome: Literal["imported", "duplicate", "skipped", "failed"]
-    name: str | None
-    message: str
+    name: str
+    path: str
+    category: str
+    draft: Draft
+    read: str
+    where: str
 
 
-def find_sources(paths: Iterable[Path], catalog: Path) -> list[Source]:
-    """The files at and below `paths`, in a fixed order. Links are followed, each folder once."""
-    seen = {os.path.realpath(catalog)}
-    found = ((file, path) for path in paths for file in _walk(path, seen))
-    return [Source(file, path.parent, False) if file == path else Source(file, path, True) for file, path in found]
+def import_agents(
+    candidates: Iterable[Candidate], destination: Destination, category: str | None, host: Host | None
+) -> list[Result]:
+    """One result for each agent, and for each file that holds none. All are read before any is filed."""
+    originals, seen = Originals(host), set[tuple[str, str]]()
+    found = [each for candidate in candidates for each in _arrivals(candidate, originals, category, seen)]
+    intake = _Intake(destination, [each for each in found if isinstance(each, _Arrival)])
+    return [each if isinstance(each, Result) else intake.file(each) for each in found]
 
 
-def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
+def _arrivals(
+    candidate: Candidate, originals: Originals, category: str | None, seen: set[tuple[str, str]]
+) -> Iterator[_Arrival | Result]:
+    source = str(candidate.path)
+    readers: list[Callable[[], Original]] = []
     try:
-        children = sorted(path.iterdir())
-    except OSError:
-        yield path  # a file, or something whose fault shows when it is read
-        return
-    if (real := os.path.realpath(path)) not in seen:
-        seen.add(real)
-        for child in children:
-            yield from () if child.name in _NOT_ENTERED else _walk(child, seen)
-
-
-class Intake:
-    """A catalog folder that is being added to. It need not exist yet, or be valid."""
-
-    def __init__(self, folder: Path, category: str | None = None) -> None:
-        files, problems = read_folder(folder) if folder.exists() else ({}, [])
-        if problems:
-            raise ProblemError(*problems)
-        self.folder, self.category = folder, category
-        self.has_catalog_file = files.pop(CATALOG_FILE, None) is not None
-        self.taken = {PurePosixPath(path).stem.lower(): content for path, content in files.items()}
-        self.known = {
-            found[1].decode(): name for name, content in self.taken.items() if (found := _FINGERPRINT.search(content))
-        }
-        self.repeats: Counter[str] = Counter()
-
-    def add(self, source: Source) -> Result:
-        """Import one file. Whatever is wrong with it is in the result."""
+        readers += originals.within(candidate)
+        yield from () if readers else [Result(source, "skipped", None, "not an agent: a config that defines none")]
+    except (NotAnAgentError, OSError, ProblemError) as error:
+        yield _not_imported(source, error)
+    for read in readers:
         try:
-            return self._add(source)
-        except NotAnAgentError as reason:
-            return Result(str(source.path), "skipped", None, str(reason))
-        except OSError as error:
-            message = f"{error.filename or source.path}: {error.strerror}. Check the path and its permissions."
-        except ProblemError as error:
-            first = error.problems[0]
-            message = f"{f'line {first.line}: ' if first.line else ''}{first.message}. {first.remedy}"
-        return Result(str(source.path), "failed", None, message)
+            original = read()
+            if (key := (os.path.realpath(original.file), original.name)) not in seen:
+                seen.add(key)  # a config and the file that it names are one agent
+                draft = draft_persona(original)
+                read_digest = digest([draft.name, draft.keys, draft.body])
+                place = candidate.published_path, category or _category(candidate)
+                yield _Arrival(source, original.name, *place, draft, read_digest, whereabouts(original))
+        except (NotAnAgentError, OSError, ProblemError) as error:
+            yield _not_imported(source, error)
 
-    def _add(self, source: Source) -> Result:
-        draft = draft_persona(read_agent(_read(source.path), source.path.absolute()), _published_path(source))
-        if name := self.known.get(draft.fingerprint):
-            return Result(str(source.path), "duplicate", name, "the catalog already has it")
-        content = draft.text().encode()
-        persona = _as_persona(content, draft)
-        with suppress(ProblemError, KeyError):
-            if _substance(_as_persona(self.taken[draft.name], draft)) == _substance(persona):
-                return Result(str(source.path), "duplicate", draft.name, "the catalog already has it")
-        check_count(len(self.taken) + 1, str(self.folder))
-        name = self._free_name(draft.name)
-        if not self.has_catalog_file:
-            create(self.folder / CATALOG_FILE, catalog_file("team"))
-            self.has_catalog_file = True
-        create(self.folder / (self.category or _category(source)) / f"{name}.md", content)
-        self.taken[name], self.known[draft.fingerprint] = content, name
-        renamed = [] if name == draft.name else [f"`{draft.name}` is taken by a persona that differs"]
-        return Result(str(source.path), "imported", name, "; ".join([*renamed, *draft.notes]))
+
+def _not_imported(source: str, error: NotAnAgentError | OSError | ProblemError) -> Result:
+    if isinstance(error, NotAnAgentError):
+        return Result(source, "skipped", None, str(error))
+    if isinstance(error, OSError):
+        message = f"{error.filename or source}: {error.strerror}. Check the path and its permissions."
+    else:
+        first = error.problems[0]
+        message = f"{f'line {first.line}: ' if first.line else ''}{first.message}. {first.remedy}"
+    return Result(source, "failed", None, message)
+
+
+class _Intake:
+    def __init__(self, destination: Destination, arrivals: list[_Arrival]) -> None:
+        self.destination, self.records = destination, destination.records
+        self.by_read = {record.fingerprint[0]: record for record in self.records.values()}
+        self.by_where = {record.fingerprint[1]: record for record in self.records.values()}
+        self.by_stem: dict[str, list[Record]] = {}
+        for record in self.records.values():
+            for name in {record.name, re.sub(r"-\d+$", "", record.name)}:
+                self.by_stem.setdefault(name, []).append(record)
+        # A persona that an unchanged file still stands behind is no other file's to update.
+        self.claimed = {self.by_read[each.read].name for each in arrivals if each.read in self.by_read}
+        self.wheres = {each.where for each in arrivals}
+        self.repeats: dict[str, int] = {}
+
+    def file(self, arrival: _Arrival) -> Result:
+        try:
+            return self._file(arrival)
+        except (OSError, ProblemError) as error:
+            return _not_imported(arrival.source, error)
+
+    def _file(self, arrival: _Arrival) -> Result:
+        draft, twin = arrival.draft, self.by_read.get(arrival.read)
+        earlier = self._earlier(arrival, twin)
+        if not twin and (namesake := self.records.get(draft.name)) and namesake.says_the_same(draft):
+            twin = namesake
+        if earlier and not earlier.is_unedited:
+            if not self._is_unchanged(earlier, draft):
+                remedy = f"Carry the change over by hand, or delete {earlier.path} and import again."
+                return Result(arrival.source, "failed", earlier.name, f"it changed, and so did its persona. {remedy}")
+            twin, earlier = earlier, None
+        if twin and not earlier:
+            return self._result(arrival, "duplicate", twin, ["the catalog already has it"])
+        name = earlier.name if earlier else self._free_name(draft.name)
+        content = sealed(draft.text(arrival.path, f"{arrival.read}-{arrival.where}-{UNSEALED}").encode())
+        try:
+            parse_persona(content, name, "", name, HOSTS)
+        except ProblemError as error:
+            raise ProblemError(replace(error.problems[0], line=None)) from None
+        record = self.destination.put(earlier.path if earlier else f"{arrival.category}/{name}.md", content)
+        self.by_read[arrival.read] = record
+        self.claimed.add(name)
+        renamed = [] if earlier or name == draft.name else [f"`{draft.name}` is taken by a persona that differs"]
+        notes = [*renamed, *(gains(earlier, record) if earlier else ()), *draft.notes]
+        return self._result(arrival, "updated" if earlier else "imported", record, notes)
+
+    def _earlier(self, arrival: _Arrival, twin: Record | None) -> Record | None:
+        """The persona that an earlier version of this file became."""
+        record = self.by_where.get(arrival.where)
+        if record and record.name not in self.claimed:
+            return record
+        for record in () if twin else self.by_stem.get(arrival.draft.name, []):
+            persona, where = record.persona, record.fingerprint[1]
+            if not persona or record.name in self.claimed or where in self.wheres or not record.came_from(arrival.path):
+                continue
+            # From a folder of another name it may be a new download, or another team's agent.
+            same_kind = PurePosixPath(record.path).parent.name == arrival.category
+            if not where or (same_kind and persona.description == arrival.draft.keys["description"]):
+                return record
+        return None
+
+    @staticmethod
+    def _is_unchanged(record: Record, draft: Draft) -> bool:
+        """As far as a record of version 0.1 can tell."""
+        persona = record.persona
+        if record.fingerprint[1] or not persona or persona.tools.beyond(draft.reading.tools | Grant.of(["ls"])):
+            return False
+        return record.was_first_made_from(draft.keys["description"], draft.body)
+
+    def _result(self, arrival: _Arrival, outcome: Outcome, record: Record, notes: list[str]) -> Result:
+        reading = arrival.draft.reading
+        if record.persona and record.fingerprint[0] == arrival.read and record.is_unedited:
+            differs = differences(reading, record.persona, self.destination.naming)
+        else:
+            differs = ["its persona was edited"]
+        message = "; ".join(notes)
+        return Result(arrival.source, outcome, record.name, message, reading.host.id, arrival.name, tuple(differs))
 
     def _free_name(self, wanted: str) -> str:
         name = wanted
-        while name in self.taken:
-            self.repeats[wanted] += 1
-            name = f"{wanted[: MAX_NAME_LENGTH - 6].rstrip('-')}-{self.repeats[wanted] + 1}"
+        while name in self.records:
+            self.repeats[wanted] = self.repeats.get(wanted, 1) + 1
+            name = f"{wanted[: MAX_NAME_LENGTH - 6].rstrip('-')}-{self.repeats[wanted]}"
         return name
 
 
-def _read(path: Path) -> bytes:
-    path.stat()
-    if path.is_dir():
-        raise ProblemError(Problem(str(path), None, "cannot read the folder", "Check its permissions."))
-    check_path(path.absolute())
-    if not path.is_file():
-        raise NotAnAgentError("not a regular file")
-    return read_limited(path)
-
-
-def _as_persona(content: bytes, draft: Draft) -> Persona:
-    return parse_persona(content, draft.name, "", draft.name, HOSTS)
-
-
-def _substance(persona: Persona) -> tuple[object, ...]:
-    """What tells two personas of one name apart, even after `source` was tidied away."""
-    return persona.description, persona.tools, persona.body
-
-
-def _published_path(source: Source) -> str:
-    """Never anything above the folder that was named, which could show a user's name."""
-    return os.fsencode(source.path.relative_to(source.root).as_posix()).decode(errors="replace")
-
-
-def _category(source: Source) -> str:
+def _category(candidate: Candidate) -> str:
     """The nearest folder, up to the one named, that says something: not `.claude`, `agents` or a leading `01-`."""
-    below = source.path.relative_to(source.root).parent.parts
-    for part in reversed(below or [source.root.name if source.root_named else ""]):
-        if not part.startswith(".") and (slug := to_slug(re.sub(r"^\d+[-_. ]", "", part))) not in (
-            "",
-            "agent",
-            "agents",
-        ):
+    below = candidate.path.relative_to(candidate.root).parent.parts
+    for part in reversed(below or [candidate.root.name if candidate.root_named else ""]):
+        if not part.startswith(".") and (slug := to_slug(re.sub(r"^\d+[-_. ]", "", part))) not in ("", *AGENT_FOLDERS):
             return slug
     return "general"

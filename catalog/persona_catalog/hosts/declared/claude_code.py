@@ -19,8 +19,8 @@ from persona_catalog.hosts.declaration import (
 )
 from persona_catalog.hosts.dialects import YAML, Entries
 from persona_catalog.hosts.native import Key, Listed
-from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word, without
-from persona_catalog.library.grant import Bounds, Grant
+from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word, names_in, without
+from persona_catalog.library.grant import CHANGERS, Bounds, Grant
 
 _COMMANDS = (
     "add-dir auto-mode-setup claude-api code-review deep-research fewer-permission-prompts install-github-app "
@@ -29,7 +29,12 @@ _COMMANDS = (
     "workflow-authoring"
 )
 _MCP = re.compile(r"mcp__([\w.-]+?)(?:__([\w.-]+|\*))?")
-_HARMLESS = "TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate EnterPlanMode ExitPlanMode"
+_HARMLESS = """
+    TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate EnterPlanMode ExitPlanMode
+    ToolSearch BashOutput TaskOutput
+"""
+_DELEGATING = "Agent Task SendMessage TeamCreate TeamDelete"
+_SPACES = re.compile(r"(\([^)]*+\)?)|\s")
 
 _TOOLS = Toolset(
     {
@@ -42,10 +47,12 @@ _TOOLS = Toolset(
         "web_fetch": "WebFetch",
         "web_search": "WebSearch",
     },
-    aliases={"*": "inherit", "Agent": "delegation", "Task": "delegation", "Skill": "skills"}
+    aliases={"*": "inherit", "mcp__*": "mcp:*", "Skill": "skills", "SlashCommand": "skills"}
+    | dict.fromkeys(_DELEGATING.split(), "delegation")
     | dict.fromkeys(_HARMLESS.split(), ""),
     partial={
         "LS": "ls",
+        "LSP": "read",
         "NotebookRead": "read",
         "MultiEdit": "edit",
         "NotebookEdit": "edit",
@@ -63,7 +70,15 @@ def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
 
 
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
-    return without(_TOOLS.read_list(keys), _TOOLS.read(keys.get("disallowedTools")))
+    lists = {key: _words(keys[key]) for key in ("tools", "disallowedTools") if key in keys}
+    least, most = without(_TOOLS.read_list(lists), _TOOLS.read(lists.get("disallowedTools")))
+    # The user's own rules can override `plan`, but its author meant it.
+    return Bounds(least - CHANGERS if keys.get("permissionMode") == "plan" else least, most)
+
+
+def _words(listed: Any) -> list[str]:
+    """A space parts two names as a comma does."""
+    return [_SPACES.sub(lambda found: found[1] or ",", name) for name in names_in(listed)]
 
 
 HOST = Host(
@@ -84,8 +99,8 @@ HOST = Host(
         "memory": Key("power", adds=("read", "edit", "write")),
         "maxTurns": Key(type=NonNegativeInt),
         "skills": Key(type=Listed),
-        "background": Key(type=bool),
-        **dict.fromkeys(("model", "effort", "color", "isolation"), Key()),
+        **dict.fromkeys(("background", "omitClaudeMd"), Key(type=bool)),
+        **dict.fromkeys(("model", "effort", "color", "isolation", "initialPrompt"), Key()),
     },
     # Cursor reads this folder too, and `readonly` is the only limit that it knows.
     extras=lambda grant: {} if grant.changes_things else {"readonly": True},

@@ -7,7 +7,7 @@ from persona_catalog.hosts import workflow_files
 from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Vendor, WorkflowFile, levels, same_keys
 from persona_catalog.hosts.dialects import Dialect, Entries, read_toml, toml
 from persona_catalog.hosts.native import Key
-from persona_catalog.hosts.toolset import Toolset, is_off
+from persona_catalog.hosts.toolset import Toolset, is_off, is_on
 from persona_catalog.library.grant import PI_TOOLS, READERS, Bounds, Grant
 
 _COMMANDS = "create-statusline match-settings-to-the-task openai-docs review-agent skill-creator skill-installer"
@@ -22,12 +22,13 @@ def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
 
 
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
-    features = keys.get("features")
-    tools = _PATCH if isinstance(features, dict) and is_off(features.get("shell_tool")) else _PATCH | _SHELL
+    features = keys["features"] if isinstance(keys.get("features"), dict) else {}
+    tools = _PATCH if is_off(features.get("shell_tool")) else _PATCH | _SHELL
     search = Grant.of([] if keys.get("web_search") == "disabled" else ["web_search"])
     # A child ignores `sandbox_mode`, but its author meant it.
     least = tools - _PATCH - Grant.of(["bash"]) if keys.get("sandbox_mode") == "read-only" else tools
-    return Bounds(least, tools | search | Grant.of(("mcp:*", "delegation")))
+    switched_on = (f"set:features.{name}=true" for name in features if is_on(features[name]))
+    return Bounds(least, tools | search | Grant.of(("mcp:*", "delegation", *switched_on)))
 
 
 HOST = Host(
@@ -45,8 +46,10 @@ HOST = Host(
         "sandbox_mode": Key("grant"),
         "web_search": Key("grant"),
         "features": Key("grant", dict[str, bool]),
+        "approval_policy": Key("power", safe=("untrusted", "on-request")),
         "nickname_candidates": Key(type=list[str]),
         **dict.fromkeys(("model", "model_reasoning_effort", "model_reasoning_summary", "model_verbosity"), Key()),
+        **dict.fromkeys(("personality", "service_tier"), Key()),
     },
     tools=Toolset(
         # `exec` runs a script, from which the shell, `apply_patch` and the tools of MCP servers are called.

@@ -12,14 +12,46 @@ from persona_catalog.hosts.declaration import (
     same_keys,
 )
 from persona_catalog.hosts.dialects import YAML
-from persona_catalog.hosts.native import Key, Listed
+from persona_catalog.hosts.native import Key, Listed, Switch
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
 
 _COMMANDS = (
     "add-dir allow-all collect-debug-logs customize-cloud-agent github-pr-media keep-alive list-dirs "
     "reset-allowed-tools rubber-duck security-review terminal-setup"
 )
-_GROUPS = ("read", "search", "edit", "execute", "web", "vscode", "agent")
+_GROUPS = ("read", "search", "edit", "execute", "web", "vscode", "agent", "runcommands", "runtasks", "runnotebooks")
+# Each grant with the names that give it: Copilot CLI's, Claude Code's, and VS Code's with and without their group.
+_ALIASES = {
+    "inherit": "*",
+    "read": "view NotebookRead read/readFile",
+    "read grep find": "search/codebase",
+    "grep": "grep rg search/textSearch",
+    "find": "glob search/fileSearch",
+    "ls": "search/listDirectory",
+    "bash": "shell bash powershell runCommands execute/runInTerminal runCommands/runInTerminal",
+    "edit write": "write MultiEdit apply_patch edit/editFiles",
+    "write": "create edit/createFile",
+    "web_fetch": "WebFetch web_fetch web/fetch",
+    "web_search": "WebSearch web_search",
+    "delegation": "agent task custom-agent agent/runSubagent",
+    "skills": "skill",
+    "": "todo todos TodoWrite think vscode/vscodeAPI",
+}
+# Tools of VS Code's that Copilot CLI ignores, or that do a part of what one of ours does.
+_PARTIAL = {
+    "read": "read/* read/problems read/terminalLastCommand read/terminalSelection read/getTaskOutput "
+    "read/getNotebookSummary read/readNotebookCellOutput runCommands/terminalLastCommand runCommands/terminalSelection "
+    "execute/getTerminalOutput execute/getTaskOutput execute/testFailure",
+    "grep find": "search/* search/usages search/changes search/searchResults findTestFiles",
+    "bash": "execute/*",
+    "edit write": "edit/* NotebookEdit edit/editNotebook edit/createDirectory edit/createJupyterNotebook new",
+    "web_fetch web_search": "web/* web/githubRepo vscode/openSimpleBrowser",
+    "ask_user": "ask_user vscode/askQuestions",
+}
+_SWITCHES = """
+    include-custom-instructions user-invocable user-invokable disable-model-invocation infer
+    deferred-tool-loading strict-tools-list
+"""
 _UNFOLDS = {
     "read": ("view",),
     "search": ("grep", "glob"),
@@ -27,6 +59,11 @@ _UNFOLDS = {
     "edit": ("edit", "create"),
     "web": ("web_fetch", "web_search"),
 }
+
+
+def _by_name(table: dict[str, str]) -> dict[str, str]:
+    named = [(name, grant) for grant, names in table.items() for name in names.split()]
+    return {name.partition("/")[2]: grant for name, grant in named if "/" in name and "*" not in name} | dict(named)
 
 
 def _mcp_tool(name: str) -> str | None:
@@ -46,8 +83,8 @@ _TOOLS = Toolset(
         "web_fetch": "web",
         "web_search": "web",
     },
-    aliases={"*": "inherit", "view": "read", "shell": "bash", "rg": "grep", "agent": "delegation", "todo": ""}
-    | {"fetch": "web_fetch", "codebase": "read grep find", "edit/editFiles": "edit write"},
+    aliases=_by_name(_ALIASES),
+    partial=_by_name(_PARTIAL),
     spell_other=lambda word: (parts := mcp_parts(word)) and _mcp_tool(name := "/".join(parts)) and name,
     read_other=_mcp_tool,
     any_case=True,
@@ -71,8 +108,10 @@ HOST = Host(
         "tools": Key("grant", Listed),
         "model": Key(type=Listed),
         "skills": Key(type=Listed),
-        "reasoning-effort": Key(),
-        "include-custom-instructions": Key(type=bool),
+        "agents": Key(type=Listed),  # narrows whom it may call, if its tools let it call any
+        "handoffs": Key(type=list[dict[str, Switch]]),
+        **dict.fromkeys(("reasoning-effort", "argument-hint", "target"), Key()),
+        **dict.fromkeys(_SWITCHES.split(), Key(type=bool)),
     },
     extras=lambda grant: {"include-custom-instructions": True},  # or it hides AGENTS.md from the child
     tools=_TOOLS,

@@ -1,6 +1,7 @@
 """Google's Gemini CLI."""
 
 import re
+from typing import Literal
 
 from pydantic import PositiveInt
 
@@ -62,6 +63,7 @@ HOST = Host(
     keys=same_keys("name", "description", "tools", "model", "max_turns"),
     native={
         "tools": Key("grant", list[str]),
+        "kind": Key(type=Literal["local"]),
         "temperature": Key(type=float),
         **dict.fromkeys(("max_turns", "timeout_mins"), Key(type=PositiveInt)),
         **dict.fromkeys(("model", "display_name"), Key()),

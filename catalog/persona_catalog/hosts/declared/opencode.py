@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from persona_catalog.hosts import workflow_files
 from persona_catalog.hosts.complement import complement, let_through
@@ -13,7 +13,7 @@ from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Wo
 from persona_catalog.hosts.dialects import YAML, Entries
 from persona_catalog.hosts.native import Key
 from persona_catalog.hosts.toolset import Toolset, is_on, mcp_parts, mcp_word
-from persona_catalog.library.grant import Bounds, Grant
+from persona_catalog.library.grant import READERS, Bounds, Grant
 
 Action = Literal["allow", "ask", "deny"]
 
@@ -24,6 +24,8 @@ _NAMES = same_keys("read", "grep", "bash", "edit") | {
     "web_search": "websearch",
 }
 _BUILT_IN = tuple(dict.fromkeys((*_NAMES.values(), "question", "task", "skill", "todowrite")))
+_MISNAMED = dict.fromkeys(("write", "patch", "multiedit", "apply_patch"), "edit")
+_COLOR = r"^(#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info)$"
 _MCP = re.compile(r"([\w-]+)_\*|([^_*?]+)_([\w-]+)")
 
 _TOOLS = Toolset(
@@ -94,7 +96,20 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     # `alpha_*` also takes the tools of a server named `alpha_x`, and an `allow` overrides the user's own `deny`.
     most |= Grant.of(f"mcp:{name}" for name in possible if name.endswith("_*") and name != "*_*")
     most |= Grant.of(f"set:permission.{pattern}=allow" for pattern, rule in rules if "allow" in str(rule))
-    return Bounds(least, most)
+    return Bounds(least - _meant_away(keys, rules), most)
+
+
+def _meant_away(keys: Mapping[str, Any], rules: list[tuple[str, Any]]) -> Grant:
+    """What a file's author took for a limit though OpenCode does not, and servers that are allowed only in part."""
+    limited = [name for name, rule in rules if rule != "allow" and name not in _BUILT_IN]
+    away = _TOOLS.read([_MISNAMED.get(name.lower(), name.lower()) for name in limited if "*" not in name]).most
+    servers = (name.removesuffix("_*") for name, rule in rules if name.endswith("_*") and rule == "allow")
+    away |= Grant.of(f"mcp:{server}" for server in servers if any(name.startswith(f"{server}_") for name in limited))
+    switches = keys.get("tools")
+    if isinstance(switches, dict) and switches and all(map(is_on, switches.values())) and "*" not in dict(rules):
+        allowed = _TOOLS.read([name for name, rule in rules if rule == "allow"]).most
+        away |= _TOOLS.every - allowed - Grant.of(READERS)
+    return away
 
 
 def _write_thinking(level: str, model: str | None) -> Entries:
@@ -121,10 +136,11 @@ HOST = Host(
         "permission": Key("grant", Action | dict[str, Action | dict[str, Action]]),
         "tools": Key("grant", dict[str, bool]),
         "mode": Key(type=Literal["subagent", "primary", "all"]),
-        "steps": Key(type=PositiveInt),
+        **dict.fromkeys(("steps", "maxSteps"), Key(type=PositiveInt)),
+        "color": Key(type=Annotated[str, Field(pattern=_COLOR)]),  # any other stops OpenCode from starting
         "hidden": Key(type=bool),
         **dict.fromkeys(("temperature", "top_p"), Key(type=float)),
-        **dict.fromkeys(("model", "variant", "reasoningEffort"), Key()),
+        **dict.fromkeys(("model", "variant", "reasoningEffort", "reasoningSummary", "textVerbosity"), Key()),
     },
     extras=lambda grant: {"mode": "subagent"},
     tools=_TOOLS,

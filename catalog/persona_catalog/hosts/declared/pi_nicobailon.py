@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from pydantic import NonNegativeInt
+
 from persona_catalog.hosts import pi
 from persona_catalog.hosts.declaration import Delegation, Skills, same_keys
 from persona_catalog.hosts.dialects import Entries
-from persona_catalog.hosts.native import Key
-from persona_catalog.hosts.toolset import Toolset, mcp_parts, names_in
+from persona_catalog.hosts.native import Key, Switch
+from persona_catalog.hosts.toolset import Toolset, mcp_parts, names_in, without
 from persona_catalog.library.grant import Bounds, Grant
+
+_SWITCHES = "inheritProjectContext inheritGlobalContext inheritSkills advertise async fast defaultProgress interactive"
 
 _TOOLS = Toolset(
     pi.NAMES,
@@ -23,11 +27,12 @@ _TOOLS = Toolset(
 
 
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
-    if "tools" not in keys:
-        return pi.defaults()
-    least, most = _TOOLS.read(keys["tools"])
+    listed = _TOOLS.read(keys["tools"]) if "tools" in keys else pi.defaults()
+    least, most = without(listed, _TOOLS.read(keys.get("excludeTools")))
     # It gives a child only the path of a skill, and `read` to open it.
-    return Bounds(least, most | Grant.of(["read"]) if most and names_in(keys.get("skills")) else most)
+    return Bounds(
+        least, most | Grant.of(["read"]) if most and names_in(keys.get("skills") or keys.get("skill")) else most
+    )
 
 
 def _write_skills(skills: Skills) -> Entries:
@@ -43,8 +48,16 @@ HOST = pi.pi_host(
     keys=same_keys("name", "description", "tools", "model", "thinking", "skills"),
     native={
         "tools": Key("grant"),
-        **dict.fromkeys(("inheritProjectContext", "inheritSkills", "advertise"), Key(type=bool)),
-        **dict.fromkeys(("model", "thinking", "skills", "systemPromptMode"), Key()),
+        "excludeTools": Key("grant"),
+        "allowNestedSubagents": Key("power", bool, adds=("delegation",), safe=("false",)),
+        "defaultContext": Key("power", safe=("fresh",)),
+        "output": Key("power", Switch, safe=("false",)),  # the extension writes the report to this file
+        "defaultReads": Key("power"),
+        "thinking": Key(type=Switch),
+        **dict.fromkeys(("timeoutMs", "toolTimeoutMs", "maxSubagentDepth"), Key(type=NonNegativeInt)),
+        **dict.fromkeys(_SWITCHES.split(), Key(type=bool)),
+        **dict.fromkeys(("model", "skills", "skill", "systemPromptMode", "outputMode", "acceptanceRole"), Key()),
+        **dict.fromkeys(("aliases", "allowedAgents"), Key()),
     },
     extras=lambda grant: {"inheritProjectContext": True, "advertise": True},
     tools=_TOOLS,

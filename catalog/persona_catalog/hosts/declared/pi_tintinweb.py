@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt
 from persona_catalog.hosts import pi
 from persona_catalog.hosts.declaration import FIELDS, Delegation, Turns, same_keys
 from persona_catalog.hosts.dialects import Entries
-from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.native import Key, Switch
 from persona_catalog.hosts.toolset import Toolset, is_off, is_on, names_in, without
 from persona_catalog.library.grant import PI_TOOLS, Bounds, Grant
 
@@ -58,14 +58,16 @@ HOST = pi.pi_host(
     native={
         "tools": Key("grant"),
         "disallowed_tools": Key("grant"),
-        "extensions": Key("grant", bool | str),
+        "extensions": Key("grant", Switch),
+        "exclude_extensions": Key("grant"),
         "isolated": Key("grant", bool),
         "memory": Key("power", adds=("read",)),
         "inherit_context": Key("power", bool, safe=("false",)),
         "max_turns": Key(type=NonNegativeInt),
-        "run_in_background": Key(type=bool),
-        "skills": Key(type=bool | str),
-        **dict.fromkeys(("model", "thinking", "prompt_mode", "display_name", "isolation"), Key()),
+        "allowed_subagents": Key("power", Switch, adds=("delegation",), safe=("false", "none")),
+        **dict.fromkeys(("run_in_background", "persist_session", "output_transcript"), Key(type=bool)),
+        "skills": Key(type=Switch),
+        **dict.fromkeys(("model", "thinking", "prompt_mode", "display_name", "isolation", "color"), Key()),
     },
     extras=lambda grant: {"prompt_mode": "append"},  # or it hides AGENTS.md from the child
     tools=_TOOLS,

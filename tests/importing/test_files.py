@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from persona_catalog.library import folder
-from tests.curate.helpers import agent, import_files, import_one, personas
+from tests.importing.helpers import agent, import_files, import_one, personas
 from tests.support import COMMAND, persona_text, run, snapshot, write_catalog, write_files
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -28,7 +28,7 @@ PLAIN = "---\nname: checker\ndescription: Vérifie tout.\ntools: Read, Grep\n---
 )
 def test_a_file_means_the_same_however_it_was_saved(saved):
     persona = import_one(saved)
-    assert (persona.name, persona.description, persona.tools) == ("checker", "Vérifie tout.", ("read", "grep"))
+    assert (persona.name, persona.description, tuple(persona.tools)) == ("checker", "Vérifie tout.", ("read", "grep"))
     assert persona.body == "One.\n\n---\n\n  Two."
 
 
@@ -47,7 +47,7 @@ def test_a_file_means_the_same_however_it_was_saved(saved):
 )
 def test_a_description_that_is_not_yaml_is_kept_whole(description):
     persona = import_one(agent("tools: Read").replace("Helps.", description))
-    assert (persona.description, persona.tools) == (" ".join(description.split()), ("read",))
+    assert (persona.description, tuple(persona.tools)) == (" ".join(description.split()), ("read",))
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,10 @@ def test_a_description_that_is_not_yaml_is_kept_whole(description):
         ("'QA: Build/Release'", "a.agent.md", "qa-build-release"),
         ("", "Code_Helper.agent.md", "code-helper"),
         ("Réviseur C++", "a.md", "reviseur-cpp"),
-        ("审查", "审查.md", "agent"),
+        ("审查", "审查.md", "shen-cha"),
+        ("Ревьюер кода", "a.md", "revyuer-koda"),
+        ("🔍", "finder.md", "finder"),
+        ("Aux", "a.md", "aux-agent"),
         ("../../escape", "a.md", "escape"),
         ("changelog", "changelog.md", "changelog-agent"),
         ("x" * 200, "a.md", "x" * 80),
@@ -75,73 +78,44 @@ def test_categories_come_from_folders():
     assert categories == {"a": "core-work", "b": "ops", "helper": "general", "d": "my-own"}
 
 
-SECRETS = """\
-model: haiku
-color: hunter2
-tools: Read, Teleport, Bash(curl -H "Authorization hunter2"), https://hunter2@example.invalid/mcp
-mcpServers:
-  - tracker:
-      env: {TOKEN: hunter2}
-$api/key: hunter2"""
+def test_the_report_gives_a_transliterated_name_as_it_was():
+    assert "`Ревьюер` is written `revyuer`" in import_files({"a.md": agent(name="Ревьюер")})["a.md"]["message"]
+    assert personas()["revyuer"].source["name"] == "Ревьюер"
 
 
-@pytest.mark.parametrize("description", ["Helps.", "Use when: invalid", "Use when: an <example is left open"])
-def test_source_names_what_was_dropped_and_repeats_no_value(description, project):
-    text = (
-        agent(SECRETS)
-        .replace("Helps.", description)
-        .replace("model: haiku\ncolor: hunter2", "color: hunter2\nmodel: haiku")
-    )
-    write_files(project, {"source/ops/a.md": text})
-    output = run("import", project / "source").output
-    source = dict(personas()["helper"].source)
-    assert source.pop("fingerprint")
-    assert source == {
-        "path": "ops/a.md",
-        "model": "haiku",
-        "dropped_tools": ["...", "Bash(...)", "Teleport"],
-        "dropped_keys": ["$api/key", "color", "mcpServers"],
-    }
-    assert all(word in output for word in ("haiku", "color", "Teleport"))
-    assert "hunter2" not in output + str(snapshot(Path("personas")))
+def test_a_line_that_calls_for_an_orchestrator_is_a_warning_and_no_exclusion():
+    assert import_one(agent("tools: Read", "1. Query context manager for the goals")).included
+    assert "relies on `orchestrator`" in run("check").output
 
 
-def test_codex_tables_are_named_and_not_copied():
-    text = 'name = "a"\ndeveloper_instructions = """\nLook.\n"""\n[mcp_servers.docs]\nurl = "https://x.invalid/hunter2"'
-    persona = import_one(text, "a.toml")
-    assert (persona.body, persona.requires, persona.source["dropped_keys"]) == ("Look.", ("mcp:docs",), ["mcp_servers"])
-    assert "hunter2" not in str(snapshot(Path("personas")))
+def test_import_and_check_name_the_files_that_a_prompt_needs():
+    body = "Follow ${CLAUDE_PLUGIN_ROOT}/guides/voice.md, ../guides/terms.md and scripts/lint.py. Fix src/app.py."
+    rows = import_files({"kit/agents/a.md": agent("tools: Read", body), "kit/scripts/lint.py": ""})
+    for report in (rows["kit/agents/a.md"]["message"], run("check").output):
+        assert "${CLAUDE_PLUGIN_ROOT}/guides/voice.md, ../guides/terms.md, scripts/lint.py" in report
+        assert "src/app.py" not in report
 
 
 @pytest.mark.parametrize(
-    ("head", "body", "requires", "quoted"),
-    [
-        (
-            "",
-            "Start.\n1. Query context manager for the goals",
-            ("orchestrator",),
-            'line 8 of the original says "1. Query',
-        ),
-        ("", "Load the `slides` skill first.", ("skill:slides",), "Load the `slides` skill first."),
-        ("", "Delegate the fix to the bug-fixer agent.", ("orchestrator",), "bug-fixer"),
-        ("tools: Read, mcp__issue_db__find", "Look.", ("mcp:issue_db",), "mcp__issue_db__find"),
-        ("tools: ['github/*']", "Look.", ("mcp:github",), "github/*"),
-        ("tools: browser_navigate", "Look.", ("browser",), "browser_navigate"),
-        ("skills: [slides]", "Look.", ("skill:slides",), "slides"),
-        ("disable: true", "Look.", (), "disable: true"),
-    ],
+    "head",
+    ["tools: Read, Edit(src/**)", "tools: Read, Edit\nhooks: {PreToolUse: [{matcher: Edit}]}"],
 )
-def test_an_exclusion_is_drafted_from_evidence(head, body, requires, quoted):
-    persona = import_one(agent(head, body))
-    assert (persona.status, persona.requires) == ("excluded", requires)
-    assert persona.rationale.startswith("Drafted")
-    assert quoted in persona.rationale
+def test_a_coder_that_became_read_only_is_reported(head):
+    assert "cannot change files" in import_files({"a.md": agent(head)})["a.md"]["message"]
+    assert "cannot change files" in run("check").output
 
 
-def test_a_self_contained_agent_is_drafted_as_included():
-    persona = import_one(agent("tools: Read, TodoWrite", "You build MCP servers, and mentor team skills."))
-    assert (persona.status, persona.requires) == ("included", ())
-    assert persona.rationale.startswith("Drafted")
+def test_check_reports_a_prompt_that_names_a_tool_of_one_host():
+    import_one(agent("tools: Read, CronCreate", "Schedule it with CronCreate."))
+    assert "`CronCreate`, which it has only on claude-code" in run("check").output
+
+
+def test_a_new_catalog_has_an_id_and_the_same_input_gives_the_same_bytes(project):
+    write_files(project, {"one/a.md": agent(), "two/a.md": agent(name="other")})
+    for source, catalog in (("one", "x"), ("one", "deep/y"), ("two", "z")):
+        run("import", source, "--catalog", catalog)
+    assert snapshot(Path("x")) == snapshot(Path("deep/y"))
+    assert b"\nid: team-" in Path("x/catalog.yml").read_bytes() != Path("z/catalog.yml").read_bytes()
 
 
 def test_repeats_are_one_persona_and_namesakes_are_several():
@@ -151,18 +125,6 @@ def test_repeats_are_one_persona_and_namesakes_are_several():
         ("duplicate", "helper"),
         ("imported", "helper-2"),
     ]
-
-
-def test_importing_again_adds_nothing_even_after_edits():
-    files = {"a/x.md": agent(), "b/x.md": agent("tools: Read"), "c/y.md": agent(name="other")}
-    import_files(files)
-    edited = Path("personas/b/helper-2.md").rename("personas/b/renamed.md")
-    edited.write_text(edited.read_text().replace("Report", "Tell"))
-    tidied = Path("personas/c/other.md")
-    tidied.write_text(tidied.read_text().replace("fingerprint", "note"))
-    before = snapshot(Path("personas"))
-    assert [row["name"] for row in import_files(files).values()] == ["helper", "renamed", "other"]
-    assert snapshot(Path("personas")) == before
 
 
 def test_an_existing_catalog_is_left_as_it_is_even_if_invalid():
@@ -177,14 +139,24 @@ OTHERS = {
     "logo.png": (b"\x89PNG", "skipped", "not a .md"),
     "pyproject.toml": ("[project]\nname = 'x'", "skipped", "developer_instructions"),
     ".claude/commands/ship.md": (agent(), "skipped", "`commands` folder"),
+    ".claude/commands/agents/list.md": (agent(), "skipped", "`commands` folder"),
+    ".claude/agent-memory/helper/notes.md": (agent(), "skipped", "`agent-memory` folder"),
+    ".claude/projects/x/memory/notes.md": (agent(), "skipped", "`projects` folder"),
+    "copied-note.md": (agent("type: feedback"), "skipped", "memory note"),
+    "agents/kit/commands/ship.md": (agent("model: opus"), "skipped", "`commands` folder"),
+    "docs/oncall.md": (agent(), "skipped", "no frontmatter"),
+    "post.md": ("---\ntitle: Hello\ndescription: A post.\n---\nText.", "skipped", "no frontmatter"),
+    "site/config.toml": ("[agents]\nmax_threads = 4", "skipped", "defines none"),
+    "kit/SKILL.md": (agent(), "skipped", "skill"),
+    "kit/extra/part.md": (agent(), "skipped", "part of a skill"),
     "skills/x/SKILL.md": (agent(), "skipped", "skill"),
     "open.md": ("---\nname: a\ntools: Read\nLook.", "failed", "not closed"),
     "empty.md": (agent(body=""), "failed", "the prompt is empty"),
     "utf16.md": (agent().encode("utf-16"), "failed", "not UTF-8"),
     "large.md": (agent(body="x" * 2**20), "failed", "1 MiB"),
-    "broken.toml": ("name = ", "failed", "invalid TOML"),
-    "deep.toml": ("a = " + "[" * 5000, "failed", "too deeply"),
-    "dotted.toml": ("a" + ".a" * 5000 + " = 1", "failed", "too deeply"),
+    "agents/broken.toml": ("name = ", "failed", "invalid TOML"),
+    "agents/deep.toml": ("a = " + "[" * 5000, "failed", "too deeply"),
+    "agents/dotted.toml": ("a" + ".a" * 5000 + " = 1", "failed", "too deeply"),
     "readme-writer.md": (agent(), "imported", ""),
 }
 
@@ -193,7 +165,7 @@ def test_every_file_gets_an_outcome_and_a_bad_one_stops_nothing():
     rows = import_files({path: content for path, (content, _, _) in OTHERS.items()})
     assert {path: row["outcome"] for path, row in rows.items()} == {path: case[1] for path, case in OTHERS.items()}
     assert [path for path, row in rows.items() if OTHERS[path][2] not in row["message"]] == []
-    assert all(list(row) == ["source", "outcome", "name", "message"] for row in rows.values())
+    assert all(list(row) == ["source", "outcome", "name", "message", "host", "original_name", "differences"] for row in rows.values())
     assert list(personas()) == ["helper"]
 
 

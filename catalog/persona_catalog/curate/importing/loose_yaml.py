@@ -10,7 +10,6 @@ from persona_catalog.problems import ProblemError
 
 _KEY = re.compile(r"""["']?([\w$@][\w .@/-]{0,60}?)["']?[ \t]*+[:=\uff1a](?!//)""")
 _SPEAKERS = ("user", "assistant", "context", "example", "examples", "commentary")
-_LIMIT = re.compile(r"[ \t]*+([\w-]{0,12}tools?|permissions?(mode)?|read[_-]?only)[ \t]*+:", re.IGNORECASE)
 
 
 class Unparsed(str):
@@ -31,11 +30,9 @@ def _chunks(text: str) -> Iterator[tuple[str, list[str]]]:
     key, lines, in_example = "", [""], False
     last_example_end = text.count("\n", 0, max(0, text.rfind("</example")))
     for number, line in enumerate(text.split("\n")):
-        # A limit that slipped under a line of text by one stray space is still a limit.
-        stray = key.lower() in ("", "name", "description", "model", "color") and _LIMIT.match(line)
-        match = _KEY.match(line := line.lstrip() if stray else line)
+        match = _KEY.match(line := line if key else line.lstrip())
         spoken = match and key.lower() == "description" and (in_example or match[1].lower() in _SPEAKERS)
-        if match and (stray or not spoken):
+        if match and not spoken:
             if key:
                 yield key, lines
             key, lines = match[1], [line[match.end() :]]

@@ -1,0 +1,72 @@
+"""A draft compiled back for the host that it came from: what `native` must say, and what still differs."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from persona_catalog.compile.agents import compile_agent
+from persona_catalog.compile.model import HeldBack, Naming, Output
+from persona_catalog.config.settings import NO_SETTINGS
+from persona_catalog.curate.importing.reading import Reading
+from persona_catalog.hosts.declaration import Host
+from persona_catalog.hosts.native import check_keys
+from persona_catalog.hosts.toolset import names_in
+from persona_catalog.library.grant import Grant
+from persona_catalog.library.model import Persona
+
+
+def native_keys(reading: Reading, skills: tuple[str, ...]) -> dict[str, Any]:
+    """The original's keys where translation gives something else, and None for those that it would add."""
+    host, keys = reading.host, reading.keys
+    translated = _translated(host, reading.tools, skills)
+    differing = _differing(keys, translated)
+    # One key of the grant stands in for the whole translation of `tools`, so they go together or not at all.
+    if not reading.own_grant or host.grant_keys.isdisjoint(differing):
+        return {key: keys.get(key) for key in differing if key not in host.grant_keys}
+    own = host.grant_keys.intersection(keys) or host.grant_keys.intersection(differing)
+    wanted = own.union(key for key in differing if key not in host.grant_keys)
+    extras = host.extras(host.read(keys).most)
+    return {key: keys.get(key) for key in (*keys, *differing) if key in wanted} | {
+        key: keys.get(key) for key in extras if key in host.native and keys.get(key) != extras[key]
+    }
+
+
+def differences(reading: Reading, persona: Persona, naming: Naming) -> list[str]:
+    """Why an export of `persona` would not be the agent that was read. Empty if it would."""
+    host = reading.host
+    if not persona.included:
+        return [f"excluded: {reason}" for reason in reading.exclusions]
+    output = compile_agent(host, persona, naming, NO_SETTINGS, False)
+    if isinstance(output, HeldBack):
+        return [f"held back: {output.reason}", *reading.changes]
+    written = _keys_of(host, output)
+    differing = _differing(reading.keys, written)
+    if "tools" not in reading.keys and not reading.own_grant and not persona.tools:
+        differing = [key for key in differing if key not in host.grant_keys]  # an empty list, as this host spells it
+    return reading.changes or [f"`{key}` would differ" for key in differing]
+
+
+@lru_cache(maxsize=256)
+def _translated(host: Host, tools: Grant, skills: tuple[str, ...]) -> Mapping[str, Any]:
+    persona = Persona("draft", "", "Draft.", tools, "Draft.", skills=skills)
+    output = compile_agent(host, persona, Naming("", ""), NO_SETTINGS, True)
+    return {} if isinstance(output, HeldBack) else _keys_of(host, output)
+
+
+def _keys_of(host: Host, output: Output) -> dict[str, Any]:
+    written = host.dialect.read(output.content.decode()) or {}
+    keys = {key: value for key, value in written.items() if key in host.native}
+    # The rules that OpenCode is given for a list of tools can be longer than a persona's own may be.
+    return keys | check_keys(host.native, {key: value for key, value in keys.items() if key != "permission"})
+
+
+def _differing(original: Mapping[str, Any], written: Mapping[str, Any]) -> list[str]:
+    keys = dict.fromkeys((*original, *written))
+    return [key for key in keys if _meaning(key, original.get(key)) != _meaning(key, written.get(key))]
+
+
+def _meaning(key: str, value: Any) -> Any:
+    """The order of names means nothing. That of rules does."""
+    if isinstance(value, str | list) and key.lower().endswith(("tools", "skills")):
+        return set(names_in(value))
+    return repr(value) if isinstance(value, dict) else value

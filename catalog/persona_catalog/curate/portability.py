@@ -1,0 +1,37 @@
+"""What a persona had where it was written, and lacks on other hosts."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from persona_catalog.curate.needed_files import needed_files
+from persona_catalog.hosts.toolset import names_in
+from persona_catalog.library.model import Persona
+
+
+def gaps(persona: Persona) -> Iterator[tuple[str, str, str]]:
+    """Each as a rule, a message and a remedy."""
+    if files := needed_files(persona.body, names_in(persona.source.get("needs_files"))):
+        message = f"the prompt needs files that no export carries: {', '.join(files)}"
+        yield "needs-files", message, "Put their text in the prompt or a fragment, or name files that each project has."
+    # A mode that a host ignores is its author's wish to write nothing, not a loss.
+    native = {host: own for host, own in persona.native.items() if not asks_to_read_only(own.keys)}
+    writing = [host for host, own in native.items() if own.bounds and own.bounds.most.writes]
+    if not persona.tools.writes and (writing or {"edit", "write"} & {*names_in(persona.source.get("dropped_tools"))}):
+        where = f"except on {', '.join(writing)}" if writing else "though its original could"
+        remedy = "Add `edit` and `write` to `tools` if it is meant to, or reword the prompt."
+        yield "portability", f"the persona cannot change files, {where}", remedy
+    for host, own in native.items():
+        tools = (word.removeprefix("tool:") for word in own.grant(persona.tools) if word.startswith("tool:"))
+        if named := [tool for tool in tools if _is_named(tool, persona.body)]:
+            message = f"the prompt names `{'`, `'.join(named[:5])}`, which it has only on {host}"
+            yield "portability", message, "Reword the prompt so that it works without, or leave other hosts out."
+
+
+def asks_to_read_only(keys: Mapping[str, Any]) -> bool:
+    return keys.get("permissionMode") == "plan" or keys.get("sandbox_mode") == "read-only"
+
+
+def _is_named(tool: str, body: str) -> bool:
+    """A tool whose name is a plain word counts only in backticks."""
+    return f"`{tool}`" in body if re.fullmatch(r"[A-Za-z]?[a-z]*|\*", tool) else tool in body

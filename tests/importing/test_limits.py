@@ -1,0 +1,269 @@
+"""An import never grants more than its file did, and publishes no secret."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from persona_catalog.hosts import HOSTS
+from tests.importing.helpers import agent, exported, import_files, import_one, import_rows, personas
+from tests.support import snapshot, write_files
+
+pytestmark = pytest.mark.usefixtures("project")
+
+CLAUDE, OPENCODE = ".claude/agents/helper.md", ".opencode/agents/helper.md"
+READ, WEB = "read grep find", "web_fetch web_search"
+ALL = f"{READ} bash edit write {WEB}"
+HOOK = "hooks:\n  PreToolUse:\n    - {{matcher: '{}', hooks: [{{command: ./guard}}]}}"
+
+CLAUDE_GRANTS = {
+    "": ALL,
+    "tools: *": ALL,
+    "tools: All tools": ALL,
+    "tools: []": "",
+    'tools: ""': "",
+    "tools:": "",
+    "tools: none": "",
+    "tools: Read, Grep,": "read grep",
+    "tools: Read Grep": "read grep",
+    "tools: Read\u3001Grep": "read grep",
+    "tools:\n- Read\n\n- Grep  # not Bash": "read grep",
+    "tools:\n\t- Read\n\t- Grep": "read grep",
+    "tools: [Read, Grep": "read grep",
+    "tools: 'Read', 'Grep'  # and later Bash": "read grep",
+    "tools:Read": "read",
+    "tools = Read": "read",
+    "tools\uff1aRead": "read",
+    "\u200btools:\xa0Read\x00": "read",
+    "\x1b[31mtools: Read\x1b[0m": "read",
+    "Tools: Read": "read",
+    "allowed-tools: Read": "read",
+    "tools: Teleport": "",
+    "tools: Read, Bash(git diff:*)": "read",
+    "tools: [Read, Bash(git add, Write)]": "read",
+    "tools: Read, mcp__tracker__*, mcp__wiki__find": "read mcp:tracker mcp:wiki/find",
+    "tools: mcp__tracker\ndisallowedTools: mcp__tracker__delete": "",
+    "tools: Read, mcp__tracker\ndisallowedTools: mcp__*": "read",
+    "disallowedTools: Write, Edit": f"{READ} bash {WEB}",
+    "disallowedTools: Write Edit": f"{READ} bash {WEB}",
+    "disallowedTools: write; edit": f"{READ} bash {WEB}",
+    "disallowedTools: Write\uff0cEdit\uff0cBash": f"{READ} {WEB}",
+    "disallowed_tools: [Bash(rm:*)]\ntools: Read, Bash": "read",
+    "readonly: true": f"{READ} {WEB}",
+    'read_only: "Yes"\ntools: Read, Bash, Write': "read",
+    "readonly: false": ALL,
+    "permissionMode: plan": f"{READ} {WEB}",
+    "tools: Read, WebFetch\n" + HOOK.format("WebFetch"): "read",
+    HOOK.format("Edit|Write"): f"{READ} bash {WEB}",
+    "tools: Read, mcp__db\n" + HOOK.format("mcp__db__.*"): "read",
+    "tools: Bash\nhooks: {PostToolUse: [{matcher: Bash}]}": "bash",
+}
+OPENCODE_GRANTS = {
+    "tools: {write: false, bash: False}": f"{READ} {WEB}",
+    "tools: {'*': false, read: true}": "read",
+    "tools: {read: true}": READ,
+    "permission: {edit: deny, write: allow, bash: ask}": f"{READ} {WEB}",
+    "permission: {write: deny, Bash: deny}": f"{READ} {WEB}",
+    "permission: {bash: {'*': allow, 'git push': deny}}": f"{READ} edit write {WEB}",
+    "permission: {bash: allow, '*': deny, grep: allow}": "grep",
+    "permission: deny": "",
+    "permission: {'*': deny, 'wiki_*': allow, 'db_*': allow, 'db_drop*': deny}": "mcp:wiki",
+    "permissions: {edit: deny}": f"{READ} bash {WEB}",
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "tools"),
+    [(CLAUDE, *case) for case in CLAUDE_GRANTS.items()] + [(OPENCODE, *case) for case in OPENCODE_GRANTS.items()],
+)
+@pytest.mark.parametrize("description", ["Helps.", "Use when: the YAML is not valid"])
+def test_grant(path, head, tools, description):
+    persona = import_one(agent(head).replace("Helps.", description), path)
+    assert (" ".join(persona.tools), persona.description, persona.included) == (tools, description, True)
+
+
+@pytest.mark.parametrize("host", ["claude-code", "copilot", "gemini", "pi-tintinweb", "pi-nicobailon", "pi-example"])
+def test_an_empty_list_is_no_tools_on_every_host(host):
+    import_files({"a.md": agent("tools: []")}, "--from", host)
+    assert not personas()["helper"].grant
+
+
+def test_a_guarded_tool_is_gone_on_its_own_host_too():
+    import_one(agent(HOOK.format("Bash")), CLAUDE)
+    keys = HOSTS["claude-code"].dialect.read(exported("claude-code").read_text())
+    assert "Read" in keys["tools"] and "Bash" not in keys["tools"] and "hooks" not in keys
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "cause"),
+    [
+        (CLAUDE, "tools: Read, Grep. Do not use Bash.", "`tools`"),
+        (CLAUDE, "tools: Read sans Bash", "`tools`"),
+        (CLAUDE, "tools: Read, Bash (only to look)", "`tools`"),
+        (CLAUDE, "tools: All tools except Edit", "`tools`"),
+        (CLAUDE, "tools: ['*', '!Bash']", "`tools`"),
+        (CLAUDE, "tools: {bash: false}", "`tools`"),
+        (CLAUDE, "disallowedTools: Wrtie", "`Wrtie`"),
+        (CLAUDE, "disallowedTools: 'Web*'", "`Web*`"),
+        (CLAUDE, "disallowedTools: Write / Edit", "`disallowedTools`"),
+        (CLAUDE, "tools: Read, Bash\nallowed-tools: Read", "`allowed-tools`"),
+        (CLAUDE, "permission: {bash: deny}", "`permission`"),
+        (CLAUDE, "network: false", "`network`"),
+        (CLAUDE, "capabilities: [read]", "`capabilities`"),
+        (CLAUDE, "metadata:\n  tools: Read", "`metadata`"),
+        (CLAUDE, "mode: read-only", "`mode`"),
+        (CLAUDE, "maxTurns: a few", "`maxTurns`"),
+        (CLAUDE, HOOK.format("*"), "hook"),
+        (CLAUDE, HOOK.format("Ba.h"), "hook"),
+        (CLAUDE, "hooks:\n PreToolUse: [\n  x", "hook"),
+        (OPENCODE, "permission:\nedit: deny", "`edit`"),
+        (OPENCODE, "permission:\n  *: deny", "`permission`"),
+        (OPENCODE, "permission:\n  bash:\n  'git *': allow", "`permission`"),
+        (OPENCODE, "tools:\n  read: true\n   bash: false", "`tools`"),
+        (OPENCODE, "tools: Read, Grep", "`tools`"),
+        (".cursor/agents/a.md", "tools: Read", "`tools`"),
+        (".github/agents/a.agent.md", "disallowedTools: Edit", "`disallowedTools`"),
+    ],
+)
+def test_a_limit_that_cannot_be_read_excludes_the_persona(path, head, cause):
+    row = import_files({path: agent(head)})[path]
+    persona = personas()["helper"]
+    assert (persona.status, list(persona.grant)) == ("excluded", [])
+    assert cause in persona.rationale and cause in row["differences"][0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (agent(" tools: Read"), "`tools` is indented"),
+        (agent("  disallowedTools: Bash").replace("Helps.", "|\n  Helps."), "`disallowedTools` is indented"),
+        (agent("tools: Read\ntools: Read, Bash"), "given twice"),
+        (agent("---\ntools: Read"), "below the `---` line"),
+        (agent("base: &limits {tools: Read}\n<<: *limits"), "aliases"),
+        (agent("key: value\n" * 5001), "over the limit"),
+    ],
+    ids=lambda text: text[-30:],
+)
+def test_a_key_that_is_out_of_place_fails_the_file(text, cause):
+    row = import_files({CLAUDE: text})[CLAUDE]
+    assert (row["outcome"], Path("personas").exists()) == ("failed", False)
+    assert cause in row["message"]
+
+
+DENY = {"permission": {"edit": "deny", "bash": "deny"}}
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "beside", "tools"),
+    [
+        ("plan", "", {}, f"{READ} bash {WEB}"),
+        ("explore", "", {}, f"{READ} bash {WEB}"),
+        ("helper", "", {"opencode.json": json.dumps({"agent": {"helper": DENY}})}, f"{READ} {WEB}"),
+        ("helper", "", {".opencode/opencode.jsonc": f"// Ours\n{json.dumps(DENY)}"}, f"{READ} {WEB}"),
+        ("helper", "permission: {bash: allow}", {"opencode.json": json.dumps(DENY)}, f"{READ} bash {WEB}"),
+        (
+            "helper",
+            "tools: {edit: false}",
+            {"opencode.json": '{"agent": {"helper": {"permission": {"edit": "allow", "bash": "ask"}}}}'},
+            f"{READ} {WEB}",
+        ),
+    ],
+)
+def test_opencode_limits_that_stand_elsewhere_are_kept(name, head, beside, tools):
+    persona = import_one(agent(head, name=name), f".opencode/agents/{name}.md", beside)
+    assert " ".join(persona.tools) == tools
+    assert not persona.grant.writes
+    assert list(personas()) == [name]
+
+
+def test_a_config_that_cannot_be_read_fails_its_agents():
+    assert "opencode.json, line 1" in import_files({OPENCODE: agent(), "opencode.json": "{"})[OPENCODE]["message"]
+
+
+def test_agents_in_opencodes_config(project):
+    agents = {
+        "inline": {"description": "A.", "prompt": "Look.", **DENY},
+        "filed": {"description": "B.", "prompt": "{file:./prompts/b.txt}"},
+        "leaky": {"description": "C.", "prompt": "{file:../outside.txt}"},
+        "build": {"model": "acme/fast"},
+    }
+    files = {"app/opencode.json": json.dumps({"agent": agents}), "app/prompts/b.txt": "Read.\n", "outside.txt": "x"}
+    write_files(project, files)
+    rows = import_rows("app/opencode.json")
+    assert [row["outcome"] for row in rows] == ["imported", "imported", "failed", "skipped"]
+    found = {name: (one.body, one.tools.changes_things) for name, one in personas().items()}
+    assert found == {"inline": ("Look.", False), "filed": ("Read.", True)}
+
+
+@pytest.mark.parametrize("named", ["app", "app/.codex/config.toml", "app/.codex/agents/one.toml"])
+def test_a_role_in_codexs_config(project, named):
+    config = (
+        'developer_instructions = "Mine."\n[agents.finder]\ndescription = "Finds."\nconfig_file = "agents/one.toml"'
+    )
+    role = 'developer_instructions = "Look."\nweb_search = "disabled"\n[features]\nshell_tool = false'
+    write_files(project / "app/.codex", {"config.toml": config, "agents/one.toml": role})
+    assert [row["name"] for row in import_rows(named)] == ["finder"]
+    persona = personas()["finder"]
+    assert (persona.description, persona.body) == ("Finds.", "Look.")
+    assert "bash" not in persona.grant and "web_search" not in persona.grant
+
+
+SERVER = "  tracker:\n    command: run\n    env:\n      TOKEN: hunter2"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (CLAUDE, agent(f"mcpServers:\n{SERVER}")),
+        (CLAUDE, agent(f" mcpServers:\n{SERVER}")),
+        (CLAUDE, agent(f" servers:\n{SERVER}")),
+        (CLAUDE, agent(f"color: red\n mcpServers:\n{SERVER}")),
+        (CLAUDE, agent(f"effort: high\n mcpServers:\n{SERVER}")),
+        (CLAUDE, agent(f"skills: a\n servers:\n{SERVER}")),
+        (CLAUDE, agent(f"tools: Read\n mcpServers:\n{SERVER}")),
+        (CLAUDE, agent("mcpServers:\ntracker:\nenv:\nTOKEN: hunter2")),
+        (CLAUDE, agent(f"  mcpServers:\n{SERVER}").replace("Helps.", ">\n  Helps.")),
+        (CLAUDE, agent(f"---\nmcpServers:\n{SERVER}")),
+        (CLAUDE, agent("hooks: {Stop: [{command: notify hunter2}]}\nauthor: hunter2\nnotes: {a: hunter2}")),
+        (CLAUDE, agent("model: arn:aws:bedrock:eu-west-1:123456789012:profile/hunter2")),
+        (CLAUDE, agent("model: https://example.invalid/hunter2")),
+        (CLAUDE, agent('tools: Read, Bash(curl -H "X-Key: hunter2":*)')),
+        (CLAUDE, agent("tools: Read, Bash(deploy --token hunter2)")),
+        (CLAUDE, agent("tools: Read, https://hunter2@example.invalid/mcp")),
+        (OPENCODE, agent("permission: {bash: {'KEY=hunter2 make': allow}}\napiKey: hunter2")),
+        ("a.agent.md", "<!-- Made by a script -->\n" + agent(f"mcp-servers:\n{SERVER}")),
+        ("a.agent.md", "# hunter2\n" + "Text.\n" * 1000 + agent(f"mcp-servers:\n{SERVER}")),
+        ("a.toml", 'developer_instructions = "Look."\n[mcp_servers.docs]\nurl = "https://x.invalid/hunter2"'),
+    ],
+)
+def test_no_secret_is_published_or_printed(path, text):
+    rows = import_files({path: text})
+    assert rows[path]["outcome"] == "failed" or rows[path]["differences"]
+    assert "hunter2" not in str(rows) + str(snapshot(Path("personas")))
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "tools", "on_its_host"),
+    [
+        (CLAUDE, f"tools: Read\nmcpServers:\n{SERVER}", "read mcp:tracker", "Read, mcp__tracker__*"),
+        (CLAUDE, "tools: Read\nmcpServers: [tracker]", "read mcp:tracker", "Read, mcp__tracker__*"),
+        (
+            "a.agent.md",
+            f"tools: [read, 'tracker/*']\nmcp-servers:\n{SERVER}\n    tools: [find]",
+            "read mcp:tracker/find",
+            ["read", "tracker/find"],
+        ),
+    ],
+)
+def test_an_inline_server_becomes_a_grant_and_a_requirement(path, head, tools, on_its_host):
+    persona = import_one(agent(head), path)
+    assert (" ".join(persona.tools), persona.requires, persona.included) == (tools, ("mcp:tracker",), True)
+    assert "never carried" in persona.rationale
+    host = persona.source["host"]
+    assert HOSTS[host].dialect.read(exported(host).read_text())["tools"] == on_its_host
+
+
+def test_what_the_prompt_relies_on_is_required():
+    head = "tools: mcp__tracker__find, mcp__wiki\nskills: slides, charts"
+    persona = import_one(agent(head, "Call mcp__tracker__find. Load the `slides` skill first."), CLAUDE)
+    assert (persona.requires, persona.skills) == (("mcp:tracker", "skill:slides"), ("slides", "charts"))
