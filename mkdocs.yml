@@ -13,6 +13,7 @@ nav:
   - installing.md
   - config.md
   - writing-personas.md
+  - importing.md
   - team-catalog.md
   - site.md
   - commands.md

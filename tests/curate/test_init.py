@@ -11,7 +11,8 @@ import pytest
 import yaml
 
 from persona_catalog.curate.starter import WORKFLOW, workflow_file
-from tests.curate.helpers import agent, commit, git, import_files
+from tests.curate.helpers import commit, git
+from tests.importing.helpers import agent, import_files
 from tests.support import ROOT, persona_text, run, snapshot, write_files
 
 pytestmark = pytest.mark.usefixtures("project")

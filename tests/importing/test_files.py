@@ -107,7 +107,7 @@ def test_a_coder_that_became_read_only_is_reported(head):
 
 def test_check_reports_a_prompt_that_names_a_tool_of_one_host():
     import_one(agent("tools: Read, CronCreate", "Schedule it with CronCreate."))
-    assert "`CronCreate`, which it has only on claude-code" in run("check").output
+    assert "`CronCreate`, which only its tools for claude-code list" in run("check").output
 
 
 def test_a_new_catalog_has_an_id_and_the_same_input_gives_the_same_bytes(project):
@@ -165,7 +165,10 @@ def test_every_file_gets_an_outcome_and_a_bad_one_stops_nothing():
     rows = import_files({path: content for path, (content, _, _) in OTHERS.items()})
     assert {path: row["outcome"] for path, row in rows.items()} == {path: case[1] for path, case in OTHERS.items()}
     assert [path for path, row in rows.items() if OTHERS[path][2] not in row["message"]] == []
-    assert all(list(row) == ["source", "outcome", "name", "message", "host", "original_name", "differences"] for row in rows.values())
+    assert all(
+        list(row) == ["source", "outcome", "name", "message", "host", "original_name", "differences"]
+        for row in rows.values()
+    )
     assert list(personas()) == ["helper"]
 
 

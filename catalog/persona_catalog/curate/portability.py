@@ -24,7 +24,7 @@ def gaps(persona: Persona) -> Iterator[tuple[str, str, str]]:
     for host, own in native.items():
         tools = (word.removeprefix("tool:") for word in own.grant(persona.tools) if word.startswith("tool:"))
         if named := [tool for tool in tools if _is_named(tool, persona.body)]:
-            message = f"the prompt names `{'`, `'.join(named[:5])}`, which it has only on {host}"
+            message = f"the prompt names `{'`, `'.join(named[:5])}`, which only its tools for {host} list"
             yield "portability", message, "Reword the prompt so that it works without, or leave other hosts out."
 
 

@@ -10,7 +10,17 @@ from persona_catalog.cli.options import json_option, own_catalog_option
 from persona_catalog.cli.output import count, progress, say, say_json
 from persona_catalog.problems import Problem
 
-RULES = ("read-only", "no-shell", "reliance", "long-description", "similar-description", "held-back", "unknown-model")
+RULES = (
+    "read-only",
+    "no-shell",
+    "reliance",
+    "needs-files",
+    "portability",
+    "long-description",
+    "similar-description",
+    "held-back",
+    "unknown-model",
+)
 _KEYS = {"error": "problems", "warning": "warnings", "note": "notes"}
 
 
