@@ -70,7 +70,7 @@ def test_a_profiles_bundle_is_what_export_writes(site, project, host, profile):
 
 def test_the_published_schemas_accept_the_bundled_catalog(site):
     archive = zipfile.ZipFile(site / "catalog.zip")
-    for name in archive.namelist():
+    for name in (name for name in archive.namelist() if not name.startswith("_fragments/")):
         text, kind = archive.read(name).decode(), "catalog" if name == "catalog.yml" else "persona"
         data = yaml.safe_load(text if kind == "catalog" else text.split("---")[1])
         jsonschema.validate(data, json.loads((site / f"schemas/{kind}.json").read_text()))

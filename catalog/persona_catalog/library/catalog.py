@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from persona_catalog.library.document import Document, InvalidError, decode
+from persona_catalog.library.document import Document, InvalidError, decode, with_lf
 from persona_catalog.library.fields import Name, Section, check_name, raw_keys, slugify
 from persona_catalog.library.folder import CATALOG_FILE, is_catalog_file, read_folder
 from persona_catalog.library.fragments import is_fragment, with_fragments
@@ -24,9 +24,11 @@ _BY_NAME = ("categories", "packs", "workflows", "profiles")
 
 def is_bundled(catalog: Catalog) -> bool:
     """Whether this is the catalog that ships with the package, wherever it was read from."""
-    if catalog.files[CATALOG_FILE] != _as_stored((BUNDLED / CATALOG_FILE).read_bytes()):
+    # So that a checkout on Windows gives the same downloads.
+    if catalog.files[CATALOG_FILE] != with_lf((BUNDLED / CATALOG_FILE).read_bytes()):
         return False
-    return catalog.files == {path: _as_stored(content) for path, content in read_folder(BUNDLED)[0].items()}
+    # So that a checkout on Windows gives the same downloads.
+    return catalog.files == {path: with_lf(content) for path, content in read_folder(BUNDLED)[0].items()}
 
 
 def load_catalog(folder: Path, hosts: KnownHosts) -> Catalog:
@@ -72,7 +74,8 @@ def recover_catalog(
         **dict(file) | settled,
         personas={persona.name: persona for persona in in_order},
         document=document,
-        files={path: _as_stored(content) for path, content in files.items()},
+        # So that a checkout on Windows gives the same downloads.
+        files={path: with_lf(content) for path, content in files.items()},
         problems=tuple(sorted(problems, key=lambda problem: (problem.path, problem.line or 0))),
     )
 
@@ -86,11 +89,6 @@ class _Prefixed(Section):
 def parse_prefix(files: Mapping[str, bytes], origin: str) -> str:
     """A catalog's prefix, whatever else may be wrong with it."""
     return _catalog_document(files, f"{origin}/{CATALOG_FILE}").validate(_Prefixed, {}).prefix
-
-
-def _as_stored(content: bytes) -> bytes:
-    """So that a checkout on Windows gives the same downloads."""
-    return content.replace(b"\r\n", b"\n") if b"\r" in content else content
 
 
 def _catalog_document(files: Mapping[str, bytes], path: str) -> Document:

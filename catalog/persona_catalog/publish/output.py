@@ -19,6 +19,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from persona_catalog.library.document import with_lf
 from persona_catalog.problems import Problem, ProblemError
 
 INVENTORY = ".persona-catalog-files"
@@ -76,7 +77,7 @@ def _digest(content: bytes) -> str:
 def _holds(entry: _Entry, digest: str) -> bool:
     """Git for Windows checks committed output out with CRLF, which is no edit."""
     content = _read(entry)
-    return digest == _digest(content) or digest == _digest(content.replace(b"\r\n", b"\n"))
+    return digest == _digest(content) or digest == _digest(with_lf(content))
 
 
 def _inventory_path(parts: Sequence[str]) -> str:
