@@ -64,6 +64,10 @@ def pi(kind="agents", key="scout", **fields):
     return {"pi_subagents": {kind: {key: fields}}}
 
 
+def every(kind="agents", key="scout", **fields):
+    return {kind: {key: fields}}
+
+
 @pytest.mark.parametrize("path", [USER, THEIR_USER])
 def test_the_canonical_example(path):
     write({path: CANONICAL})
@@ -106,7 +110,41 @@ CASES = {
     "nor by category": ({THEIR_PROJECT: pi("categories", "research", tools="all", max_turns=4)}, {"max_turns": 4}),
     "nor take away": (
         {USER: model("p/user") | pi(max_turns=9, **LOCKED), PROJECT: {"agents": {"scout": {}}} | pi(tools="all")},
-        {"model": "p/user", **LOCKED},
+        {"model": "p/user", "max_turns": 9, **LOCKED},
+    ),
+    "a project's 0 lifts nothing": ({USER: pi(max_turns=5), PROJECT: pi(max_turns=0)}, {"max_turns": 5}),
+    "nor its other keys": ({USER: pi(max_turns=5), PROJECT: pi(thinking="low")}, {"max_turns": 5}),
+    "nor a higher limit": (
+        {USER: every("categories", "research", max_turns=5), PROJECT: pi(max_turns=50)},
+        {"max_turns": 5},
+    ),
+    "nor does it lift a profile's": (
+        {USER: {"profile": "tuned"}, PROJECT: every(max_turns=9)},
+        {"model": "p/profile", "thinking": "low", "max_turns": 3},
+    ),
+    "a project lowers": (
+        {USER: pi(max_turns=5), PROJECT: every("categories", "research", max_turns=2)},
+        {"max_turns": 2},
+    ),
+    "even no limit": ({USER: pi(max_turns=0), PROJECT: pi(max_turns=7)}, {"max_turns": 7}),
+    "a limit on tools stands": ({USER: pi(tools="read"), CUSTOM: pi(max_turns=4)}, {"tools": "read", "max_turns": 4}),
+    "a limit on turns stands": (
+        {USER: every(max_turns=4), CUSTOM: every(thinking="low")},
+        {"thinking": "low", "max_turns": 4},
+    ),
+    "until that key is set": ({USER: every(tools="read"), CUSTOM: every(tools="grep")}, {"tools": "grep"}),
+    "one host's entry wins": (
+        {
+            USER: every(thinking="low")
+            | pi(thinking="high")
+            | {"hosts": {"pi-tintinweb": every("categories", "research", thinking="max")}}
+        },
+        {"thinking": "max"},
+    ),
+    "another host's does not apply": ({USER: {"hosts": {"gemini": every(max_turns=2)}}}, {}),
+    "Systematic's entries give only a model": (
+        {THEIR_USER: every(model="p/x", tools={"bash": True}, skills=["ce:x"])},
+        {"model": "p/x"},
     ),
     "custom beats project": ({PROJECT: pi(max_turns=4), CUSTOM: pi(max_turns=5)}, {"max_turns": 5}),
     "ours hides Systematic's": ({USER: {}, THEIR_USER: model("p/x"), PROJECT: {}, THEIR_PROJECT: pi(max_turns=1)}, {}),
@@ -167,7 +205,7 @@ def test_disabled_agents_add_up():
     assert ([held["persona"] for held in data["held_back"]], data["files"]) == (["scout", "critic"], [])
 
 
-def test_other_hosts_take_only_a_model_and_only_their_vendors():
+def test_other_hosts_pass_over_pis_settings_and_other_vendors_models():
     files = {USER: model("anthropic/claude-sonnet-4-6") | pi(tools="all", max_turns=2)}
     assert scout(files, "--host", "claude-code") == {"model": "claude-sonnet-4-6", "tools": "Read, Grep"}
     assert "is omitted" in show(files, "--host", "gemini").stderr
@@ -189,7 +227,12 @@ def test_sampling_keys_are_never_emitted():
         ({USER: {"disabled_agents": ["scuot"]}}, "Did you mean `scout`?"),
         ({USER: {"pi-subagents": {}}}, "Did you mean `pi_subagents`?"),
         ({USER: {"agents": {"scout": {"modle": "p/x"}}}}, "Did you mean `model`?"),
-        ({USER: {"agents": {"scout": {"tools": "read"}}}}, "under `pi_subagents`"),
+        ({THEIR_USER: {"agents": {"scout": {"tools": "read"}}}}, "under `pi_subagents`"),
+        ({USER: every(effort="high")}, "`effort` has no effect\n  Did you mean `thinking`?"),
+        ({USER: every(maxTurns=3)}, "Did you mean `max_turns`?"),
+        ({USER: {"hosts": {"gemini": every(temperature=1)}}}, "`temperature` has no effect"),
+        ({USER: {"thinking": "high"}}, "Set `thinking` under `categories` or `agents`."),
+        ({PROJECT: every(max_turns=0)}, "can lower `max_turns`, but not lift it"),
         ({PROJECT: pi(tools="read")}, "`tools` is ignored in a project's config"),
     ],
 )
@@ -201,3 +244,28 @@ def test_what_has_no_effect_is_a_warning(files, said):
 def test_systematics_other_keys_pass_in_silence():
     result = show({THEIR_USER: {"disabled_skills": ["x"], "disabled_commands": [], "bootstrap": {"enabled": True}}})
     assert (result.exit_code, result.stderr) == (0, "")
+
+
+def test_settings_reach_other_hosts_in_their_own_keys():
+    files = {USER: every(model="fable", thinking="high", max_turns=4, tools="read, mcp:db", skills="lore")}
+    head = yaml.safe_load(show(files, "--host", "claude-code").stdout.split("---\n")[1])
+    assert [head[key] for key in ("model", "effort", "maxTurns", "tools", "skills")] == [
+        *("fable", "high", 4, "Read, mcp__db__*", ["lore"])
+    ]
+
+
+def test_a_project_cannot_lift_a_hosts_own_turn_limit():
+    assert scout({PROJECT: every(max_turns=500)}, "--host", "gemini")["max_turns"] == 30
+
+
+def test_an_unknown_host_is_an_error_since_its_limits_would_be_lost():
+    result = show({USER: {"hosts": {"claude": every(tools="read")}}})
+    assert (result.exit_code, "Did you mean `claude-code`?" in result.stderr) == (1, True)
+
+
+def test_house_rules_add_up_after_the_prompt():
+    files = {
+        USER: every(append="Mine."),
+        PROJECT: every("categories", "research", append="Cents.") | every(append="UTC."),
+    }
+    assert show(files).stdout.endswith("Report what you find.\n\nMine.\n\nCents.\n\nUTC.\n")

@@ -47,6 +47,9 @@ NOBODY = {"misc/kept": persona_text()}
 SHELL, READER = (profile(f"{{agents: {{a: {{tools: '{tools}'}}}}}}") for tools in ("read, bash", "read"))
 BY_CATEGORY = profile("{categories: {ops: {tools: 'read, bash'}}}")
 HOSTED = [profile("{agents: {a: {tools: 'read, bash'}}}", f"hosts: [{host}]") for host in ("gemini", "pi-example")]
+TURNS = ("{agents: {a: {max_turns: 5}}}", "{agents: {a: {max_turns: 0}}}")
+PACK, FLOW = "packs: {p: {personas: [%s]}}", "workflows: {w: {steps: [{persona: %s, task: Go}]}}"
+CLAUDE = "{claude-code: {%s}}"
 
 WIDENING = {
     "a tool": (one(), one("read, bash"), "", "", [("a", None, "bash")]),
@@ -86,6 +89,49 @@ WIDENING = {
         BY_CATEGORY,
         [("a", "p", "bash")],
     ),
+    "a rename that gains": (one(), one("read, web_fetch", path="ops/b"), "", "", [("b", None, "web_fetch")]),
+    "a declared one": (
+        one("edit"),
+        one("edit, bash", "ops/b", body="New.", renamed_from="a"),
+        "",
+        "",
+        [("b", None, "bash")],
+    ),
+    "a declared one that keeps its tools": (one("edit"), one("edit", "ops/b", renamed_from="a"), "", "", []),
+    "a host that widens": (
+        one("read, grep, find, ls, bash, edit, write"),
+        one("read, grep, find, ls, bash, edit, write"),
+        "hosts: gemini",
+        "hosts: gemini, cursor",
+        [
+            ("a", None, "web_fetch web_search mcp:*"),
+            ("kept", None, "find ls web_fetch web_search mcp:* tool:read-only commands"),
+        ],
+    ),
+    "a host that does not": (one(), one(), "hosts: gemini", "hosts: gemini, claude-code", []),
+    "a limiting profile removed": (one("read, bash"), one("read, bash"), READER, "", [("a", "p", "bash")]),
+    "a turn limit lifted": (one(), one(), *map(profile, TURNS), [("a", "p", "set:max_turns=unlimited")]),
+    "a pack's new writer": (one("edit"), one("edit"), PACK % "kept", PACK % "kept, a", [("a", None, "edit")]),
+    "a pack's new reader": (one(), one(), PACK % "kept", PACK % "kept, a", []),
+    "a workflow's new writer": (one("edit"), one("edit"), FLOW % "kept", FLOW % "a", [("a", None, "edit")]),
+    "a server": (one("mcp:db/query"), one("mcp:db"), "", "", [("a", None, "mcp:db")]),
+    "one tool of a server that it had": (one("mcp:db"), one("mcp:db/query"), "", "", []),
+    "a host's own tool": (one(), one(native=CLAUDE % "tools: 'Read, Bash(ls:*)'"), "", "", [("a", None, "bash")]),
+    "a host's own power": (
+        one(),
+        one(native=CLAUDE % "permissionMode: auto"),
+        "",
+        "",
+        [("a", None, "set:permissionMode=auto")],
+    ),
+    "a host's harmless key": (one(), one(native=CLAUDE % "color: red"), "", "", []),
+    "a denied tool let in": (
+        one("inherit", native=CLAUDE % "disallowedTools: 'Bash, Agent'"),
+        one("inherit", native=CLAUDE % "disallowedTools: Bash"),
+        "",
+        "",
+        [("a", None, "delegation")],
+    ),
     "told once": (one(), one("read, bash"), profile("{}"), profile("{}"), [("a", None, "bash")]),
 }
 
@@ -94,6 +140,17 @@ WIDENING = {
 def test_widening(case):
     *sides, expected = WIDENING[case]
     assert gains(between(*sides)) == expected
+
+
+def test_a_changed_fragment_shows_on_each_persona_that_uses_it():
+    users = one(append="rule") | one(path="ops/b", append="rule")
+    changes = between(users | {"_fragments/rule": "Old rule."}, users | {"_fragments/rule": "New rule."})
+    assert {each["name"]: each["prompt"][-1] for each in changes["personas"]} == dict.fromkeys("ab", "+New rule.")
+
+
+def test_a_hosts_own_words_stay_text_in_the_table():
+    changes = compare(catalog(one()), catalog(one(native=CLAUDE % 'permissionMode: "a`|\\n<img>"')))
+    assert "| `set:permissionMode=a????img?` |" in markdown(changes)
 
 
 def test_respelling_and_reordering_are_no_change():

@@ -59,6 +59,11 @@ def actions(*arguments, code=0):
     }
 
 
+def agents(*arguments, code=0):
+    """`actions`, without the workflows' files."""
+    return {name: action for name, action in actions(*arguments, code=code).items() if not name.startswith("team-go")}
+
+
 def entries(path=MANIFEST):
     return {entry["filename"]: entry for entry in json.loads(path.read_bytes())["files"]} if path.exists() else {}
 

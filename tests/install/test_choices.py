@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from persona_catalog.library.catalog import BUNDLED
-from tests.install.harness import AGENTS, CATALOG, MANIFEST, SCOUT, actions, configure, entries, revise, team
+from tests.install.harness import AGENTS, CATALOG, MANIFEST, SCOUT, actions, agents, configure, entries, revise, team
 from tests.support import persona_text, run, snapshot, write_catalog, write_files
 
 
@@ -49,7 +49,7 @@ def test_a_recorded_profile_that_has_left_the_catalog_stops_the_update():
 def test_a_file_exported_unenforced_stays_wanted():
     assert "not enforced" in team("export", "scout", "--host", "codex", "--allow-unenforced").stdout
     revise("scout", "A newer prompt.")
-    assert actions("export", "--host", "codex") == {"team-scout.toml": "update", "team-worker.toml": "create"}
+    assert agents("export", "--host", "codex") == {"team-scout.toml": "update", "team-worker.toml": "create"}
 
 
 @pytest.mark.parametrize("command", [["refresh"], ["export", "scout"]])

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from persona_catalog.hosts import HOSTS
-from tests.install.harness import AGENTS, CATALOG, MANIFEST, SCOUT, actions, configure, entries, revise, team
+from tests.install.harness import AGENTS, CATALOG, MANIFEST, SCOUT, actions, agents, configure, entries, revise, team
 from tests.support import persona_text, run, snapshot, write_catalog, write_files
 
 
 def test_exporting_more_adds_to_what_is_installed():
     assert actions("export", "scout") == {"team-scout.md": "create"}
-    assert actions("export", "--pack", "solo") == {"team-scout.md": "unchanged", "team-critic.md": "create"}
+    assert actions("export", "--pack", "solo") == {"team-critic.md": "create"}
     assert actions("export")["team-worker.md"] == "create"
 
 
@@ -98,7 +98,7 @@ def test_the_report_has_files_cost_what_was_held_back_and_a_next_step():
     for part in ("create     .codex/agents/team-worker.toml", "1 file: 1 create", "tokens", "scout, critic", "Next:"):
         assert part in said.replace("critic, scout", "scout, critic")
     data = json.loads(team("export", "--host", "codex", "--json").stdout)
-    assert {held["persona"] for held in data["held_back"]} == {"scout", "critic"}
+    assert {held["persona"] for held in data["held_back"]} == {"scout", "critic", "go"}
     assert data["tokens"] == {"description": 1, "body": 4}
 
 
@@ -135,7 +135,7 @@ def test_each_backup_gets_a_name_of_its_own():
 
 def test_a_refusal_does_not_stop_the_other_files():
     write_files(AGENTS, {"team-critic.md": "mine"})
-    assert actions("export", code=1) == {
+    assert agents("export", code=1) == {
         "team-critic.md": "refuse",
         "team-scout.md": "create",
         "team-worker.md": "create",
@@ -145,7 +145,7 @@ def test_a_refusal_does_not_stop_the_other_files():
 def test_cleanup_by_name_leaves_the_rest_and_stops_at_a_typo():
     team("export")
     assert "Did you mean `worker`?" in team("cleanup", "scout", "wroker", code=1).stderr
-    assert actions("cleanup", "scout") == {"team-scout.md": "remove"}
+    assert agents("cleanup", "scout") == {"team-scout.md": "remove"}
     assert list(entries()) == ["team-critic.md", "team-worker.md"]
 
 

@@ -16,6 +16,7 @@ from tests.install.harness import (
     MANIFEST,
     SCOUT,
     actions,
+    agents,
     before_each_write,
     entries,
     forked,
@@ -64,7 +65,7 @@ def test_a_bad_manifest_stops_every_command(project, content, said):
 def test_deleting_a_bad_manifest_and_exporting_adopts_the_files():
     team("export")
     MANIFEST.unlink()
-    assert set(actions("export").values()) == {"adopt"}
+    assert set(agents("export").values()) == {"adopt"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -82,7 +83,7 @@ def test_a_manifest_for_another_folders_host_needs_the_flag():
 
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("place", [Path(".pi"), AGENTS, MANIFEST], ids=str)
-def test_a_link_on_the_way_is_refused(tmp_path, place, command):
+def test_a_link_that_leaves_the_project_is_refused(tmp_path, place, command):
     team("export")
     place.rename(tmp_path / "outside")
     place.symlink_to(tmp_path / "outside")

@@ -25,7 +25,7 @@ def test_personas_come_in_the_order_of_their_categories(tmp_path):
     catalog = load_catalog(tmp_path, HOSTS)
     assert list(catalog.personas) == ["slack", "asker", "scout"]
     assert catalog.categories == {"review": "Read.", "research": ""}
-    assert catalog.hosts == HOSTS
+    assert catalog.hosts == tuple(HOSTS)
     assert len(catalog.files) == 4
 
 

@@ -9,7 +9,7 @@ from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import HeldBack, Output, Selection, Target
 from persona_catalog.curate.similar import near_repeats
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.grant import Access, Grant
+from persona_catalog.library.grant import ACCESS_LEVELS, Access, Grant
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.schema import Pack, Workflow
 
@@ -40,15 +40,21 @@ def widening(base: Catalog | None, head: Catalog) -> list[Widening]:
         told: defaultdict[str, Grant] = defaultdict(Grant)
         for row in found:
             told[row.persona] |= Grant.of(row.gained if row.profile is None else ())
-        rows: defaultdict[Widening, list[str]] = defaultdict(list)
+        rows: dict[str, Widening] = {}
         for host in HOSTS:
             for row in _Audience(base, head, earlier, host, profile).gains(told):
-                rows[row].append(host)
-        found += (replace(row, hosts=() if len(hosts) == len(HOSTS) else tuple(hosts)) for row, hosts in rows.items())
+                rows[row.persona] = _joined(rows[row.persona], row) if row.persona in rows else row
+        found += (replace(row, hosts=()) if len(row.hosts) == len(HOSTS) else row for row in rows.values())
     if base:
         found += _new_members("pack", base.packs, head.packs, head, earlier)
         found += _new_members("workflow", base.workflows, head.workflows, head, earlier)
     return sorted(found, key=lambda row: (row.persona, row.profile or ""))
+
+
+def _joined(one: Widening, other: Widening) -> Widening:
+    """One persona's gains on two hosts."""
+    gained, after = Grant.of((*one.gained, *other.gained)), max(one.after, other.after, key=ACCESS_LEVELS.index)
+    return replace(one, gained=tuple(gained), after=after, hosts=(*one.hosts, *other.hosts))
 
 
 def _earlier(base: Catalog | None, head: Catalog) -> Earlier:
@@ -95,18 +101,21 @@ class _Audience:
                 continue
             was = before[old[name].name] if name in old else None
             held = self._held(old.get(name), was, after)
+            gained = (after.grant | after.missing).beyond(held | told[name])
             # What a host adds by itself is news only if nothing else is.
-            gained = after.grant.beyond(held | told[name] | (after.added if told[name] else _NOTHING))
+            gained = gained.beyond(after.added) or (_NOTHING if told[name] else gained)
             if gained := gained | _more_turns(was, after).beyond(told[name]):
                 access = held.access if name in old else None
-                yield Widening(name, self.profile, tuple(gained), access, after.grant.access, self._through)
+                yield Widening(
+                    name, self.profile, tuple(gained), access, after.grant.access, self._through, (self.host,)
+                )
 
     def _held(self, old: Persona | None, was: Output | HeldBack | None, after: Output) -> Grant:
         """What the persona had before. A new reader is no widening, so it counts as having had its own tools."""
         if old and self._is_new_host:
             return old.tools
         if isinstance(was, Output):
-            return was.grant
+            return was.grant | was.missing
         if old and was and was.cause != "choice":  # this host held it back, and others had it
             return old.tools | after.added
         is_reader = after.grant.beyond(after.added).access == "read-only"

@@ -52,7 +52,7 @@ class Change:
 
     @property
     def leaves_file(self) -> bool:
-        return self.action == "create" or (self.seen.hash is not None and self.action != "remove")
+        return self.action == "create" or (self.seen != OnDisk() and self.action != "remove")
 
 
 @dataclass(frozen=True)

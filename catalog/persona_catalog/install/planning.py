@@ -139,7 +139,8 @@ def _consented(build: Build, agent: Output, earlier: Host) -> Grant:
     host, settings = build.target.host, agent.settings
     consented = settings.tools if settings.tools and "tools" in settings.from_user else Grant()
     if earlier is not host:  # whoever switches host asks for the persona's tools that the earlier host did not have
-        consented |= build.catalog.personas[agent.name].tools - earlier.tools.every - Grant.of(["inherit"])
+        own = build.catalog.personas[agent.name].tools
+        consented |= Grant.of(tool for tool in TOOLS if tool in own and tool not in earlier.tools.every)
     if host.tools.enforces != "tools":  # every agent there has these, whatever its file says
         consented |= Grant.of(agent.added.words.difference(TOOLS))
     return consented
