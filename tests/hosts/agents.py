@@ -1,22 +1,30 @@
-"""Render a persona made for the occasion, and read the file back as its host does."""
+"""Compile a persona made for the occasion, and read the file back as its host does."""
 
 import re
 import tomllib
+from fnmatch import fnmatchcase
 
 import yaml
-from persona_catalog.hosts.render import render
 
+from persona_catalog.compile.agents import compile_agent
+from persona_catalog.compile.model import Naming
 from persona_catalog.config.settings import Settings
 from persona_catalog.hosts import HOSTS
+from persona_catalog.library.grant import Grant
 from persona_catalog.library.model import Persona
 
-PI_HOSTS = [host.id for host in HOSTS.values() if host.is_pi]
-OTHER_HOSTS = [host.id for host in HOSTS.values() if not host.is_pi]
+PI_HOSTS = [host for host in HOSTS if host.startswith("pi-")]
+OTHER_HOSTS = [host for host in HOSTS if host not in PI_HOSTS]
 
 
-def rendered(host, grant="read write", description="Looks.", body="Report.", **settings):
-    persona = Persona("scout", "research", description, tuple(grant.split()), body)
-    return render(HOSTS[host], persona, "team", Settings(**settings))
+def rendered(host, grant="read bash write", description="Looks.", body="Report.", anyway=False, **settings):
+    """`settings` are the user's own. `anyway` is --allow-unenforced."""
+    persona = Persona("scout", "research", description, Grant.of(grant.split()), body)
+    settings = {
+        name: Grant.of(value) if name == "tools" else value for name, value in settings.items() if value is not None
+    }
+    chosen = Settings(**settings, origins=dict.fromkeys(settings, "config"), from_user=frozenset(settings))
+    return compile_agent(HOSTS[host], persona, Naming("team-", "team-"), chosen, anyway)
 
 
 def read_back(host, file):
@@ -30,7 +38,7 @@ def read_back(host, file):
     prompt = rest.removeprefix("\n\n").removesuffix("\n")
     if host == "cursor":
         return {key: value.strip() for key, _, value in (line.partition(":") for line in head.split("\n"))}, prompt
-    keys = yaml.safe_load(head)
+    keys = yaml.load(head, yaml.CSafeLoader)
     if host == "pi-nicobailon":  # which must find the same text without knowing YAML
         assert re.search("^description: >-\n  (.*)$", head, re.MULTILINE)[1] == keys["description"]
         assert all(re.fullmatch(r'(\w+: ("?)[^\\\["].*\2|tools: ""|  .*)', line) for line in head.split("\n"))
@@ -39,3 +47,29 @@ def read_back(host, file):
 
 def keys_of(host, *arguments, **settings):
     return read_back(host, rendered(host, *arguments, **settings))[0]
+
+
+def denies(rules, name):
+    return any(action == "deny" and fnmatchcase(name, rule) for rule, action in rules.items())
+
+
+_LISTED = {
+    "claude-code": ("Bash", "Edit", "Write"),
+    "gemini": ("run_shell_command", "replace", "write_file"),
+    "copilot": ("execute", "edit"),
+}
+
+
+def shell_and_write(host, keys):
+    """Whether a file lets its child run commands and write. Worked out here, apart from the declarations."""
+    if host == "opencode":
+        return not denies(keys["permission"], "bash"), not denies(keys["permission"], "edit")
+    if host == "cursor":
+        return (keys.get("readonly") != "true",) * 2
+    if host == "codex":
+        return keys.get("features", {}).get("shell_tool", True), True
+    listed = keys["tools"].split(", ") if isinstance(keys["tools"], str) else keys["tools"]
+    if listed == [""] and host != "pi-nicobailon":
+        return True, True
+    shell, *writers = _LISTED.get(host, ("bash", "edit", "write"))
+    return shell in listed, any(name in listed for name in writers)

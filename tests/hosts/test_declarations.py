@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from persona_catalog.hosts import DEFAULT_HOST, HOSTS
-from persona_catalog.hosts.declaration import FIELDS, NEVER_EMITTED
+from persona_catalog.hosts.declaration import FIELDS
 from persona_catalog.library.grant import TOOLS
 from tests.hosts.agents import keys_of
 from tests.support import COMMAND, ROOT, write_catalog
@@ -28,11 +28,11 @@ def test_each_tested_version_is_one_that_the_tests_install(host):
 @pytest.mark.parametrize("host", HOSTS.values(), ids=HOSTS)
 def test_a_file_has_the_keys_that_the_matrix_shows(host):
     model = f"{host.vendor.providers[0] if host.vendor else 'any'}/model"
-    grant = "read write" if host.tools.enforces == "nothing" else "read"
+    grant = "bash write" if host.tools.enforces == "nothing" else "read"
     keys = keys_of(host.id, grant, model=model, thinking="low", max_turns=3, skills=("one",))
     assert set(host.keys) <= set(FIELDS)
     assert set(host.keys.values()) <= set(keys)
-    assert set(keys).isdisjoint({*FIELDS, *NEVER_EMITTED} - set(host.keys.values()))
+    assert set(keys).isdisjoint({*FIELDS, "temperature", "top_p"} - set(host.keys.values()))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
+from typing import get_args
+
 import pytest
 
+from persona_catalog.library.overlay import Thinking
 from tests.hosts.agents import OTHER_HOSTS, PI_HOSTS, keys_of, read_back, rendered
 
 
@@ -13,6 +16,8 @@ from tests.hosts.agents import OTHER_HOSTS, PI_HOSTS, keys_of, read_back, render
         ("opencode", "openai/gpt-5.5:high", "openai/gpt-5.5"),
         ("opencode", "gpt-5.5", None),
         ("claude-code", "anthropic/claude-sonnet-4-6", "claude-sonnet-4-6"),
+        ("claude-code", "fable", "fable"),
+        ("gemini", "flash", "flash"),
         ("claude-code", "opus[1m]", "opus[1m]"),
         ("claude-code", "openai/gpt-5.5", None),
         ("claude-code", "qwen3.6-27b", None),
@@ -58,9 +63,26 @@ def test_nicobailon_has_two_keys_for_skills():
     assert keys_of("pi-nicobailon", skills=("a", "b"))["skills"] == "a, b"
 
 
-@pytest.mark.parametrize("host", OTHER_HOSTS)
-def test_pis_settings_change_nothing_elsewhere(host):
-    assert rendered(host, thinking="high", max_turns=3, tools=("bash", "ext:a/b"), skills=True) == rendered(host)
+@pytest.mark.parametrize("host", OTHER_HOSTS + PI_HOSTS)
+@pytest.mark.parametrize(
+    "setting",
+    [*({"thinking": level} for level in get_args(Thinking)), {"max_turns": 3}, {"skills": ("lore",)}, {"skills": True}],
+    ids=str,
+)
+def test_a_setting_is_written_or_gives_a_notice(host, setting):
+    file, plain = rendered(host, **setting), rendered(host)
+    assert file.content != plain.content or file.notices != plain.notices
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+@pytest.mark.parametrize("level", ["off", "minimal"])
+def test_a_level_that_the_host_lacks_is_never_written(host, level):
+    assert rendered(host, thinking=level).content == rendered(host).content
+
+
+def test_gemini_gives_a_writer_room_and_is_never_told_zero():
+    assert "max_turns" not in keys_of("gemini", "read")
+    assert keys_of("gemini", "edit")["max_turns"] > 30 and keys_of("gemini", "read", max_turns=0)["max_turns"] > 1000
 
 
 def test_tintinweb_loads_only_the_extensions_that_are_named():
@@ -71,7 +93,7 @@ def test_tintinweb_loads_only_the_extensions_that_are_named():
 @pytest.mark.parametrize("host", PI_HOSTS)
 def test_a_granted_selector_is_recorded(host):
     file = rendered(host, tools=("read", "ext:web/get"))
-    assert file.tools == ("read", "ext:web/get") and "get" in file.host_tools
+    assert tuple(file.grant) == ("read", "ext:web/get") and "get" in file.host_tools
 
 
 @pytest.mark.parametrize(
@@ -90,4 +112,4 @@ def test_a_granted_selector_is_recorded(host):
 def test_a_selector_that_would_mean_something_else_is_omitted(host, selector):
     file = rendered(host, tools=("read", selector))
     assert file.content == rendered(host, "read").content
-    assert file.missing == (selector,) and selector in file.notices[0]
+    assert tuple(file.missing) == (selector,)

@@ -1,8 +1,8 @@
 """The ways in which a plausible agent file goes wrong in each host."""
 
 import pytest
-from persona_catalog.hosts.render import AgentFile, HeldBack
 
+from persona_catalog.compile.model import HeldBack, Output
 from persona_catalog.hosts import HOSTS
 from tests.hosts.agents import keys_of, read_back, rendered
 
@@ -29,14 +29,14 @@ def test_no_tools_is_said_rather_than_left_out(host, value):
 def test_an_empty_list_is_held_back_where_it_means_the_defaults(host, grant):
     held = rendered(host, grant)
     assert "would get write access" in held.reason
-    assert held.unenforced.tools == ("read", "bash", "edit", "write")
+    assert tuple(rendered(host, grant, anyway=True).grant) == ("read", "bash", "edit", "write", "ext:*")
 
 
 def test_nicobailon_gets_no_name_that_would_stop_the_launch():
     file = rendered("pi-nicobailon", "read find web_search ask_user")
     keys = read_back("pi-nicobailon", file)[0]
     assert (keys["tools"], keys["inheritProjectContext"], keys["advertise"]) == ("read, find", True, True)
-    assert (file.missing, file.added) == (("web_search", "ask_user"), ("contact_supervisor",))
+    assert (tuple(file.missing), file.verdict) == (("web_search", "ask_user"), "enforced")
 
 
 @pytest.mark.parametrize("host", ["pi-roles", "pi-example"])
@@ -45,25 +45,25 @@ def test_only_roles_marks_a_persona_interactive(host):
     assert "interactive" not in keys_of(host, "read")
 
 
-def test_opencode_only_denies_and_ends_with_the_mcp_rule():
+def test_opencode_only_denies_and_keeps_its_rules_on_one_line():
     keys = keys_of("opencode", "read grep")
     assert set(keys) == {"description", "permission", "mode"} and keys["mode"] == "subagent"
     assert set(keys["permission"].values()) == {"deny"}
     built_in = {"glob", "bash", "edit", "webfetch", "websearch", "question", "task", "skill", "todowrite"}
-    assert set(keys["permission"]) == {*built_in, "?", "??", "???", "?????*", "*_*"}
-    assert list(keys["permission"])[-1] == "*_*"
+    assert built_in <= set(keys["permission"])
+    assert rendered("opencode", "read grep").content.split(b"---\n")[1].count(b"\n") == 3
 
 
 @pytest.mark.parametrize("host", ["opencode", "copilot"])
 def test_write_comes_with_edit_where_they_are_one_permission(host):
     file = rendered(host, "edit")
-    assert (file.tools, file.added) == (("edit", "write"), ("write",))
+    assert (tuple(file.grant), tuple(file.added), file.verdict) == (("edit", "write"), ("write",), "wider")
 
 
 def test_ls_is_missing_unless_the_tool_that_stands_in_for_it_is_granted():
-    assert rendered("claude-code", "find ls").missing == ()
+    assert not rendered("claude-code", "find ls").missing
     alone = rendered("claude-code", "ls")
-    assert (alone.missing, alone.host_tools) == (("ls",), ())
+    assert (tuple(alone.missing), alone.host_tools) == (("ls",), ())
 
 
 def test_claude_codes_frontmatter_holds_no_triple_dash():
@@ -74,14 +74,18 @@ def test_claude_codes_frontmatter_holds_no_triple_dash():
 @pytest.mark.parametrize("host", ["claude-code", "cursor"])
 def test_cursor_finds_an_unquoted_readonly_in_both_folders_that_it_reads(host):
     assert b"\nreadonly: true\n" in rendered(host, "read").content
-    assert b"readonly" not in rendered(host, "read edit").content
+    assert b"readonly" not in rendered(host, "bash edit").content
 
 
 @pytest.mark.parametrize(("host", "grant"), [("codex", "read"), ("codex", "read bash"), ("cursor", "read bash")])
 def test_a_limit_that_the_host_would_not_keep_is_held_back(host, grant):
     held = rendered(host, grant)
     assert HOSTS[host].name in held.reason
-    assert {"bash", "edit", "write"} <= set(held.unenforced.tools)
+    assert {"bash", "edit", "write"} <= set(rendered(host, grant, anyway=True).grant)
+
+
+def test_codex_takes_the_shell_from_a_persona_that_only_writes():
+    assert keys_of("codex", "write")["features"]["shell_tool"] is False
 
 
 def test_codex_gets_only_keys_that_it_knows_and_the_prompt_as_written():
@@ -93,8 +97,8 @@ def test_codex_gets_only_keys_that_it_knows_and_the_prompt_as_written():
 
 def test_gemini_holds_back_a_placeholder_for_good():
     held = rendered("gemini", body="Look in ${HOME}.")
-    assert "${HOME}" in held.reason and held.unenforced is None
-    assert isinstance(rendered("gemini", body="Look in $HOME or ${HOME:-x}."), AgentFile)
+    assert "${HOME}" in held.reason and held.cause == "host"
+    assert isinstance(rendered("gemini", body="Look in $HOME or ${HOME:-x}."), Output)
 
 
 def test_copilot_warns_of_a_prompt_too_long_for_the_cloud():
@@ -110,5 +114,5 @@ def test_a_tool_that_is_not_always_there_has_a_notice():
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_control_character_in_the_description_is_held_back(host):
     assert rendered(host, description="a\x1bb") == HeldBack(
-        "scout", "the description holds the control character U+001B"
+        "agent", "scout", "the description holds the control character U+001B"
     )

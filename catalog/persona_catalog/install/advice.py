@@ -46,7 +46,8 @@ def _added_lines(edited: bytes, new: bytes, entry: Entry) -> str:
         content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n") for content in (edited, new)
     )
     blocks = [range(start, end) for kind, _, _, start, end in Matcher(ours, theirs).get_opcodes() if kind != "equal"]
-    endings = (range(start, len(theirs)) for start in range(len(theirs) - 1, max(0, len(theirs) - 200), -1))
+    end = max((index for index, line in enumerate(theirs) if line == "'''"), default=len(theirs))  # TOML's
+    endings = (range(start, end) for start in range(end - 1, max(0, end - 200), -1))
     guesses = ({line for block in blocks for line in block}, *map(set, (*blocks[:200], *endings)))
     prompt = next((index for index, line in enumerate(theirs) if index and _END_OF_KEYS.fullmatch(line)), len(theirs))
     for added in guesses:
