@@ -77,6 +77,11 @@ class Toolset:
         """For a host where a file with no `tools` has all that the parent has."""
         return self.read(keys["tools"]) if "tools" in keys else Bounds(self.every, Grant.of(["inherit"]))
 
+    def read_denied(self, listed: Any) -> Bounds:
+        """What a list of denied tools takes away. A pattern or a partial name may take all of its tool, or none."""
+        plain = [name for name in names_in(listed) if "(" not in name and name not in self.partial]
+        return Bounds(self.read(plain).most, self.read(listed).most)
+
     def seen(self, grant: Grant, with_skills: bool) -> tuple[str, ...]:
         """The names of the tools in the request of a child that has `grant`."""
         names = self.spell(Grant.of(filter(grant.__contains__, (*TOOLS, *grant.words))))

@@ -92,7 +92,7 @@ class Grant:
         return "write" if self.writes else "shell" if "bash" in self else "read-only"
 
 
-CHANGERS = Grant.of(("bash", "edit", "write"))
+CHANGERS = Grant(frozenset(("bash", "edit", "write")))
 
 
 class Bounds(NamedTuple):

@@ -28,7 +28,7 @@ _TOOLS = Toolset(
 
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     listed = _TOOLS.read(keys["tools"]) if "tools" in keys else pi.defaults()
-    least, most = without(listed, _TOOLS.read(keys.get("excludeTools")))
+    least, most = without(listed, _TOOLS.read_denied(keys.get("excludeTools")))
     # It gives a child only the path of a skill, and `read` to open it.
     return Bounds(
         least, most | Grant.of(["read"]) if most and names_in(keys.get("skills") or keys.get("skill")) else most

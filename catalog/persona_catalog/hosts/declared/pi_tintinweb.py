@@ -45,7 +45,7 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
         most -= selected
     elif not selected:
         most |= pi.EXTENSIONS if is_on(extensions) else Grant.of(f"ext:{name}" for name in names_in(extensions))
-    return without(Bounds(least, most), _TOOLS.read(keys.get("disallowed_tools")))
+    return without(Bounds(least, most), _TOOLS.read_denied(keys.get("disallowed_tools")))
 
 
 HOST = pi.pi_host(
