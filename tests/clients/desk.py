@@ -34,11 +34,12 @@ class Child:
 class Conversation:
     """The model. The parent makes `calls` as a guide says to, and each child does `deeds`, then reports.
 
-    `calls` may be a function that reads them from the parent's first request.
+    `calls` may be a function that reads them from the parent's request; so may an item of it.
+
     """
 
     def __init__(self, calls, deeds, at_once):
-        self.calls, self.deeds = calls, deeds
+        self.calls, self.deeds = [calls] if callable(calls) else list(calls), deeds
         self.parent, self.children, self.output = [], [], ""
         self._reports, self._seen, self._step = {}, set(), 0
         self._lock, self.gathering = Lock(), Barrier(at_once, timeout=60)
@@ -51,8 +52,8 @@ class Conversation:
                 return self._as_child(request)
             if not request.tools:  # a client asking for a title
                 return Reply("Work")
-            if not self.parent:
-                self.calls = list(self.calls(request) if callable(self.calls) else self.calls)
+            while self.calls and callable(self.calls[0]):
+                self.calls[:1] = self.calls[0](request)
             self.parent.append(request)
             return self._as_parent(request)
 

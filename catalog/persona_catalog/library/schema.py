@@ -16,7 +16,8 @@ from persona_catalog.problems import suggest
 Entry = TypeVar("Entry")
 ByName = Annotated[dict[Name, Entry], BeforeValidator(lower_keys)]
 
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
+# `${HOME}`, `@{u}` and `{{name}}` are some other program's, and stay text.
+PLACEHOLDER = re.compile(r"(?:(?<![$@!{])|(?=\{previous\}))\{(\w+)\}")
 _REQUIREMENT = re.compile(r"(?i)orchestrator|browser|(mcp|skill):\S+")
 _MCP = re.compile(r"(?i)mcp:(\w[\w.-]{0,79}(?:/\w[\w.-]{0,79})?)(?:/\*)?", re.ASCII)
 
