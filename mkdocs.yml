@@ -16,6 +16,7 @@ nav:
   - importing.md
   - team-catalog.md
   - site.md
+  - packages.md
   - commands.md
   - formats.md
   - adding-a-host.md

@@ -141,11 +141,11 @@ def _paragraphs(command: str, outcome: Outcome, data: dict[str, Any]) -> Iterato
     yield map(_line, data["files"])
     if outcome.build:
         if command == "preview":
-            yield _grouped("Overrides", ((_override(each), each["persona"]) for each in data["overrides"]))
-        yield _grouped("Notices", ((each["notice"], each["persona"]) for each in data["notices"]))
+            yield grouped("Overrides", ((_override(each), each["persona"]) for each in data["overrides"]))
+        yield grouped("Notices", ((each["notice"], each["persona"]) for each in data["notices"]))
         for title, kind in (("Held back", "agent"), ("Workflows held back", "workflow")):
-            yield _grouped(title, ((one["reason"], one["persona"]) for one in data["held_back"] if one["kind"] == kind))
-        yield _grouped("You must have set up", ((_need(each["uses"]), each["persona"]) for each in data["uses"]))
+            yield grouped(title, ((one["reason"], one["persona"]) for one in data["held_back"] if one["kind"] == kind))
+        yield grouped("You must have set up", ((_need(each["uses"]), each["persona"]) for each in data["uses"]))
     yield _summary(command, outcome, data)
 
 
@@ -166,7 +166,7 @@ def _override(override: dict[str, Any]) -> str:
     return f"{override['field']}: {str(text).lower() if isinstance(text, bool) else text}, from {override['origin']}"
 
 
-def _grouped(title: str, pairs: Iterable[tuple[str, str]]) -> Iterator[str]:
+def grouped(title: str, pairs: Iterable[tuple[str, str]]) -> Iterator[str]:
     """Each distinct text once, with the personas that it is about."""
     groups: dict[str, list[str]] = {}
     for text, persona in pairs:

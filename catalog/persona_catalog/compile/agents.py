@@ -22,7 +22,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\uf
 
 
 def compile_agent(
-    host: Host, persona: Persona, naming: Naming, settings: Settings, allow_unenforced: bool
+    host: Host, persona: Persona, naming: Naming, settings: Settings, allow_unenforced: bool, packaged: bool = False
 ) -> Output | HeldBack:
     name, native = naming.agent + persona.name, persona.native.get(host.id, _NO_NATIVE)
     skills = persona.skills if settings.skills is None else settings.skills
@@ -32,8 +32,12 @@ def compile_agent(
     if settings is not NO_SETTINGS:
         notices += (*_add_model(host, keys, settings), *_add_turns(host, keys, settings))
     keys = _in_order(host, {"name": name, "description": persona.description}, keys)
-    fit = fit_of(host, wanted, keys, bool(named))
     prompt = f"{persona.body}\n\n{settings.append}" if settings.append else persona.body
+    if packaged and host.package:
+        if lost := host.package.loses(keys, persona.description, prompt):
+            return HeldBack("agent", persona.name, lost)
+        notices += (f"`{key}` is omitted: a package ignores it" for key in host.package.ignored if keys.pop(key, None))
+    fit = fit_of(host, wanted, keys, bool(named))
     if name in host.reserved and not naming.namespace:
         return HeldBack("agent", persona.name, f"{host.name} keeps the name `{name}` for an agent of its own")
     for need in persona.requires:

@@ -26,7 +26,7 @@ def compile_catalog(catalog: Catalog, target: Target) -> Build:
             if not layer.disabled.isdisjoint(persona.keys):
                 return HeldBack("agent", name, f"it is in `disabled_agents` of {layer.origin}", "choice")
         settings = resolve(persona, host.config_scopes, profile, files)
-        return compile_agent(host, persona, naming, settings, name in target.unenforced)
+        return compile_agent(host, persona, naming, settings, name in target.unenforced, target.packaged)
 
     done = {name: agent(name) for name in selection.personas}
     results = list(done.values())
@@ -52,8 +52,8 @@ def _workflow(
     needs = tuple(naming.agent + agent.name for agent in called)
     reason = f"{host.name} takes no workflows"
     for file in host.workflow_files:
-        command = file.command.format(naming.namespace + exported)
-        if naming.namespace + exported in file.reserved.split():
+        command = file.command.format(naming.started(name))
+        if naming.started(name) in file.reserved.split():
             reason = f"{host.name} has a `{command}` of its own; use another prefix"
             continue
         try:

@@ -44,6 +44,11 @@ class Naming:
     workflow: str
     namespace: str = ""
     """What a host puts before the names in a plugin, such as `crew:`."""
+    workflows_in_namespace: bool = True
+
+    def started(self, workflow: str) -> str:
+        """A workflow's name in the command that starts it."""
+        return (self.namespace if self.workflows_in_namespace else "") + self.workflow + workflow
 
     @classmethod
     def of(cls, catalog: Catalog, prefix: str | None = None) -> "Naming":
@@ -64,6 +69,8 @@ class Target:
     config: Config = field(default_factory=Config)
     unenforced: Collection[str] = ()
     """The personas to write even if the host would not keep their limit."""
+    packaged: bool = False
+    """Whether the files reach the host in a package, where it may read them differently."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from persona_catalog.hosts.dialects import Dialect, Entries
 from persona_catalog.hosts.native import Key, check_keys, powers
+from persona_catalog.hosts.package_format import PackageFormat
 from persona_catalog.hosts.toolset import Toolset
 from persona_catalog.library.grant import Bounds, Grant
 from persona_catalog.library.known_hosts import Native
@@ -122,6 +123,8 @@ class Host:
     parallel_max: int | None = None
     """The most tasks to hand over at once; None if no limit is known."""
     workflow_files: tuple[WorkflowFile, ...] = ()
+    package: PackageFormat | None = None
+    """None if its installer brings no agents, or would not keep their limits."""
 
     def read(self, keys: Mapping[str, Any]) -> Bounds:
         """What an agent file with these keys grants, its power keys included."""

@@ -9,8 +9,10 @@ from urllib.parse import quote, urlsplit
 
 from markupsafe import Markup
 
+from persona_catalog.hosts import HOSTS
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.downloads import Downloads
+from persona_catalog.publish.packages import site_packages
 from persona_catalog.publish.schemas import schema_files
 from persona_catalog.web.environment import TEMPLATES, make_environment
 from persona_catalog.web.guides import guides_for
@@ -86,6 +88,11 @@ class Site:
             **{
                 (f"agents/{host}/", f"bundles/{host}/"): partial(self.downloads.host_files, host)
                 for host in self.catalog.hosts
+            },
+            **{
+                (f"packages/{host}/",): partial(site_packages, self.catalog, HOSTS[host], self.url)
+                for host in self.catalog.hosts
+                if HOSTS[host].package
             },
             ("catalog.zip", "manifest.json", "SHA256SUMS"): self.downloads.index_files,
             ("schemas/",): schema_files,

@@ -19,6 +19,7 @@ from persona_catalog.hosts.declaration import (
 )
 from persona_catalog.hosts.dialects import YAML, Entries
 from persona_catalog.hosts.native import Key, Listed
+from persona_catalog.hosts.package_format import plugin_format
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word, names_in, without
 from persona_catalog.library.grant import CHANGERS, Bounds, Grant
 
@@ -112,4 +113,13 @@ HOST = Host(
     write_skills=named_skills,
     delegation=Delegation("Agent", "subagent_type", "prompt", ("description",), {"run_in_background": False}),
     workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.claude_command, reserved=_COMMANDS),),
+    package=plugin_format(
+        "claude",
+        manifests={".claude-plugin/plugin.json": {}, "package.json": {"private": True}},
+        marketplace=".claude-plugin/marketplace.json",
+        from_npm=True,
+        names_workflows=True,
+        ignored={"permissionMode": ("default", "acceptEdits", "auto", "bypassPermissions")},
+        replaced=re.compile(r"\$\{CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR)\}"),
+    ),
 )

@@ -13,6 +13,7 @@ from persona_catalog.hosts.declaration import (
 )
 from persona_catalog.hosts.dialects import YAML
 from persona_catalog.hosts.native import Key, Listed, Switch
+from persona_catalog.hosts.package_format import plugin_format
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
 
 _COMMANDS = (
@@ -123,4 +124,8 @@ HOST = Host(
     long_prompt=(30_000, "the prompt is over the 30,000 characters that Copilot's cloud agent takes"),
     delegation=Delegation("task", "agent_type", "prompt", ("name", "description"), {"mode": "sync"}),
     workflow_files=(WorkflowFile("skills", "{}/SKILL.md", "/{}", workflow_files.skill, reserved=_COMMANDS),),
+    # It would also read Claude Code's marketplace, but prefers this one, so a repository can hold both.
+    package=plugin_format(
+        "copilot", manifests={".claude-plugin/plugin.json": {}}, marketplace=".github/plugin/marketplace.json"
+    ),
 )

@@ -9,6 +9,7 @@ from persona_catalog.hosts import workflow_files
 from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Turns, Vendor, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import YAML, Entries, UnwritableError
 from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.package_format import PackageFormat
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
 from persona_catalog.library.grant import Grant
 
@@ -76,4 +77,10 @@ HOST = Host(
     turns=Turns(default=30, unlimited=10_000),
     delegation=Delegation("invoke_agent", "agent_name", "prompt"),
     workflow_files=(WorkflowFile("commands", "{}.toml", "/{}", workflow_files.gemini_command, reserved=_COMMANDS),),
+    package=PackageFormat(
+        manifests={"gemini-extension.json": {}},
+        install=("gemini extensions install {source}",),
+        update=("gemini extensions update {package}",),
+        replaced=re.compile(r"\$\{(?:/|pathSeparator|extensionPath|workspacePath)\}"),
+    ),
 )

@@ -10,10 +10,12 @@ from persona_catalog.hosts import pi
 from persona_catalog.hosts.declaration import Delegation, Skills, same_keys
 from persona_catalog.hosts.dialects import Entries
 from persona_catalog.hosts.native import Key, Switch
+from persona_catalog.hosts.package_format import PackageFormat
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, names_in, without
 from persona_catalog.library.grant import Bounds, Grant
 
 _SWITCHES = "inheritProjectContext inheritGlobalContext inheritSkills advertise async fast defaultProgress interactive"
+_PACKAGE_FOLDERS = {"prompts": ["./prompts"], "skills": ["./skills"], "subagents": {"agents": ["./agents"]}}
 
 _TOOLS = Toolset(
     pi.NAMES,
@@ -66,4 +68,10 @@ HOST = pi.pi_host(
     write_thinking=lambda level, model: {"thinking": level},
     write_skills=_write_skills,
     delegation=Delegation("subagent", fixed={"async": False}, style="script"),
+    package=PackageFormat(
+        manifests={"package.json": {"private": True, "pi": _PACKAGE_FOLDERS}},
+        install=("pi install {source}",),
+        update=("pi update --extensions",),
+        from_npm=True,
+    ),
 )

@@ -1,0 +1,184 @@
+"""A catalog as packages for a host's own installer: one of everything, and one for each pack."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from persona_catalog.compile.build import compile_catalog
+from persona_catalog.compile.model import Build, Naming, Selection, Target
+from persona_catalog.hosts.declaration import Host
+from persona_catalog.hosts.package_format import PackageFormat
+from persona_catalog.library.model import Catalog
+from persona_catalog.publish.archive import make_tarball, make_zip
+from persona_catalog.publish.records import sha256
+
+Files = Iterator[tuple[str, bytes]]
+
+
+@dataclass(frozen=True)
+class InstallCommands:
+    """What a user types. Each command is one line, and the same in every shell."""
+
+    package: str
+    install: tuple[str, ...]
+    update: tuple[str, ...]
+    download: str | None
+    """The site's zip that is unpacked first, if the host cannot install from the site itself."""
+    _host: Host
+    _naming: Naming
+
+    def agent(self, name: str) -> str:
+        return self._naming.namespace + self._naming.agent + name
+
+    def workflow(self, name: str) -> str:
+        return self._host.workflow_files[0].command.format(self._naming.started(name))
+
+
+@dataclass(frozen=True)
+class Package:
+    """Its name costs nothing; it is compiled when its files are asked for."""
+
+    catalog: Catalog
+    host: Host
+    format: PackageFormat
+    pack: str | None
+    """None is the whole catalog."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.catalog.prefix}-{self.pack}" if self.pack else self.catalog.prefix
+
+    @property
+    def description(self) -> str:
+        if self.pack:
+            return self.catalog.packs[self.pack].description or f"The {self.pack} pack of {self.catalog.title}."
+        return f"Every agent and workflow of {self.catalog.title}."
+
+    @property
+    def naming(self) -> Naming:
+        """A name that the host puts after the package's own needs no prefix."""
+        own = Naming.of(self.catalog)
+        if not self.format.names_agents:
+            return own
+        in_namespace = self.format.names_workflows
+        return Naming("", "" if in_namespace else own.workflow, f"{self.name}:", in_namespace)
+
+    @cached_property
+    def build(self) -> Build:
+        selection = Selection.of_packs(self.catalog, [self.pack]) if self.pack else None
+        return compile_catalog(self.catalog, Target(self.host, selection, self.naming, packaged=True))
+
+    @cached_property
+    def version(self) -> str:
+        """Hosts update when it differs, in either direction. Without its letter, a hash could be an invalid number."""
+        listing = "".join(f"{sha256(content)} {path}\n" for path, content in sorted(self._files("").items()))
+        return f"0.0.0-h{sha256(listing.encode())[:12]}"
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return self._files(self.version)
+
+    def _files(self, version: str) -> dict[str, bytes]:
+        about = {"name": self.name, "version": version, "description": self.description}
+        manifests = {path: _json({**about, **more}) for path, more in self.format.manifests.items()}
+        return manifests | {output.path: output.content for output in self.build.outputs}
+
+    def commands(self, source: str, download: str | None = None) -> InstallCommands:
+        """`source` is the marketplace if the host has them, and otherwise the package."""
+        words = {"source": source, "package": self.name, "market": _market(self.catalog)}
+        install, update = (
+            tuple(line.format(**words) for line in lines) for lines in (self.format.install, self.format.update)
+        )
+        return InstallCommands(self.name, install, update, download, self.host, self.naming)
+
+    def source_in(self, folder: str) -> str:
+        """Where the installer is pointed, when `folder` holds the files of a repository."""
+        return f"{folder}/" if self.format.marketplace else f"{folder}/{self.host.id}/{self.name}"
+
+
+def packages_of(catalog: Catalog, host: Host) -> list[Package]:
+    """The whole catalog first, so that a persona in no pack can be installed too. Empty if the host takes none."""
+    return [Package(catalog, host, host.package, pack) for pack in (None, *catalog.packs)] if host.package else []
+
+
+def repository_parts(package: Package) -> tuple[str, ...]:
+    """The folder and the file that a host's packages take up in a repository. No two hosts share one."""
+    return tuple(filter(None, (package.host.id, package.format.marketplace)))
+
+
+def repository_files(packages: list[Package]) -> Files:
+    first = packages[0]
+    for package in packages:
+        yield from ((f"{first.host.id}/{package.name}/{path}", content) for path, content in package.files.items())
+    if first.format.marketplace:
+        entries = [{"source": f"./{first.host.id}/{package.name}"} for package in packages]
+        yield first.format.marketplace, _marketplace(packages, entries)
+
+
+def site_packages(catalog: Catalog, host: Host, site_url: str) -> Files:
+    """`packages/<host>/`, for a host that takes packages."""
+    packages, folder = packages_of(catalog, host), f"packages/{host.id}"
+    first = packages[0]
+    if download := _download(first, site_url):
+        top = _unpacked(first)
+        yield download, make_zip({f"{top}/{path}": content for path, content in repository_files(packages)})
+    # A marketplace names its tarballs by their full address.
+    if not first.format.from_npm or (first.format.marketplace and not site_url):
+        return
+    entries = []
+    for package in packages:
+        path, tarball = f"{folder}/{package.name}-{package.version}.tgz", make_tarball(package.files)
+        yield path, tarball
+        entries.append({"version": package.version, "source": {"source": "npm", "package": site_url + path}})
+        if not first.format.marketplace:
+            yield _latest(package), tarball
+    if first.format.marketplace:
+        yield f"{folder}/marketplace.json", _marketplace(packages, entries)
+
+
+def install_commands(catalog: Catalog, host: Host, pack: str | None, site_url: str) -> InstallCommands | None:
+    """How to install a pack, or with None everything, from the site. None if the host takes no packages."""
+    if not host.package:
+        return None
+    package, site = Package(catalog, host, host.package, pack), site_url or "SITE_URL/"
+    if download := _download(package, site_url):
+        return package.commands(package.source_in(f"./{_unpacked(package)}"), download)
+    if host.package.marketplace:
+        return package.commands(f"{site}packages/{host.id}/marketplace.json")
+    return package.commands(f"npm:{package.name}@{site}{_latest(package)}")
+
+
+def _download(package: Package, site_url: str) -> str | None:
+    """Claude Code takes a marketplace's tarballs over HTTPS only."""
+    direct = package.format.from_npm and (site_url.startswith("https://") or not package.format.marketplace)
+    return None if direct else f"packages/{package.host.id}/{_unpacked(package)}.zip"
+
+
+def _unpacked(package: Package) -> str:
+    return f"{package.catalog.prefix}-{package.host.id}"
+
+
+def _latest(package: Package) -> str:
+    """With no marketplace to tell of a new name, a host updates by fetching the same address again."""
+    return f"packages/{package.host.id}/latest/{package.name}.tgz"
+
+
+def _market(catalog: Catalog) -> str:
+    """Not the bare prefix, which a team's other marketplace may well have."""
+    return f"{catalog.prefix}-personas"
+
+
+def _marketplace(packages: list[Package], entries: list[dict[str, Any]]) -> bytes:
+    catalog = packages[0].catalog
+    plugins = [
+        {"name": package.name, "description": package.description, **entry}
+        for package, entry in zip(packages, entries, strict=True)
+    ]
+    about = {"description": catalog.description or catalog.title}
+    return _json({"name": _market(catalog), "owner": {"name": catalog.title}, "metadata": about, "plugins": plugins})
+
+
+def _json(data: Mapping[str, Any]) -> bytes:
+    return json.dumps(data, indent=2).encode() + b"\n"
