@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.importing.helpers import agent, import_files, import_rows, personas
+from tests.importing.helpers import agent, exported, import_files, import_rows, personas
 from tests.support import snapshot, write_catalog, write_files
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -90,3 +90,11 @@ def test_an_edited_persona_of_the_first_version_is_kept(old, new):
     assert import_files({PATH: FIRST_ORIGINAL})[PATH]["outcome"] == "duplicate"
     assert import_files({PATH: agent("tools: Read")})[PATH]["outcome"] == "failed"
     assert snapshot(Path("personas")) == before
+
+
+def test_the_catalogs_own_exports_and_a_hosts_worktrees_are_not_taken(project):
+    write_files(project, {PATH: agent(), f".claude/worktrees/old/{PATH}": agent("tools: Bash")})
+    import_rows(".claude")
+    exported("claude-code")
+    assert [row["outcome"] for row in import_rows(".claude") if row["name"]] == ["duplicate", "skipped"]
+    assert list(personas()) == ["helper"]

@@ -1,9 +1,12 @@
 """An import never grants more than its file did, and publishes no secret."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from persona_catalog.hosts import HOSTS
 from tests.importing.helpers import agent, exported, import_files, import_one, import_rows, personas
@@ -56,7 +59,7 @@ CLAUDE_GRANTS = {
     "tools: Read, WebFetch\n" + HOOK.format("WebFetch"): "read",
     HOOK.format("Edit|Write"): f"{READ} bash {WEB}",
     "tools: Read, mcp__db\n" + HOOK.format("mcp__db__.*"): "read",
-    "tools: Bash\nhooks: {PostToolUse: [{matcher: Bash}]}": "bash",
+    "tools: Bash\nhooks: {PreToolUse: [], PostToolUse: [{matcher: Bash}]}": "bash",
 }
 OPENCODE_GRANTS = {
     "tools: {write: false, bash: False}": f"{READ} {WEB}",
@@ -67,6 +70,8 @@ OPENCODE_GRANTS = {
     "permission: {bash: {'*': allow, 'git push': deny}}": f"{READ} edit write {WEB}",
     "permission: {bash: allow, '*': deny, grep: allow}": "grep",
     "permission: deny": "",
+    "permissions: [{action: '*', effect: deny}, {action: read, resource: '**', effect: allow}]": "read",
+    "permissions: [{action: shell, resource: 'rm *', effect: deny}]": f"{READ} edit write {WEB}",
     "permission: {'*': deny, 'wiki_*': allow, 'db_*': allow, 'db_drop*': deny}": "mcp:wiki",
     "permissions: {edit: deny}": f"{READ} bash {WEB}",
 }
@@ -121,6 +126,7 @@ def test_a_guarded_tool_is_gone_on_its_own_host_too():
         (OPENCODE, "permission:\n  bash:\n  'git *': allow", "`permission`"),
         (OPENCODE, "tools:\n  read: true\n   bash: false", "`tools`"),
         (OPENCODE, "tools: Read, Grep", "`tools`"),
+        (OPENCODE, "permissions: [{capability: shell, effect: deny}]", "`permission`"),
         (".cursor/agents/a.md", "tools: Read", "`tools`"),
         (".github/agents/a.agent.md", "disallowedTools: Edit", "`disallowedTools`"),
     ],
@@ -267,3 +273,22 @@ def test_what_the_prompt_relies_on_is_required():
     head = "tools: mcp__tracker__find, mcp__wiki\nskills: slides, charts"
     persona = import_one(agent(head, "Call mcp__tracker__find. Load the `slides` skill first."), CLAUDE)
     assert (persona.requires, persona.skills) == (("mcp:tracker", "skill:slides"), ("slides", "charts"))
+
+
+KEYS = ["tools", "disallowedTools", "permission", "permissions", "hooks", "mcpServers", "skills", "model", "readonly"]
+WORDS = st.sampled_from(["Read", "bash", "*", "deny", "true", "", "a, b", "PreToolUse", "matcher", "action", "\ud800"])
+VALUES = st.recursive(
+    WORDS | st.none() | st.integers(0, 3),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3),
+)
+
+
+@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)
+@given(host=st.sampled_from(list(HOSTS)), keys=st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=3))
+def test_any_keys_give_a_valid_persona_or_a_named_cause(host, keys):
+    shutil.rmtree("personas", ignore_errors=True)
+    head = "\n".join(f"{key}: {json.dumps(value)}" for key, value in keys.items())
+    config = json.dumps({"agent": {"other": {"prompt": "Look.", **keys}}})
+    rows = import_files({"agents/a.md": agent(head), "app/opencode.json": config}, "--from", host)
+    for row in rows.values():
+        assert row["name"] in personas() if row["outcome"] == "imported" else "half of an escaped" in row["message"]

@@ -64,6 +64,7 @@ HEADS = {
     "codex": [
         "",
         'model = "gpt-5.5"\nmodel_reasoning_effort = "high"\nsandbox_mode = "read-only"',
+        'tool_output_token_limit = 900\n[[skills.config]]\nname = "slides"\nenabled = false',
         'web_search = "disabled"\nnickname_candidates = ["Ada"]\n[features]\nshell_tool = false',
     ],
 }

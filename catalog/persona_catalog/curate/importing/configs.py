@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import reduce
+from functools import lru_cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ _BUILT_IN: dict[str, Keys] = {
     "general": {"todowrite": "deny"},
     **{name: {"*": "deny"} for name in ("compaction", "title", "summary")},
 }
+_V2_NAMES = {"shell": "bash", "subagent": "task"}
 
 
 def read_text(path: Path) -> str:
@@ -58,15 +59,23 @@ def opencode_keys(path: Path, name: str, own: Keys | None) -> Keys:
     if not layers[1:] and not inherited:
         return layers[0] if layers else {}
     rules = reduce(_laid_over, [*inherited, *map(_rules, layers)], {})
-    merged = {key: value for keys in layers for key, value in keys.items() if key not in ("tools", "permission")}
+    both = any({"permission", "permissions"} <= keys.keys() for keys in layers)
+    used = ("tools", "permission") if both else ("tools", "permission", "permissions")
+    merged = {key: value for keys in layers for key, value in keys.items() if key not in used}
     return merged | ({"permission": rules} if rules else {})
 
 
 def _json(config: Path) -> Keys:
     try:
-        data = parse_jsonc(read_text(config), str(config)).data
+        return _parsed(read_text(config))
     except ProblemError as error:
         raise _named(config, error) from None
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: str) -> Keys:
+    """Each of a project's agents asks for its config."""
+    data = parse_jsonc(text, "").data
     return data if isinstance(data, dict) else {}
 
 
@@ -76,7 +85,7 @@ def _tables(section: Any) -> dict[str, Keys]:
 
 def _rules(keys: Keys) -> Keys:
     """`permission`, with the older `tools` switches put first, as OpenCode does."""
-    tools, rules = keys.get("tools", {}), keys.get("permission", {})
+    tools, rules = keys.get("tools", {}), as_permission(keys.get("permission", keys.get("permissions", {})))
     rules = {"*": rules} if rules in ("allow", "ask", "deny") else rules
     if not isinstance(tools, dict) or not isinstance(rules, dict):
         remedy = "Make it a mapping of tools to rules, and check its indentation."
@@ -86,6 +95,21 @@ def _rules(keys: Keys) -> Keys:
         for tool, on in tools.items()
     }
     return switched | rules
+
+
+def as_permission(rules: Any) -> Any:
+    """V2's list of rules as V1's map, which both read. What a map cannot say is returned as it is."""
+    if not isinstance(rules, list):
+        return rules
+    layers: list[Keys] = []
+    for rule in rules:
+        if not isinstance(rule, dict) or {*rule, "resource"} != {"action", "resource", "effect"}:
+            return rules
+        tool, pattern = _V2_NAMES.get(str(rule["action"]), str(rule["action"])), str(rule.get("resource", "*"))
+        if "*" in tool and pattern not in ("*", "**"):
+            return rules
+        layers.append({tool: rule["effect"] if pattern in ("*", "**") else {pattern: rule["effect"]}})
+    return reduce(_laid_over, layers, {})
 
 
 def _limits(rules: Any) -> bool:
@@ -98,7 +122,7 @@ def _laid_over(below: Keys, above: Keys) -> Keys:
         return above
     rules = {tool: rule for tool, rule in below.items() if tool not in above}
     for tool, rule in above.items():
-        under = below.get(tool, {})
+        under = below[tool] if tool in below and "*" not in list(below)[list(below).index(tool) + 1 :] else {}
         under = under if isinstance(under, dict) else {"*": under}
         rules[tool] = {key: under[key] for key in under if key not in rule} | rule if isinstance(rule, dict) else rule
     return rules

@@ -65,7 +65,9 @@ def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
     if (real := os.path.realpath(path)) not in seen:
         seen.add(real)
         for child in children:
-            yield from () if child.name in _NOT_ENTERED else _walk(child, seen)
+            # A host's worktrees hold older copies of the project's own agents.
+            if child.name not in _NOT_ENTERED and not (child.name == "worktrees" and path.name.startswith(".")):
+                yield from _walk(child, seen)
 
 
 def host_folder(path: Path) -> tuple[list[str], tuple[str, ...]]:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from persona_catalog.curate.importing.destination import Destination, Outcome, Result
 from persona_catalog.curate.importing.draft import Draft, draft_persona, to_slug
-from persona_catalog.curate.importing.finding import AGENT_FOLDERS, Candidate, NotAnAgentError
+from persona_catalog.curate.importing.finding import AGENT_FOLDERS, Candidate, NotAnAgentError, host_folder
 from persona_catalog.curate.importing.originals import Original, Originals
 from persona_catalog.curate.importing.records import UNSEALED, Record, digest, gains, sealed, whereabouts
 from persona_catalog.curate.importing.round_trip import differences
@@ -29,6 +29,8 @@ class _Arrival:
     draft: Draft
     read: str
     where: str
+    is_installed: bool
+    """Whether it is in a host's own folder."""
 
 
 def import_agents(
@@ -58,8 +60,9 @@ def _arrivals(
                 seen.add(key)  # a config and the file that it names are one agent
                 draft = draft_persona(original)
                 read_digest = digest([draft.name, draft.keys, draft.body])
+                installed = bool(host_folder(original.file)[0])
                 place = candidate.published_path, category or _category(candidate)
-                yield _Arrival(source, original.name, *place, draft, read_digest, whereabouts(original))
+                yield _Arrival(source, original.name, *place, draft, read_digest, whereabouts(original), installed)
         except (NotAnAgentError, OSError, ProblemError) as error:
             yield _not_imported(source, error)
 
@@ -87,6 +90,7 @@ class _Intake:
         # A persona that an unchanged file still stands behind is no other file's to update.
         self.claimed = {self.by_read[each.read].name for each in arrivals if each.read in self.by_read}
         self.wheres = {each.where for each in arrivals}
+        self.had = set(self.records)
         self.repeats: dict[str, int] = {}
 
     def file(self, arrival: _Arrival) -> Result:
@@ -97,6 +101,9 @@ class _Intake:
 
     def _file(self, arrival: _Arrival) -> Result:
         draft, twin = arrival.draft, self.by_read.get(arrival.read)
+        bare = draft.name.removeprefix(self.destination.naming.agent)
+        if bare != draft.name and bare in self.had and draft.name not in self.had and arrival.is_installed:
+            return Result(arrival.source, "skipped", bare, "it is an export of one of the catalog's personas")
         earlier = self._earlier(arrival, twin)
         if not twin and (namesake := self.records.get(draft.name)) and namesake.says_the_same(draft):
             twin = namesake

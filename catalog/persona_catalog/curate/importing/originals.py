@@ -1,5 +1,7 @@
 """The agents that a file holds, each with its host, its keys as written, and its prompt."""
 
+import json
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -126,10 +128,21 @@ def _original(file: Path, hosts: list[Host], keys: dict[str, Any], body: str, en
     prompt = body or _text(keys, *_PROMPT_KEYS).replace("\r\n", "\n").rstrip().lstrip("\n")
     if not prompt or re.fullmatch(r"\{file:.*\}", prompt):
         raise ProblemError(Problem(str(file), None, "the prompt is empty", "Write it in the file itself."))
+    if re.search("[\ud800-\udfff]", json.dumps(keys, ensure_ascii=False, default=str)):
+        raise ProblemError(Problem(str(file), None, "it holds half of an escaped character", "Mend the `\\u` escape."))
     used = ("name", "description", *(("prompt",) if body else _PROMPT_KEYS))
     rest = {key: value for key, value in keys.items() if plain_key(key) not in used or isinstance(value, dict)}
     name, description = (" ".join(_text(keys, key).split()) for key in ("name", "description"))
-    return Original(file, hosts[0], name or _stem(file), description, rest, prompt, entry, tuple(hosts[1:]))
+    return Original(
+        file,
+        hosts[0],
+        name or os.fsencode(_stem(file)).decode(errors="replace"),
+        description,
+        rest,
+        prompt,
+        entry,
+        tuple(hosts[1:]),
+    )
 
 
 def _text(keys: dict[str, Any], *wanted: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 _PRIVATE = re.compile(
     r"""
       :// | \barn: | \bprojects/[^/\s]+/locations/              # an address, or a cloud account's resource
+    | \{(?:env|file):                                           # OpenCode's config fills these in, and no export would
     | /(?:home|Users)/\w | \\Users\\                            # a path with a user's name
     | \b[A-Z][A-Z\d_]++=[^\s*] | \s-[Hu]\s*+[^\s*:] | \b(?:mysql|sshpass)\b.{0,200}\s-p\s?[^\s*]
     | (?i:authorization|bearer|token|passw(?:or)?d|secret|api[-_]?key)(?:\s*+[=:]\s*+|\s++)[^\s*]

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from persona_catalog.curate.importing.configs import as_permission
 from persona_catalog.curate.importing.frontmatter import plain_key
 from persona_catalog.curate.importing.metadata import is_metadata
 from persona_catalog.curate.importing.privacy import is_private, key_name
@@ -61,7 +62,7 @@ def read_keys(host: Host, keys: dict[str, Any]) -> Reading:
     for key, value in keys.items():
         own = spelling.get(plain_key(key)) or spelling.get(_MEANT.get(plain_key(key), ""))
         if own and (own == key or own not in keys):
-            _read_own(reading, own, value)
+            _read_own(reading, own, as_permission(value) if own == "permission" else value)
             reading.changes += [f"`{key}` becomes `{own}`, which {host.name} heeds"] if own != key else []
         else:
             others[key] = value
@@ -137,6 +138,7 @@ def _read_other(reading: Reading, key: str, value: Any) -> None:
 def _read_hooks(reading: Reading, hooks: Any) -> None:
     """A tool that a hook may veto is not granted without the hook."""
     reading.dropped.append("hooks")
+    hooks = {event: entries for event, entries in hooks.items() if entries} if isinstance(hooks, dict) else hooks
     reading.changes += ["hooks are never carried"] if hooks else []
     if not _GUARDS.search(str(hooks)):
         return

@@ -7,6 +7,7 @@ from typing import Any
 from persona_catalog.curate.importing.loose_yaml import Unparsed
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
+from persona_catalog.hosts.native import MAX_NATIVE_BYTES
 from persona_catalog.hosts.toolset import names_in
 from persona_catalog.library.grant import TOOLS
 from persona_catalog.library.known_hosts import tool_named
@@ -25,6 +26,8 @@ class UnreadableError(Exception):
 def read_names(host: Host, value: Any, denies: bool) -> list[str]:
     if isinstance(value, dict | bool) or (isinstance(value, list) and not all(isinstance(one, str) for one in value)):
         raise UnreadableError("is not a list of names")
+    if len(str(value)) > MAX_NATIVE_BYTES:
+        raise UnreadableError(f"is over the limit of {MAX_NATIVE_BYTES:,} bytes")
     if isinstance(value, Unparsed):
         value = re.sub(r"""(?m)\s#\s.*|^\s*+- |['"\[\]]""", "", value)
     items = value if isinstance(value, list) else [value or ""]

@@ -1,17 +1,20 @@
 """OpenAI's Codex CLI."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import PositiveInt
 
 from persona_catalog.hosts import workflow_files
 from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Vendor, WorkflowFile, levels, same_keys
 from persona_catalog.hosts.dialects import Dialect, Entries, read_toml, toml
-from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.native import Key, Switch
 from persona_catalog.hosts.toolset import Toolset, is_off, is_on
 from persona_catalog.library.grant import PI_TOOLS, READERS, Bounds, Grant
 
 _COMMANDS = "create-statusline match-settings-to-the-task openai-docs review-agent skill-creator skill-installer"
 _AGENT_TOOLS = ("spawn_agent", "wait_agent", "followup_task", "send_message", "interrupt_agent", "list_agents")
+_TOKEN_LIMITS = ("tool_output_token_limit", "model_context_window", "model_auto_compact_token_limit")
 _SHELL = Grant.of((*READERS, "bash"))
 _PATCH = Grant.of(("edit", "write"))
 
@@ -47,9 +50,14 @@ HOST = Host(
         "web_search": Key("grant"),
         "features": Key("grant", dict[str, bool]),
         "approval_policy": Key("power", safe=("untrusted", "on-request")),
+        "model_provider": Key("power"),
+        "sandbox_workspace_write": Key("power", dict[str, bool | list[str]]),
         "nickname_candidates": Key(type=list[str]),
         **dict.fromkeys(("model", "model_reasoning_effort", "model_reasoning_summary", "model_verbosity"), Key()),
-        **dict.fromkeys(("personality", "service_tier"), Key()),
+        **dict.fromkeys(("personality", "service_tier", "plan_mode_reasoning_effort"), Key()),
+        **dict.fromkeys(_TOKEN_LIMITS, Key(type=PositiveInt)),
+        "model_supports_reasoning_summaries": Key(type=bool),
+        "skills": Key(type=dict[Literal["config"], list[dict[str, Switch]]]),  # can only hide some
     },
     tools=Toolset(
         # `exec` runs a script, from which the shell, `apply_patch` and the tools of MCP servers are called.
