@@ -65,7 +65,9 @@ def assert_ran(talk, catalog, workflow, only="", quoted=False):
 
 def export_flow(desk, steps, scope="global", **keys):
     extra = f"workflows: {json.dumps({'flow': {'steps': steps, **keys}})}\n"
-    folder = write_catalog(desk.temporary / "catalog", {"work/hand": persona_text(tools="read, bash, edit, write")}, extra)
+    folder = write_catalog(
+        desk.temporary / "catalog", {"work/hand": persona_text(tools="read, bash, edit, write")}, extra
+    )
     desk.export("--catalog", folder, scope=scope)
     return load_catalog(folder, HOSTS)
 

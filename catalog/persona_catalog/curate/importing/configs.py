@@ -109,7 +109,7 @@ def as_permission(rules: Any) -> Any:
         if "*" in tool and pattern not in ("*", "**"):
             return rules
         layers.append({tool: rule["effect"] if pattern in ("*", "**") else {pattern: rule["effect"]}})
-    return reduce(_laid_over, layers, {})
+    return reduce(_laid_over, layers, Keys())
 
 
 def _limits(rules: Any) -> bool:
