@@ -10,10 +10,11 @@ from urllib.request import url2pathname
 
 from persona_catalog.library.folder import CATALOG_FILE
 from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.shipped import TEMPLATES
 
 WORKFLOW = ".github/workflows/catalog.yml"
 
-_TEMPLATES = Path(__file__).parent.parent / "templates" / "starter"
+_TEMPLATES = TEMPLATES / "starter"
 _ASK_FOR_URL = "Pass --tool-url with the git URL of this tool, such as https://github.com/OWNER/persona-catalog."
 
 

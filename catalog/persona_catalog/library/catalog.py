@@ -16,8 +16,9 @@ from persona_catalog.library.references import References
 from persona_catalog.library.schema import CatalogFile
 from persona_catalog.library.yaml_text import parse_yaml
 from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.shipped import PERSONAS
 
-BUNDLED = (Path(__file__).parent.parent / "personas").resolve()
+BUNDLED = PERSONAS
 
 _BY_NAME = ("categories", "packs", "workflows", "profiles")
 

@@ -1,6 +1,5 @@
 """The Jinja environment of our own templates. Unlike MkDocs's, it escapes by default."""
 
-from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -10,9 +9,8 @@ from persona_catalog.hosts import HOSTS, calls
 from persona_catalog.hosts.declaration import FIELDS
 from persona_catalog.library.grant import ACCESS_LEVELS, TOOLS
 from persona_catalog.library.model import CHARACTERS_PER_TOKEN
+from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.prose import highlight, inert_markdown, render_phrase, render_prompt, render_prose
-
-TEMPLATES = (Path(__file__).parent.parent / "templates").resolve()
 
 _FACTS = {
     "ACCESS_LEVELS": ACCESS_LEVELS,

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.yaml_text import parse_yaml
+from persona_catalog.shipped import TEMPLATES
 
-FOLDER = (Path(__file__).parent.parent / "templates/guides").resolve()
+FOLDER = TEMPLATES / "guides"
 
 
 class Guide(BaseModel):

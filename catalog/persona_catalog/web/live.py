@@ -14,7 +14,7 @@ from mkdocs.livereload import LiveReloadServer
 from watchdog.observers.polling import PollingObserverVFS
 
 from persona_catalog.problems import ProblemError
-from persona_catalog.web.environment import TEMPLATES
+from persona_catalog.shipped import TEMPLATES
 
 _ABSENT = os.stat_result((0,) * 10)
 

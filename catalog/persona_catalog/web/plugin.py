@@ -26,8 +26,8 @@ from persona_catalog.library.fields import slugify
 from persona_catalog.library.sources import read_own
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.publish.output import Staging, write_inventory
+from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.embedding import add_pages, show_drawn
-from persona_catalog.web.environment import TEMPLATES
 from persona_catalog.web.manual import frame_page, name_files
 from persona_catalog.web.search import Searchable
 from persona_catalog.web.site import Placement, Site

@@ -14,7 +14,8 @@ from persona_catalog.library.model import Catalog
 from persona_catalog.publish.downloads import Downloads
 from persona_catalog.publish.packages import site_packages
 from persona_catalog.publish.schemas import schema_files
-from persona_catalog.web.environment import TEMPLATES, make_environment
+from persona_catalog.shipped import TEMPLATES
+from persona_catalog.web.environment import make_environment
 from persona_catalog.web.guides import guides_for
 from persona_catalog.web.pages import Page, catalog_pages, sections
 from persona_catalog.web.search import Searchable, searchable_persona

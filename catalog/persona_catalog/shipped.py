@@ -1,0 +1,9 @@
+"""Where the bundled catalog and the templates are: inside an installed package, or at the top of a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+_TOP = _PACKAGE if (_PACKAGE / "personas").is_dir() else _PACKAGE.parent.parent
+
+PERSONAS = _TOP / "personas"
+TEMPLATES = _TOP / "templates"
