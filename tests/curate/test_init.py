@@ -31,6 +31,13 @@ def test_a_fresh_starter_passes_strictly():
     assert run("check", "--strict").exit_code == 0
 
 
+def test_a_starter_has_an_id_of_its_own_and_only_a_network_address(tmp_path):
+    init("a", URL.replace("//", "//me:hunter2@"))
+    init("b", tmp_path.as_uri())
+    a, b = (yaml.safe_load(Path(name, "personas/catalog.yml").read_text()) for name in "ab")
+    assert (a["tool_url"], "tool_url" in b, a["id"] != b["id"]) == (f"git+{URL}", False, True)
+
+
 def test_existing_files_are_kept_and_a_catalog_gets_no_sample(project):
     import_files({"a.md": agent()})
     before = snapshot(write_files(project, {"README.md": "Ours.", "personas/catalog.yml": "title: A\nprefix: a"}))

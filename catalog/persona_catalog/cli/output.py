@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -55,3 +56,15 @@ def progress(items: Iterable[Item], length: int, label: str, shown_from: int = 0
     hidden, steps = length < shown_from or not sys.stderr.isatty(), max(1, length // 100)
     with click.progressbar(items, length, label, file=sys.stderr, hidden=hidden, update_min_steps=steps) as bar:
         yield from bar
+
+
+def annotation(level: str, rule: str, problem: Problem) -> str:
+    """A workflow command. GitHub places it by a path from the top of the checkout."""
+    path = os.path.relpath(problem.path, os.environ.get("GITHUB_WORKSPACE") or ".")
+    place = f"file={_escaped(path, ':,')},line={problem.line or 1},title={rule}"
+    text = f"{problem.message}\n{problem.remedy}"
+    return f"::{'notice' if level == 'note' else level} {place}::{_escaped(text, '')}"
+
+
+def _escaped(text: str, also: str) -> str:
+    return text.translate({ord(character): f"%{ord(character):02X}" for character in f"%\r\n{also}"})

@@ -3,7 +3,7 @@
 import os
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -19,21 +19,29 @@ from persona_catalog.install.request import Outcome
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.model import Tokens
 from persona_catalog.linediff import unified
+from persona_catalog.problems import Problem
 
 file_progress = partial(progress, shown_from=500)
 
 
-def report(command: str, outcomes: Sequence[Outcome], as_json: bool, diffs: bool = False) -> None:
+def report(
+    command: str,
+    outcomes: Sequence[Outcome],
+    as_json: bool,
+    diffs: bool = False,
+    warnings: Sequence[Problem] = (),
+    extra: Mapping[str, Any] | None = None,
+) -> None:
     """Print the outcome on each host, and exit 1 if anything was refused."""
     hosts = [_data(outcome, diffs) for outcome in outcomes]
-    warnings = list(dict.fromkeys(warning for outcome in outcomes for warning in outcome.warnings))
+    warnings = list(dict.fromkeys((*warnings, *(warning for outcome in outcomes for warning in outcome.warnings))))
     refusals = list(dict.fromkeys(each for outcome in outcomes for each in (*outcome.problems, *outcome.plan.refusals)))
     if as_json:
         files = [file for data in hosts for file in data["files"]]
         whole = {"files": files, "summary": _tally(files), "hosts": hosts}
         said = {"warnings": list(map(asdict, warnings)), "problems": list(map(asdict, refusals))}
-        say_json({"command": command} | hosts[0] | whole | said)
-    else:
+        say_json({"command": command} | (hosts[0] if hosts else {}) | whole | said | dict(extra or {}))
+    elif outcomes:
         parts = (part for pair in zip(outcomes, hosts, strict=True) for part in _paragraphs(command, *pair))
         say("\n\n".join(filter(None, map("\n".join, parts))))
     for warning in warnings:
@@ -138,7 +146,7 @@ def _paragraphs(command: str, outcome: Outcome, data: dict[str, Any]) -> Iterato
             f"{outcome.build.catalog.title} for {data['host']}{profile}",
             *([f"Config: {', '.join(data['config_files']) or 'none found'}"] if command == "preview" else []),
         ]
-    yield map(_line, data["files"])
+    yield (_line(file) for file in data["files"] if command != "sync" or file["action"] != "unchanged")
     if outcome.build:
         if command == "preview":
             yield grouped("Overrides", ((_override(each), each["persona"]) for each in data["overrides"]))
@@ -193,7 +201,8 @@ def _summary(command: str, outcome: Outcome, data: dict[str, Any]) -> Iterator[s
             f"{data['tokens']['body'] // data['installed']:,} of prompt in an average call."
         )
     if any(held["unenforced"] for held in data.get("held_back", ())):
-        yield "--allow-unenforced exports those whose limit the host cannot keep, restrained only by their prompts."
+        way = "`unenforced` in `install` names" if command == "sync" else "--allow-unenforced exports"
+        yield f"{way} those whose limit the host cannot keep, restrained only by their prompts."
     if "keep" in actions:
         yield "To remove a kept file, run `cleanup` with its name."
     if preview:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from persona_catalog.config.jsonc import parse_jsonc
+from persona_catalog.config.project import InstallKey, ProjectFile
 from persona_catalog.config.review import errors, warnings
 from persona_catalog.config.schema import ConfigFile, SystematicFile
 from persona_catalog.config.settings import Config, Layer
-from persona_catalog.library.document import MAX_FILE_BYTES, decode
+from persona_catalog.library.document import MAX_FILE_BYTES, Document, decode
 from persona_catalog.library.known_hosts import KnownHosts
 from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError
@@ -36,10 +37,8 @@ def load_config(files: Iterable[tuple[Path, bool]], catalog: Catalog, prefix: st
     notes: list[Problem] = []
     profile = profile_origin = None
     for path, trusted in files:
-        with path.open("rb") as stream:
-            content = stream.read(MAX_FILE_BYTES + 1)
         try:
-            document = parse_jsonc(decode(content, str(path)), str(path))
+            document = _read(path)
             file = document.validate(SystematicFile if path.stem == "systematic" else ConfigFile, hosts)
         except ProblemError as error:
             problems += error.problems
@@ -52,6 +51,20 @@ def load_config(files: Iterable[tuple[Path, bool]], catalog: Catalog, prefix: st
     if problems:
         raise ProblemError(*problems)
     return Config(tuple(layers), profile, profile_origin, tuple(notes))
+
+
+def read_project(hosts: KnownHosts) -> ProjectFile | None:
+    """The working folder's config, if it has an `install` key."""
+    if not (path := _first(Path("persona-catalog"))):
+        return None
+    document = _read(path)
+    entries = document.validate(InstallKey, hosts).install
+    return None if entries is None else ProjectFile(path, document, entries)
+
+
+def _read(path: Path) -> Document:
+    with path.open("rb") as stream:
+        return parse_jsonc(decode(stream.read(MAX_FILE_BYTES + 1), str(path)), str(path))
 
 
 def _first(*stems: Path) -> Path | None:

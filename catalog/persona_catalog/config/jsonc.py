@@ -33,7 +33,7 @@ def parse_jsonc(text: str, path: str) -> Document:
 def _key_lines(text: str, path: str) -> dict[Location, int]:
     """`text` is valid JSON. `json` would let a repeated key silently replace the first, so that is refused here."""
     lines: dict[Location, int] = {}
-    keys: list[str] = []
+    keys: list[str | int] = []
     seen: list[set[str]] = []
     line, counted = 1, 0
     for match in _STRUCTURE.finditer(text):
@@ -48,7 +48,10 @@ def _key_lines(text: str, path: str) -> dict[Location, int]:
         elif match[0] in ("{", "["):
             if len(keys) >= MAX_DEPTH:
                 raise _too_deep(path, line)
-            keys.append("")
+            if keys and isinstance(keys[-1], int):
+                keys[-1] += 1
+                lines[tuple(keys)] = line
+            keys.append("" if match[0] == "{" else -1)
             seen.append(set())
         elif not match[1]:
             del keys[-1], seen[-1]

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, SkipValidation
 
+from persona_catalog.config.project import InstallEntries
 from persona_catalog.library.fields import Name, Section
 from persona_catalog.library.overlay import Entries, ModelId, Overlay, Rule, Tuning
 
@@ -37,6 +38,8 @@ class ConfigFile(Overlay):
     agents: Entries[ConfigTuning] = Field(default_factory=dict)
     hosts: Entries[HostTunings] = Field(default_factory=dict)
     profile: Name | None = Field(None, description="One of the catalog's profiles, or null for none.")
+    # A fault in it is no concern of the commands that do not act on it.
+    install: SkipValidation[InstallEntries] = Field((), description="The agents that `sync` keeps in this project.")
 
     def rules_under(self, prefix: str) -> Iterator[Rule]:
         """The rules that apply to an export with this prefix."""

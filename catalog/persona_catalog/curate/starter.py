@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 import subprocess
 from importlib import metadata
 from pathlib import Path
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from persona_catalog.library.folder import CATALOG_FILE
+from persona_catalog.library.schema import WEB_ADDRESS
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.shipped import TEMPLATES
 
@@ -24,7 +26,7 @@ def starter_files(folder: Path, prefix: str, requirement: str) -> dict[str, byte
         WORKFLOW: workflow_file(requirement),
         ".gitignore": _fill("gitignore"),
         "README.md": _fill("README.md", TITLE=_title(prefix), TOOL=requirement),
-        f"personas/{CATALOG_FILE}": catalog_file(prefix),
+        f"personas/{CATALOG_FILE}": catalog_file(prefix, tool_url=on_network(requirement)),
     }
     if not any((folder / "personas").glob("*/*.md")):
         files["personas/research/decision-finder.md"] = _fill("decision-finder.md")
@@ -35,8 +37,10 @@ def workflow_file(requirement: str) -> bytes:
     return _fill("workflow.yml", TOOL=requirement)
 
 
-def catalog_file(prefix: str) -> bytes:
-    return _fill(CATALOG_FILE, TITLE=_title(prefix), PREFIX=prefix)
+def catalog_file(prefix: str, id: str | None = None, tool_url: str | None = None) -> bytes:
+    """Without an `id`, it gets a random one."""
+    tool = f'# Where the site tells its visitors to get this tool.\ntool_url: "{tool_url}"\n' if tool_url else ""
+    return _fill(CATALOG_FILE, TITLE=_title(prefix), PREFIX=prefix, ID=id or secrets.token_hex(4), TOOL=tool)
 
 
 def create(path: Path, content: bytes) -> None:
@@ -75,7 +79,7 @@ def network_origin() -> str | None:
 
 
 def on_network(requirement: str) -> str | None:
-    return None if requirement.removeprefix("git+").startswith("file:") else requirement
+    return requirement if re.fullmatch(WEB_ADDRESS, requirement) else None
 
 
 def pip_requirement(url: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from persona_catalog.compile.model import Build, Selection
 from persona_catalog.config.models import model_warning
@@ -24,6 +25,15 @@ def advice(plan: Plan, build: Build) -> Iterator[Problem]:
     yield from _doubts(build)
     yield from _namesakes(plan, build)
     yield from _unlisted(plan, build)
+    yield from house_rules(plan, build)
+
+
+def sync_advice(plan: Plan, build: Build) -> Iterator[Problem]:
+    """A project's file makes its own choices, and `export` cannot adopt files for it."""
+    yield from _doubts(build)
+    yield from _namesakes(plan, build)
+    for problem in _unlisted(plan, build):
+        yield replace(problem, remedy="Add them to `install`, or delete them.")
     yield from house_rules(plan, build)
 
 

@@ -50,6 +50,8 @@ class Manifest:
     """Which catalog the files came from. Set only where their prefix would mislead."""
     catalog_id: str | None = None
     files: Mapping[str, Entry] = field(default_factory=dict)
+    synced: bool = False
+    """Whether `sync` keeps these files, so that no other command may."""
 
 
 def manifest_name(prefix: str) -> str:
@@ -75,8 +77,8 @@ def dump_manifest(manifest: Manifest, prefix: str) -> bytes:
     ]
     choices = {"schema": 1, "host": manifest.host, "profile": manifest.profile}
     bare = {} if all(name.startswith(f"{prefix}-") for name in manifest.files) else {"prefixed": False}
-    data = choices | _given(catalog=manifest.catalog, catalog_id=manifest.catalog_id) | bare | {"files": files}
-    return to_json(data, indent=2) + b"\n"
+    data = choices | _given(catalog=manifest.catalog, catalog_id=manifest.catalog_id, synced=manifest.synced)
+    return to_json(data | bare | {"files": files}, indent=2) + b"\n"
 
 
 def _given(**values: object) -> dict[str, object]:
@@ -104,6 +106,7 @@ class _Stored(BaseModel):
     profile: str | None = None
     catalog: str | None = None
     catalog_id: str | None = None
+    synced: bool = False
     prefixed: bool = True
     files: list[_StoredEntry]
 
@@ -144,4 +147,4 @@ def parse_manifest(content: bytes, path: str, prefix: str) -> Manifest:
             raise invalid(f"`{item.filename}` has no `tools`")
         tools = None if item.tools is None else Grant.of(item.tools)
         files[item.filename] = Entry(item.hash.lower(), tools, item.unenforced, tuple(item.needs), item.previous)
-    return Manifest(stored.host, stored.profile, stored.catalog, stored.catalog_id, files)
+    return Manifest(stored.host, stored.profile, stored.catalog, stored.catalog_id, files, stored.synced)

@@ -114,14 +114,34 @@ def check_host(place: Place, manifests: Manifests, named: bool) -> None:
         raise ProblemError(Problem(path, None, message, "Name the host with --host."))
 
 
+def apart_from_sync(command: str, places: Sequence[Place]) -> tuple[list[Place], list[Problem]]:
+    """The places that `command` may touch, and a word on the others. It stops if it can do nothing that was asked."""
+    synced = [place for place in places if _is_synced(place)]
+    left = list(ways_to(command, synced))
+    if synced and (command in ("export", "preview") or len(synced) == len(places)):
+        raise ProblemError(*left)
+    return [place for place in places if place not in synced], left
+
+
 def ways_to(command: str, places: Sequence[Place]) -> Iterator[Problem]:
     """How to run `command` on each of `places`, which it has left alone."""
     for place in places:
+        if _is_synced(place):
+            message = f"`sync` keeps the `{place.prefix}` agents here, so `{command}` leaves them alone"
+            remedy = "Change `install` in persona-catalog.json if need be, and run `persona-catalog sync`."
+            yield Problem(str(place.folder().path), None, message, remedy)
+            continue
         flags = "" if place.host.id == DEFAULT_HOST else f" --host {place.host.id}"
         flags += "" if place.scope == "project" else " --scope global"
         remedy = f"For those, run `persona-catalog {command}{flags} --prefix {place.prefix}`"
         remedy += "." if command == "cleanup" else ", with the --catalog that they came from."
         yield Problem(str(place.folder().path), None, f"`{place.prefix}` agents are installed here", remedy)
+
+
+def _is_synced(place: Place) -> bool:
+    with suppress(ProblemError):
+        return recorded(place.read_manifests()).synced
+    return False
 
 
 def _one_for_each_folder() -> list[Host]:

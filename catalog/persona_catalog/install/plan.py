@@ -7,7 +7,8 @@ from typing import Literal
 from persona_catalog.install.manifest import Entry
 from persona_catalog.library.grant import Bounds, Grant
 
-Mode = Literal["export", "refresh", "cleanup"]
+Mode = Literal["export", "refresh", "sync", "cleanup"]
+"""`sync` adds and removes as `export` does, and backs up an edit as `refresh` does."""
 Action = Literal["create", "adopt", "unchanged", "update", "remove", "forget", "keep", "refuse"]
 
 _MOVE_IT = "Move it away, then run the command again."
@@ -72,7 +73,7 @@ class Planner:
         changes: dict[str, Change] = {}
         for filename, file in wanted.items():
             formers = [name for name in file.formerly if name in self.entries and name not in wanted]
-            if self.mode == "export" or filename in self.entries or formers:
+            if self.mode != "refresh" or filename in self.entries or formers:
                 change = changes[filename] = self._wanted(filename, file, formers)
                 changes |= {name: self._renamed(name, change) for name in formers}
         for filename in self.entries.keys() - changes.keys():
@@ -98,8 +99,9 @@ class Planner:
         if (unasked := gained.beyond(file.consented) | restored) and not self.allow_widening:
             reason = f"the update would give it {unasked}" + (", which your edit took away" if restored else "")
             remedy = "To accept that, run the command again with --allow-widening."
+            can_keep = edited and self.mode != "sync"  # which reads no config that may set `tools`
             return replace(
-                refusal, reason=reason, remedy=remedy + (" To keep the limit, set `tools` in config." * edited)
+                refusal, reason=reason, remedy=remedy + (" To keep the limit, set `tools` in config." * can_keep)
             )
         action: Action = "update" if seen.hash else "create"
         return Change(filename, action, seen, file.entry, file.content, edited and bool(old), gained | restored)
@@ -120,7 +122,7 @@ class Planner:
 
     def _renamed(self, filename: str, successor: Change) -> Change:
         change, reason = self._unwanted(filename, successor.action != "refuse"), f"renamed to {successor.filename}"
-        if change.action == "refuse" and self.mode == "refresh" and not change.seen.obstacle:
+        if change.action == "refuse" and self.mode != "export" and not change.seen.obstacle:
             return Change(filename, "remove", change.seen, None, backup=True, reason=reason)
         if change.action == "forget" and successor.action == "refuse":  # its entry is what the refusal rests on
             change = replace(change, action="keep", entry=self.entries[filename])

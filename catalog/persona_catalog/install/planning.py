@@ -33,6 +33,17 @@ class Plan:
     changes: Mapping[str, list[Change]]
 
     @property
+    def is_settled(self) -> bool:
+        """Whether the files and the manifests are as they should be already."""
+        for name, changes in self.changes.items():
+            files = {change.filename: change.entry for change in changes if change.entry}
+            if any(change.action != "unchanged" for change in changes):
+                return False
+            if files and self.before[name] != replace(self.choices, files=files):
+                return False
+        return True
+
+    @property
     def refusals(self) -> list[Problem]:
         return [
             Problem(str(self.place.folder(folder).path / each.filename), None, f"refused: {each.reason}", each.remedy)
@@ -131,7 +142,7 @@ def _plan_agents(
     # The file that is there would go on granting what the catalog has since taken away.
     withdrawn = {name for name, one in held.items() if one.cause != "choice"}
     planner = Planner(mode, entries, place.folder().look, partial(read_limit, earlier), allow_widening)
-    return list(_explained(planner.plan(wanted, withdrawn), {name: one.reason for name, one in held.items()}))
+    return list(_explained(planner.plan(wanted, withdrawn), {name: one.reason for name, one in held.items()}, mode))
 
 
 def _consented(build: Build, agent: Output, earlier: Host) -> Grant:
@@ -168,13 +179,14 @@ def _plan_workflows(
     entries = {name: entry for name, entry in manifest.files.items() if in_reach(name)}
     why = {name: f"it calls `{lost[0]}`, which is not installed" for name, lost in broken.items()}
     why |= {name: reasons[name_in(name)] for name in entries if name_in(name) in reasons}
-    return list(_explained(Planner(mode, entries, place.folder(folder).look).plan(wanted, broken), why))
+    return list(_explained(Planner(mode, entries, place.folder(folder).look).plan(wanted, broken), why, mode))
 
 
-def _explained(changes: Iterable[Change], reasons: Mapping[str, str]) -> Iterator[Change]:
+def _explained(changes: Iterable[Change], reasons: Mapping[str, str], mode: Mode) -> Iterator[Change]:
+    gone = "the project no longer asks for it" if mode == "sync" else "it is not in the catalog"
     for change in changes:
         if change.action in ("keep", "remove") and not change.reason:
-            yield replace(change, reason=reasons.get(change.filename, "it is not in the catalog"))
+            yield replace(change, reason=reasons.get(change.filename, gone))
         elif change.action == "refuse" and change.filename in reasons:
             yield replace(change, reason=f"{change.reason}, although {reasons[change.filename]}")
         else:

@@ -7,7 +7,7 @@ from persona_catalog.hosts import DEFAULT_HOST, HOSTS
 from persona_catalog.hosts.declaration import AGENTS
 from persona_catalog.install.manifest import name_in
 from persona_catalog.install.origin import installed_from
-from persona_catalog.install.places import Manifests, Place, check_host, installs, recorded, ways_to
+from persona_catalog.install.places import Manifests, Place, apart_from_sync, check_host, installs, recorded, ways_to
 from persona_catalog.install.plan import Planner
 from persona_catalog.install.planning import Plan, Progress, carry_out
 from persona_catalog.install.request import Outcome, Request
@@ -21,10 +21,10 @@ def remove(request: Request, progress: Progress) -> list[Outcome]:
     here = installs(request.scope, prefix)
     places = [Place(HOSTS[host], request.scope, prefix) for host in dict.fromkeys(request.hosts)]
     places = places or (here if len(here) == 1 else [Place(HOSTS[DEFAULT_HOST], request.scope, prefix)])
-    places = list({place.host.project_root: place for place in places}.values())
+    places, _ = apart_from_sync("cleanup", list({place.host.project_root: place for place in places}.values()))
     manifests = {place: place.read_manifests() for place in places}
     names = _find(request.names, prefix, list(manifests.values()))
-    plans = [_plan(place, manifests[place], names) for place in places]
+    plans = [plan_removal(place, manifests[place], names) for place in places]
     if refused := [problem for plan in plans for problem in plan.refusals]:
         raise ProblemError(*(replace(each, remedy=f"Nothing was removed. {each.remedy}") for each in refused))
     outcomes = []
@@ -75,7 +75,7 @@ def _find(words: Sequence[str], prefix: str, installed: Sequence[Manifests]) -> 
     return names
 
 
-def _plan(place: Place, manifests: Manifests, names: set[str]) -> Plan:
+def plan_removal(place: Place, manifests: Manifests, names: set[str]) -> Plan:
     """Workflows go first, and with any agent that they call: none may outlive one."""
     check_host(place, manifests, named=True)
     going = names & set(map(name_in, manifests[AGENTS].files))

@@ -13,6 +13,7 @@ from persona_catalog.install.origin import installed_from, origin_of
 from persona_catalog.install.places import (
     Manifests,
     Place,
+    apart_from_sync,
     check_host,
     choose_places,
     default_host,
@@ -35,8 +36,9 @@ def update(command: str, request: Request, progress: Progress) -> list[Outcome]:
         message = "the catalog includes no persona"
         raise ProblemError(Problem(catalog.document.path, None, message, "Set `status: included` on at least one."))
     mode: Mode = "refresh" if command == "refresh" else "export"
-    places = choose_places(request.hosts, request.scope, prefix, catalog)
-    outcomes = [_plan(mode, request, catalog, config, place) for place in places]
+    places, left = apart_from_sync(command, choose_places(request.hosts, request.scope, prefix, catalog))
+    outcomes = [plan_update(mode, request, catalog, config, place) for place in places]
+    outcomes[-1].warnings.extend(left)
     if command == "preview":
         return outcomes
     return [
@@ -57,7 +59,7 @@ def show(request: Request) -> tuple[str, Output, Config]:
     return host.id, build.outputs[0], config
 
 
-def _plan(mode: Mode, request: Request, catalog: Catalog, config: Config, place: Place) -> Outcome:
+def plan_update(mode: Mode, request: Request, catalog: Catalog, config: Config, place: Place) -> Outcome:
     manifests = place.read_manifests()
     check_host(place, manifests, named=bool(request.hosts))
     last = recorded(manifests)

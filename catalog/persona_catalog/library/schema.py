@@ -46,9 +46,12 @@ def _requirements(words: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(kind.lower() + colon + name for kind, colon, name in (word.partition(":") for word in words))
 
 
+WEB_ADDRESS = r"(?a)(git\+)?(https?://|ssh://(git@)?)[\w.-]+(:\d+)?/[\w./@~%+=#-]+"
+
+
 def _web_address(url: str) -> str:
     """It goes into commands that visitors copy."""
-    if not re.fullmatch(r"(git\+)?(https?://|ssh://(git@)?)[\w.-]+(:\d+)?/[\w./@~%+=#-]+", url, re.ASCII):
+    if not re.fullmatch(WEB_ADDRESS, url):
         raise InvalidError(("`tool_url` is not a plain git URL", "Give an HTTPS or SSH address, with no password."))
     return url
 

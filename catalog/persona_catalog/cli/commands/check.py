@@ -7,8 +7,7 @@ from dataclasses import asdict, replace
 import click
 
 from persona_catalog.cli.options import json_option, own_catalog_option
-from persona_catalog.cli.output import count, progress, say, say_json
-from persona_catalog.problems import Problem
+from persona_catalog.cli.output import annotation, count, progress, say, say_json
 
 RULES = (
     "read-only",
@@ -55,19 +54,7 @@ def command(named: str | None, strict: bool, ignore: tuple[str, ...], as_json: b
             else:
                 say(str(replace(found.problem, message=f"{found.level}: {found.problem.message} [{found.rule}]")))
             if os.environ.get("GITHUB_ACTIONS") == "true":
-                say(_annotation(found.level, found.rule, found.problem))
+                say(annotation(found.level, found.rule, found.problem))
         say(f"Checked {count(personas, 'persona')} in {source.origin}: {totals}.")
     if tally["error"] or (strict and tally["warning"]):
         raise click.exceptions.Exit(1)
-
-
-def _annotation(level: str, rule: str, problem: Problem) -> str:
-    """A workflow command. GitHub places it by a path from the top of the checkout."""
-    path = os.path.relpath(problem.path, os.environ.get("GITHUB_WORKSPACE") or ".")
-    place = f"file={_escaped(path, ':,')},line={problem.line or 1},title={rule}"
-    text = f"{problem.message}\n{problem.remedy}"
-    return f"::{'notice' if level == 'note' else level} {place}::{_escaped(text, '')}"
-
-
-def _escaped(text: str, also: str) -> str:
-    return text.translate({ord(character): f"%{ord(character):02X}" for character in f"%\r\n{also}"})

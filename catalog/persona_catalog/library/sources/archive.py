@@ -17,13 +17,11 @@ from persona_catalog.library.sources.source import (
     refusal,
 )
 
-UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
-
 
 def read_zip(content: bytes, origin: str) -> CatalogSource:
     try:
         files = _unpack(zipfile.ZipFile(io.BytesIO(content)), origin)
-    except UNREADABLE as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise refusal(origin, f"it is not a readable zip ({error})", TRY_AGAIN) from None
     return CatalogSource(files, origin, hashlib.sha256(content).hexdigest())
 

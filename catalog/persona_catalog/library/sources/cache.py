@@ -1,39 +1,39 @@
-"""Locked revisions, kept so that they need no network. Anything here may be deleted at any time."""
+"""Locked revisions, kept so that they need no network, and so that an upgrade has something to be compared with."""
 
 import hashlib
+import json
 import os
 import tempfile
-import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from persona_catalog.library.sources.archive import UNREADABLE
-from persona_catalog.library.sources.source import CatalogSource, public_address
+from persona_catalog.library.sources.source import CatalogSource
 
 
-def recall(address: str, revision: str) -> CatalogSource | None:
+def recall(name: str, revision: str) -> CatalogSource | None:
     """None if it is absent or damaged."""
-    with suppress(OSError, *UNREADABLE), zipfile.ZipFile(_place(address, revision)) as archive:
-        return CatalogSource(
-            {name: archive.read(name) for name in archive.namelist()}, public_address(address), revision
-        )
+    with suppress(OSError):
+        stored = _place(name, revision).read_bytes()
+        if hashlib.sha256(stored[32:]).digest() == stored[:32]:
+            files = {path: text.encode("latin-1") for path, text in json.loads(stored[32:]).items()}
+            return CatalogSource(files, name, revision)
     return None
 
 
-def store(address: str, source: CatalogSource) -> None:
+def store(name: str, source: CatalogSource) -> None:
     """A cache that cannot be written costs only a download."""
-    place = _place(address, source.revision)
+    if recall(name, source.revision):
+        return
+    place = _place(name, source.revision)
+    content = json.dumps({path: data.decode("latin-1") for path, data in source.files.items()}).encode()
     with suppress(OSError):
         place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # a catalog may be private
         with tempfile.TemporaryDirectory(dir=place.parent) as scratch:
-            with zipfile.ZipFile(draft := Path(scratch, place.name), "w") as archive:
-                for path, content in source.files.items():
-                    archive.writestr(zipfile.ZipInfo(path), content)
+            (draft := Path(scratch, place.name)).write_bytes(hashlib.sha256(content).digest() + content)
             draft.replace(place)
 
 
-def _place(address: str, revision: str) -> Path:
+def _place(name: str, revision: str) -> Path:
     named = os.environ.get("XDG_CACHE_HOME") or (os.environ.get("LOCALAPPDATA", "") if os.name == "nt" else "")
     folder = Path(named) if Path(named).is_absolute() else Path.home() / ".cache"
-    key = hashlib.sha256(os.fsencode(f"{public_address(address)}\n{revision}")).hexdigest()
-    return folder / "persona-catalog" / f"{key}.zip"
+    return folder / "persona-catalog" / hashlib.sha256(os.fsencode(f"{name}\n{revision}")).hexdigest()

@@ -1,0 +1,40 @@
+"""`sync`: make a project match its `install` key and its lock."""
+
+import click
+
+from persona_catalog.cli.install_options import widening_option
+from persona_catalog.cli.options import json_option
+
+
+@click.command("sync")
+@click.option("--upgrade", is_flag=True, help="Move the lock to what each source has now, and show what changed.")
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a file or the lock is not as it should be.")
+@widening_option
+@json_option
+def command(upgrade: bool, check: bool, allow_widening: bool, as_json: bool) -> None:
+    """Make the project match `install` in persona-catalog.json.
+
+    Sources stay at the revisions in persona-catalog.lock, which is written if it is absent. If any file is refused,
+    nothing is changed. A file that you edited is first backed up, as FILE.bak.
+    """
+    from persona_catalog.cli import sync_report
+    from persona_catalog.cli.report import file_progress
+    from persona_catalog.config.files import read_project
+    from persona_catalog.hosts import HOSTS
+    from persona_catalog.install.sync import carry_out_sync, plan_sync
+    from persona_catalog.problems import ProblemError
+
+    try:
+        if not (project := read_project(HOSTS)):
+            sync_report.offer_install_key(as_json)
+        plan = plan_sync(project, upgrade, allow_widening or check, keep=not check)
+    except ProblemError as error:
+        sync_report.annotate(error.problems if check and not as_json else ())
+        raise
+    changes = sync_report.show_changes(plan, as_json) if upgrade or not check else []
+    if check:
+        sync_report.report_check(plan, changes, as_json)
+    elif plan.refusals:
+        sync_report.report_refusal(plan, changes, as_json)
+    else:
+        sync_report.report_sync(carry_out_sync(plan, file_progress), changes, as_json)

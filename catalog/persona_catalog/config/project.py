@@ -1,0 +1,63 @@
+"""The `install` key of a project's config: which agents it uses. Only `sync` and `status` read it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+
+from persona_catalog.library.document import Document, InvalidError
+from persona_catalog.library.fields import Name, Names, Section, Text
+from persona_catalog.library.sources import BUNDLED_NAME, is_address
+from persona_catalog.problems import suggest
+
+
+def _known_hosts(names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+    if not names:
+        raise InvalidError(("the list of hosts is empty", "Name at least one, or remove the entry."))
+    for name in names:
+        if name not in (info.context or ()):
+            raise InvalidError((f"unknown host `{name}`", suggest(name, info.context or ())))
+    return names
+
+
+def _portable(named: str) -> str:
+    """The file is shared, so a path that was typed on Windows has to work elsewhere."""
+    return named if is_address(named) else named.replace("\\", "/")
+
+
+def _listed(entries: Any) -> Any:
+    return [entries] if isinstance(entries, dict) else entries
+
+
+class InstallEntry(Section):
+    """What a project takes from one catalog. With no `packs`, `personas` or `workflows`, that is all of it."""
+
+    catalog: Annotated[Text, AfterValidator(_portable)] = Field(
+        BUNDLED_NAME, description="`bundled`, a folder, a zip, a site, or git+URL[@REF][#subdirectory=PATH]."
+    )
+    hosts: Annotated[Names, AfterValidator(_known_hosts)] = ()
+    packs: Names | None = None
+    personas: Names | None = None
+    workflows: Names | None = None
+    profile: Name | None = None
+    prefix: Name | None = None
+    unenforced: Names = Field((), description="Personas to install even where the host cannot keep their limit.")
+
+
+InstallEntries = Annotated[
+    tuple[InstallEntry, ...], BeforeValidator(_listed, json_schema_input_type=list[InstallEntry] | InstallEntry)
+]
+
+
+class InstallKey(Section):
+    tolerant: ClassVar = True
+
+    install: InstallEntries | None = None
+
+
+@dataclass(frozen=True)
+class ProjectFile:
+    path: Path
+    document: Document
+    entries: tuple[InstallEntry, ...]
