@@ -11,6 +11,7 @@ validation:
   anchors: warn
 nav:
   - installing.md
+  - pinning.md
   - config.md
   - writing-personas.md
   - importing.md

@@ -75,7 +75,7 @@ def forked(arguments, prepare):
         code = 99
         try:
             prepare()
-            result = run(*arguments, "--catalog", CATALOG)
+            result = run(*arguments, *([] if "sync" in arguments else ["--catalog", CATALOG]))
             os.write(writer, result.output.encode())
             code = result.exit_code
         except BaseException:
@@ -103,3 +103,9 @@ def before_each_write(react):
 
     sys.dont_write_bytecode = True
     sys.addaudithook(hook)
+
+
+def want(*entries, **config):
+    """Write the project's `install` key. An entry is for the team's catalog on Pi unless it says otherwise."""
+    install = [{"catalog": CATALOG.as_posix(), "hosts": ["pi-tintinweb"]} | entry for entry in entries]
+    Path("persona-catalog.json").write_text(json.dumps({"install": install, **config}, indent=1))

@@ -21,8 +21,9 @@ from tests.install.harness import (
     make_catalog,
     revise,
     team,
+    want,
 )
-from tests.support import persona_text, snapshot, write_files
+from tests.support import persona_text, run, snapshot, write_files
 
 ROOT = Path(".pi")
 
@@ -62,10 +63,11 @@ def stop_at(write, number):
 
 def interruptions(arguments, number):
     """Leaves the folder as each cut-off run leaves it, and at last as a whole run does."""
-    shutil.copytree(ROOT, "../start")
+    shutil.copytree(".", "../start")
     for write in itertools.count():
-        shutil.rmtree(ROOT)
-        shutil.copytree("../start", ROOT)
+        for path in list(Path().iterdir()):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        shutil.copytree("../start", ".", dirs_exist_ok=True)
         code, said = forked(arguments, stop_at(write, number))
         if code == 0:
             assert write > 5
@@ -92,6 +94,63 @@ def test_after_a_kill_running_again_finishes_the_job(scenario):
         ends.append(snapshot(ROOT))
     assert all(end == snapshot(ROOT) for end in ends)
     assert mine <= set(snapshot(ROOT).values())
+
+
+def first_sync():
+    team("export", "critic")
+    want({"hosts": ["pi-tintinweb", "claude-code"], "personas": ["scout"]})
+    return ["sync"]
+
+
+def upgrade_that_renames_backs_up_and_drops_a_host():
+    want({"hosts": ["pi-tintinweb", "claude-code"], "personas": ["scout", "critic"]})
+    run("sync")
+    SCOUT.write_text("my edit")
+    write_files(CATALOG, {"review/judge.md": persona_text(renamed_from="critic")})
+    make_catalog(EXTRA.replace("[critic]", "[judge]"))
+    (CATALOG / "review/critic.md").unlink()
+    want({"packs": ["solo"], "personas": ["scout"]})
+    return ["sync", "--upgrade"]
+
+
+def upgrade_that_renames_a_writer():
+    make_catalog("")
+    want({})
+    run("sync")
+    (CATALOG / "build/worker.md").unlink()
+    write_files(CATALOG, {"build/maker.md": persona_text(tools="read, bash, edit, write", renamed_from="worker")})
+    return ["sync", "--upgrade"]
+
+
+def sync_that_passes_files_to_another_prefix():
+    make_catalog("prefixed: false")
+    want({"personas": ["scout"]})
+    run("sync")
+    want({"personas": ["scout"], "prefix": "other"}, agents={"scout": {"append": "Cents."}})
+    return ["sync"]
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        first_sync,
+        upgrade_that_renames_backs_up_and_drops_a_host,
+        upgrade_that_renames_a_writer,
+        sync_that_passes_files_to_another_prefix,
+    ],
+)
+def test_after_a_kill_syncing_again_finishes_the_job(scenario, project):
+    arguments, ends, lock = scenario(), [], "persona-catalog.lock"
+    start = snapshot(project)
+    for _ in interruptions(arguments, signal.SIGKILL):
+        assert (b"my edit" in start.values()) == (b"my edit" in snapshot(project).values())
+        assert snapshot(project).get(lock) == start.get(lock) or run("sync", "--check").exit_code == 0
+        for mutex in project.rglob(".*-personas.lock"):
+            mutex.unlink()
+        assert (again := run(*arguments)).exit_code == 0, again.output
+        ends.append(snapshot(project))
+    assert all(end == snapshot(project) for end in ends)
+    assert run("sync", "--check").exit_code == 0
 
 
 def test_a_killed_export_can_also_be_followed_by_a_newer_one_and_cleaned_up():

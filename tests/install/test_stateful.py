@@ -9,7 +9,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from tests.install.harness import AGENTS, CATALOG, PLACES, entries, make_catalog, revise
+from tests.install.harness import AGENTS, CATALOG, PLACES, entries, make_catalog, revise, want
 from tests.support import run, snapshot, write_files
 
 NAMES = st.sampled_from(list(PLACES))
@@ -30,6 +30,8 @@ class Installs(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         shutil.rmtree(".pi", ignore_errors=True)
+        for path in Path().glob("persona-catalog.*"):
+            path.unlink()
         make_catalog(extra="")
         self.written, self.serial = set(), itertools.count()
 
@@ -105,6 +107,44 @@ class Installs(RuleBasedStateMachine):
     def nothing_is_left_behind(self):
         ours = {name for name, content in snapshot(AGENTS).items() if content not in self.written}
         assert ours <= {*entries(), ".team-personas.json"}
+
+
+class Syncs(Installs):
+    """The same, in a project that `sync` takes over at some point."""
+
+    @rule(
+        names=st.lists(NAMES, max_size=3),
+        rule=st.booleans(),
+        flags=st.sets(st.sampled_from(["--upgrade", "--allow-widening"])),
+    )
+    def sync_is_all_or_nothing(self, names, rule, flags):
+        want({"personas": names}, agents={"scout": {"append": "Cents."}} if rule else {})
+        before, tools = snapshot(Path()), granted()
+        was_in_step = run("sync", "--check", *flags).exit_code == 0
+        assert snapshot(Path()) == before
+        if run("sync", *flags).exit_code:
+            assert (snapshot(Path()), was_in_step) == (before, False)
+            return
+        assert was_in_step == (snapshot(Path()) == before)
+        assert set(entries()) == {path_of(name).name for name in names}
+        assert "--allow-widening" in flags or all(now <= tools.get(name, now) for name, now in granted().items())
+        assert run("sync", "--check").exit_code == 0
+
+    @rule(names=st.lists(NAMES, min_size=1, max_size=3), tool=st.sampled_from(["bash", "find"]), allow=st.booleans())
+    def an_upgrade_meets_another_tool(self, names, tool, allow):
+        self.the_catalog_changes(names[0], f"read, {tool}", out=False)
+        self.sync_is_all_or_nothing(names, False, ["--upgrade", *["--allow-widening"] * allow])
+
+    def command(self, *arguments):
+        before = snapshot(Path())
+        data = super().command(*arguments)
+        if b'"synced"' in before.get(f"{AGENTS}/.team-personas.json", b""):
+            assert snapshot(Path()) == before
+        return data
+
+
+def test_any_history_with_sync():
+    run_state_machine_as_test(Syncs, settings=settings(max_examples=20, stateful_step_count=20))
 
 
 def test_any_history():

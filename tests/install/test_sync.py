@@ -7,16 +7,11 @@ from pathlib import Path
 import pytest
 
 from tests.curate.helpers import commit, git
-from tests.install.harness import AGENTS, CATALOG, EXTRA, SCOUT, make_catalog, revise, team
+from tests.install.harness import AGENTS, CATALOG, EXTRA, SCOUT, make_catalog, revise, team, want
 from tests.support import persona_text, run, snapshot, write_catalog, write_files
 
 LOCK = Path("persona-catalog.lock")
-HOSTS = ["pi-tintinweb", "claude-code", "codex"]
-
-
-def want(*entries, **config):
-    install = [{"catalog": CATALOG.as_posix(), "hosts": ["pi-tintinweb"]} | entry for entry in entries]
-    Path("persona-catalog.json").write_text(json.dumps({"install": install, **config}, indent=1))
+HOSTS = ["pi-tintinweb", "claude-code", "opencode"]
 
 
 def sync(*flags, code=0):
@@ -156,6 +151,26 @@ def test_a_release_that_widens_needs_the_flag(change, flags):
     sync(*flags, "--allow-widening")
 
 
+@pytest.mark.parametrize("entry", [{}, {"packs": ["solo"]}, {"personas": ["critic"]}])
+def test_an_upgrade_is_judged_the_same_where_the_files_are_not_committed(entry):
+    want({"catalog": release("stable")} | entry)
+    sync()
+    for change, code in ((lambda: revise("scout", "A harmless change."), 0), (widen_a_persona, 1)):
+        shutil.rmtree(".pi")
+        change()
+        release("stable")
+        sync("--upgrade", code=code)
+
+
+def test_writers_that_the_project_asks_for_need_no_flag():
+    want({"catalog": release("v1"), "packs": ["solo"]})
+    sync()
+    write_files(CATALOG, {"build/fixer.md": persona_text(tools="read, edit")})
+    want({"catalog": release("v2"), "hosts": HOSTS, "packs": ["solo", "duo"], "personas": ["fixer"]})
+    sync("--upgrade")
+    assert agents() == {"team-critic", "team-scout", "team-worker", "team-fixer"}
+
+
 def test_a_rename_swaps_the_file_of_a_writer_that_was_named_by_its_old_name():
     want({"personas": ["worker"]})
     sync()
@@ -289,7 +304,7 @@ def test_status_covers_every_host_and_both_scopes(home, tmp_path):
     want({"catalog": release("v1"), "packs": ["duo"]})
     sync()
     team("export", "--host", "claude-code", "--scope", "global")
-    run("export", "explorer", "--host", "codex")
+    run("export", "explorer", "--host", "gemini")
     SCOUT.write_text("mine")
     (home / ".claude/agents/team-worker.md").unlink()
     revise("critic", "A newer prompt.")
@@ -304,7 +319,7 @@ def test_status_covers_every_host_and_both_scopes(home, tmp_path):
             for row in rows
         }
 
-    here = {("pi-tintinweb", "project", True): {"team-scout": "edited"}, ("codex", "project", True): {}}
+    here = {("pi-tintinweb", "project", True): {"team-scout": "edited"}, ("gemini", "project", True): {}}
     assert told() == here | {("claude-code", "global", False): {"team-worker": "missing"}}
     assert told("--catalog", CATALOG)["claude-code", "global", True] == {
         "team-worker": "missing",

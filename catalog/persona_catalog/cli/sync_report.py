@@ -40,13 +40,13 @@ def show_changes(plan: SyncPlan, as_json: bool) -> list[dict[str, Any]]:
     """Print the `diff` report of each source that moves, or return them for JSON."""
     moves = []
     for source in {each.named: each for each in plan.sources.values()}.values():
-        if not source.earlier or source.earlier.revision == source.pin.revision:
+        if not source.earlier or not source.has_moved:
             continue
         from persona_catalog.curate.diff import compare
         from persona_catalog.curate.report import markdown
 
         name, old, new = public_address(source.named), source.earlier.revision, source.pin.revision
-        changes = compare(base, source.catalog) if (base := source.earlier_catalog()) else None
+        changes = compare(base, source.catalog) if (base := source.earlier_catalog) else None
         moves.append(
             {"catalog": name, "from": old, "to": new, "diff": asdict(changes) if changes and as_json else None}
         )

@@ -44,6 +44,10 @@ class InstallEntry(Section):
     prefix: Name | None = None
     unenforced: Names = Field((), description="Personas to install even where the host cannot keep their limit.")
 
+    @property
+    def takes_all(self) -> bool:
+        return (self.packs, self.personas, self.workflows) == (None, None, None)
+
 
 InstallEntries = Annotated[
     tuple[InstallEntry, ...], BeforeValidator(_listed, json_schema_input_type=list[InstallEntry] | InstallEntry)

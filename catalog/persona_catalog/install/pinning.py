@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from persona_catalog.hosts import HOSTS
 from persona_catalog.install.lockfile import Lock, Pin
@@ -20,10 +21,15 @@ class Pinned:
     catalog: Catalog
     pin: Pin
     earlier: Pin | None = None
-    """What it takes the place of in the lock, if it has moved."""
+    """What it takes the place of in the lock, if anything."""
 
+    @property
+    def has_moved(self) -> bool:
+        return bool(self.earlier and self.earlier.revision != self.pin.revision)
+
+    @cached_property
     def earlier_catalog(self) -> Catalog | None:
-        """None if it has not moved, or if neither the cache nor the source still has the earlier revision."""
+        """None if there is none, or if neither the cache nor the source still has the earlier revision."""
         if not self.earlier:
             return None
         source = recall_source(self.earlier.catalog, self.earlier.revision)

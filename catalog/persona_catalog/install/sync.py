@@ -1,11 +1,10 @@
 """`sync`: one plan for all that a project's `install` key asks for, carried out whole or not at all."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import Build, HeldBack, Naming, Output, Selection, Target
+from persona_catalog.compile.model import Build, HeldBack, Naming, Selection, Target
 from persona_catalog.config.files import load_config
 from persona_catalog.config.project import InstallEntry, ProjectFile
 from persona_catalog.hosts import HOSTS
@@ -13,6 +12,7 @@ from persona_catalog.hosts.declaration import AGENTS
 from persona_catalog.install.advice import sync_advice
 from persona_catalog.install.lockfile import LOCK_FILE, Lock, read_lock, write_lock
 from persona_catalog.install.manifest import Entry
+from persona_catalog.install.newcomers import screen_newcomers
 from persona_catalog.install.origin import origin_of
 from persona_catalog.install.pinning import Pinned, open_pinned
 from persona_catalog.install.places import Manifests, Place, check_apart, check_host, default_host, installs, recorded
@@ -46,6 +46,7 @@ class _Asked:
     place: Place
     source: Pinned
     target: Target
+    entries: tuple[InstallEntry, ...]
     named: frozenset[str]
     """The personas that the project asks for by name."""
 
@@ -72,8 +73,7 @@ def plan_sync(project: ProjectFile, upgrade: bool, allow_widening: bool, keep: b
         check_host(place, manifests[spot], named=True)
         start = _after_passing(spot, manifests[spot], passing, owners)
         if spot in asked:
-            in_use = any(root == spot[0] for root, _ in synced)
-            outcome = _plan(asked[spot], start, builds[spot], allow_widening, in_use)
+            outcome = _plan(asked[spot], start, builds[spot], allow_widening)
         else:
             outcome = Outcome(plan_removal(place, start, set()))
         outcomes.append(replace(outcome, plan=_from(manifests[spot], outcome.plan)))
@@ -114,7 +114,7 @@ def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Spot, _Ask
             unenforced = select_personas(catalog, entry.unenforced, prefix).personas
             for host in [HOSTS[name] for name in entry.hosts] or [default_host(catalog)]:
                 target = Target(host, selection, Naming.of(catalog, prefix), entry.profile, config, unenforced)
-                new = _Asked(Place(host, "project", prefix), source, target, named)
+                new = _Asked(Place(host, "project", prefix), source, target, (entry,), named)
                 asked[_spot(new.place)] = _merge(asked.get(_spot(new.place)), new)
         except ProblemError as error:
             for each in error.problems:
@@ -122,7 +122,7 @@ def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Spot, _Ask
                 problems.append(project.document.problem(("install", index), f"{each.path}: {each.message}", remedy))
     if problems:
         raise ProblemError(*problems)
-    check_apart(list({root: each.place for (root, _), each in asked.items()}.values()))
+    check_apart(list({each.place.host: each.place for each in asked.values()}.values()))
     return asked
 
 
@@ -135,7 +135,7 @@ def _select(entry: InstallEntry, catalog: Catalog, prefix: str) -> tuple[frozens
         for name in names:
             if name not in known:
                 raise ProblemError(Problem(name, None, f"the catalog has no such {kind}", suggest(name, known)))
-    if (entry.packs, entry.personas, entry.workflows) == (None, None, None):
+    if entry.takes_all:
         return frozenset(), Selection.everything(catalog)
     named = select_personas(catalog, entry.personas or (), prefix)
     called = [persona for name in entry.workflows or () for persona in catalog.workflows[name].personas]
@@ -153,7 +153,7 @@ def _merge(old: _Asked | None, new: _Asked) -> _Asked:
         raise ProblemError(Problem(new.place.host.id, None, message, "Give one of the two a `prefix` of its own."))
     selection = (old.target.selection or Selection()) | (new.target.selection or Selection())
     target = replace(new.target, selection=selection, unenforced={*old.target.unenforced, *new.target.unenforced})
-    return replace(new, target=target, named=old.named | new.named)
+    return replace(new, target=target, entries=old.entries + new.entries, named=old.named | new.named)
 
 
 def _owners(project: ProjectFile, builds: Mapping[Spot, Build]) -> dict[Spot, str]:
@@ -186,14 +186,15 @@ def _from(manifests: Manifests, plan: Plan) -> Plan:
     return replace(plan, before={**plan.before, AGENTS: manifests[AGENTS]}, changes=changes)
 
 
-def _plan(asked: _Asked, manifests: Manifests, build: Build, allow_widening: bool, in_use: bool) -> Outcome:
+def _plan(asked: _Asked, manifests: Manifests, build: Build, allow_widening: bool) -> Outcome:
     place = asked.place
     choices = replace(
         origin_of(build.catalog, place.prefix), host=place.host.id, profile=build.target.profile, synced=True
     )
     plan = plan_install("sync", place, manifests, build, choices, None, allow_widening)
-    if asked.source.earlier and in_use:
-        plan = replace(plan, changes={**plan.changes, AGENTS: list(_newcomers(asked, plan, build, allow_widening))})
+    if asked.source.has_moved:
+        agents = screen_newcomers(plan, build, asked.entries, asked.source.earlier_catalog, allow_widening)
+        plan = replace(plan, changes={**plan.changes, AGENTS: list(agents)})
     held = (build.agents[name] for name in sorted(asked.named))
     warnings = [
         Problem(each.name, None, f"held back on {place.host.id}: {each.reason}", "It has no file there.")
@@ -201,24 +202,6 @@ def _plan(asked: _Asked, manifests: Manifests, build: Build, allow_widening: boo
         if isinstance(each, HeldBack)
     ]
     return Outcome(plan, build, [*warnings, *sync_advice(plan, build)])
-
-
-def _newcomers(asked: _Asked, plan: Plan, build: Build, allow_widening: bool) -> Iterator[Change]:
-    """An agent that a new release brings in unasked is widening too, unless it is read-only."""
-    agents: dict[str, Output] = {each.filename: each for each in build.in_folder(AGENTS)}
-    listed = plan.before[AGENTS].files
-    renamed = {change.reason.removeprefix("renamed to ") for change in plan.changes[AGENTS]}
-    for change in plan.changes[AGENTS]:
-        is_new = change.action == "create" and change.filename not in listed and change.filename not in renamed
-        agent = agents[change.filename] if is_new else None
-        if not agent or (listed and agent.name in asked.named) or (agent.grant - agent.added).access == "read-only":
-            yield change
-        elif allow_widening:
-            yield replace(change, gained=agent.grant - agent.added)
-        else:
-            reason = f"the release adds it, with {agent.grant - agent.added}"
-            remedy = "To accept that, run the command again with --allow-widening. Or add it to `disabled_agents`."
-            yield replace(change, action="refuse", entry=None, reason=reason, remedy=remedy)
 
 
 def _config_warnings(asked: Sequence[_Asked]) -> list[Problem]:
@@ -230,4 +213,4 @@ def _config_warnings(asked: Sequence[_Asked]) -> list[Problem]:
 def _other_version(found: Lock | None, lock: Lock) -> Iterator[Problem]:
     if found and found.tool != lock.tool:
         message = f"it was written by persona-catalog {found.tool}, and this is {lock.tool}, whose files may differ"
-        yield Problem(os.fspath(LOCK_FILE), None, message, "Use that version, or move on with `sync --upgrade`.")
+        yield Problem(str(LOCK_FILE), None, message, "Use that version, or move on with `sync --upgrade`.")

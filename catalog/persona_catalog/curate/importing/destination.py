@@ -70,4 +70,4 @@ class Destination:
     @staticmethod
     def new_catalog_file(first: bytes) -> bytes:
         """Its id comes from the first thing imported, so that the same input gives the same bytes."""
-        return catalog_file(_PREFIX) + f"id: {_PREFIX}-{digest(first.hex(), 12)}\n".encode()
+        return catalog_file(_PREFIX, f"{_PREFIX}-{digest(first.hex(), 12)}")
