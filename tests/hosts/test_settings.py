@@ -54,7 +54,7 @@ def test_thinking_goes_where_the_extension_reads_it(host, model, thinking, expec
 
 def test_a_field_that_the_extension_lacks_has_a_notice():
     notices = rendered("pi-example", max_turns=0, skills=True).notices
-    assert [notice.split("`")[1] for notice in notices] == ["max_turns", "skills"]
+    assert [notice.split("`")[1] for notice in notices] == ["skills", "max_turns"]
 
 
 def test_nicobailon_has_two_keys_for_skills():
@@ -87,7 +87,7 @@ def test_gemini_gives_a_writer_room_and_is_never_told_zero():
 
 def test_tintinweb_loads_only_the_extensions_that_are_named():
     keys = keys_of("pi-tintinweb", tools=("read", "ext:db", "ext:web/get", "ext:web/find_page"))
-    assert (keys["tools"], keys["extensions"]) == ("read, ext:db, ext:web/get, ext:web/find_page", "db, web")
+    assert (keys["tools"], keys["extensions"]) == ("read, ext:db, ext:web/find_page, ext:web/get", "db, web")
 
 
 @pytest.mark.parametrize("host", PI_HOSTS)
