@@ -79,4 +79,4 @@ def test_the_manuals_example_adds_a_host_with_one_file(tmp_path, project):
 
     assert "tools: [view, search]" in (project / ".acme/agents/team-scout.md").read_text()
     assert (project / "site/bundles/acme/all.zip").exists()
-    assert "npm install -g acme" in (project / "site/pairing/acme/index.html").read_text()
+    assert "Acme Code" in (project / "site/pairing/acme/index.html").read_text()
