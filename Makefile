@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: site serve test test-hosts bench
+.PHONY: site serve test test-hosts test-windows bench
 
 site: .venv/site
 	$(BIN)/persona-catalog build
@@ -19,6 +19,10 @@ test: .venv/test
 test-hosts: .venv/test
 	tests/clients/install
 	$(BIN)/pytest -n auto -m clients tests/clients
+
+test-windows: .venv/test
+	tests/windows/install
+	$(BIN)/pytest -m windows tests/windows
 
 bench: .venv/site
 	$(BIN)/python -m bench $(ARGS)
