@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,11 +12,18 @@ settings.load_profile("seeded")
 _MOVES_FOLDERS = ("XDG_", "PI_", "OPENCODE_", "CLAUDE_", "CODEX_", "GEMINI_", "COPILOT_", "GITHUB_")
 
 
+def pytest_runtest_setup(item):
+    for marker, is_here in (("posix", os.name == "posix"), ("linux", sys.platform == "linux")):
+        if item.get_closest_marker(marker) and not is_here:
+            pytest.skip(f"needs {marker}")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Every test has a HOME of its own, and none of the variables that point out of it."""
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))  # its name on Windows
     for name in list(os.environ):
         if name.startswith(_MOVES_FOLDERS):
             monkeypatch.delenv(name)
