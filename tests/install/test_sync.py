@@ -291,6 +291,22 @@ def test_a_file_without_a_prefix_passes_between_catalogs_but_is_never_shared():
     )
 
 
+def test_an_export_under_another_prefix_does_not_adopt_its_files(project):
+    make_catalog("prefixed: false")
+    want({"personas": ["scout"]})
+    sync()
+    before = snapshot(project)
+    assert "among the `team` files" in team("export", "scout", "--prefix", "mine", code=1).stderr
+    assert snapshot(project) == before
+
+
+def test_from_a_folder_below_it_names_the_project(project, monkeypatch):
+    want({})
+    sync()
+    monkeypatch.chdir(AGENTS)
+    assert f"Run `sync` in {project}." in sync(code=1)
+
+
 def test_another_version_of_the_tool_is_named_but_moves_the_lock_only_on_an_upgrade():
     want({})
     sync()

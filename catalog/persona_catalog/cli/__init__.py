@@ -3,9 +3,7 @@
 import atexit
 import gc
 import importlib
-import io
 import pkgutil
-import sys
 from typing import Any
 
 import click
@@ -54,7 +52,3 @@ class _Commands(click.Group):
 @click.version_option(package_name="persona-catalog", prog_name="persona-catalog")
 def main() -> None:
     """Browse, install and publish subagent personas for coding agents."""
-    if sys.platform == "win32":  # where a pipe or a file would get CRLF and a code page that lacks most characters
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
-                stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -14,7 +15,7 @@ from persona_catalog.install.drift import drift, states
 from persona_catalog.install.lockfile import LOCK_FILE
 from persona_catalog.install.sync import SyncPlan
 from persona_catalog.library.sources import public_address
-from persona_catalog.problems import Problem
+from persona_catalog.problems import Problem, ProblemError
 
 _EXAMPLE = {"catalog": "bundled", "hosts": ["claude-code"], "packs": ["starter"]}
 _COMMENT_BYTES = 65_000
@@ -23,6 +24,9 @@ _COMMENT_BYTES = 65_000
 def offer_install_key(as_json: bool) -> NoReturn:
     from persona_catalog.install.status import matching_entries
 
+    for folder in Path.cwd().parents:
+        if (folder / LOCK_FILE).is_file() and not Path("persona-catalog.json").exists() and not Path(".git").exists():
+            raise ProblemError(Problem(".", None, "this folder is inside a pinned project", f"Run `sync` in {folder}."))
     entries = matching_entries()
     remedy = "Add the one above, which matches what is installed." if entries else "Add one like that above."
     if any(entry["catalog"].startswith("WHERE-") for entry in entries):

@@ -14,7 +14,7 @@ from persona_catalog.install.apply import apply
 from persona_catalog.install.manifest import Entry, Manifest, name_in
 from persona_catalog.install.mutex import locked
 from persona_catalog.install.places import Manifests, Place, recorded
-from persona_catalog.install.plan import Change, Mode, Planner, Wanted
+from persona_catalog.install.plan import Change, Mode, OnDisk, Planner, Wanted
 from persona_catalog.library.grant import TOOLS, Bounds, Grant
 from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError
@@ -141,8 +141,20 @@ def _plan_agents(
     held = {name: one for name in entries if isinstance(one := build.agents.get(personas.get(name, "")), HeldBack)}
     # The file that is there would go on granting what the catalog has since taken away.
     withdrawn = {name for name, one in held.items() if one.cause != "choice"}
-    planner = Planner(mode, entries, place.folder().look, partial(read_limit, earlier), allow_widening)
+    planner = Planner(mode, entries, _looker(place, build, entries), partial(read_limit, earlier), allow_widening)
     return list(_explained(planner.plan(wanted, withdrawn), {name: one.reason for name, one in held.items()}, mode))
+
+
+def _looker(place: Place, build: Build, entries: Mapping[str, Entry]) -> Callable[[str], OnDisk]:
+    """A name with no prefix may be in another manifest. To adopt that file would give it two owners."""
+    folder = place.folder()
+    others = [] if build.naming.agent else [prefix for prefix in folder.prefixes() if prefix != place.prefix]
+    owners = {name: prefix for prefix in others for name in replace(folder, prefix=prefix).read_manifest().files}
+    return lambda name: (
+        OnDisk(obstacle=f"is among the `{owners[name]}` files")
+        if name in owners and name not in entries
+        else folder.look(name)
+    )
 
 
 def _consented(build: Build, agent: Output, earlier: Host) -> Grant:

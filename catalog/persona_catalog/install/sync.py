@@ -59,7 +59,8 @@ def plan_sync(project: ProjectFile, upgrade: bool, allow_widening: bool, keep: b
     builds = {spot: compile_catalog(each.source.catalog, each.target) for spot, each in asked.items()}
     owners = _owners(project, builds)
     synced = {_spot(place): place for place in installs("project") if recorded(place.read_manifests()).synced}
-    places = synced | {spot: each.place for spot, each in asked.items()}
+    places = {spot: each.place for spot, each in asked.items()}
+    places |= {spot: place for spot, place in synced.items() if spot not in asked}
     manifests = {spot: place.read_manifests() for spot, place in places.items()}
     # Without a prefix in their names, files can pass from one manifest to another.
     passing = {
