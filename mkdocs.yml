@@ -12,6 +12,7 @@ validation:
 nav:
   - installing.md
   - pinning.md
+  - workflows.md
   - config.md
   - writing-personas.md
   - importing.md

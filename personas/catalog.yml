@@ -99,7 +99,7 @@ workflows:
          another name. In Gemini CLI, which cannot read ignored files, make the folder in the project's temporary
          directory instead. If you use another name or place, put its path for `.review-tmp` everywhere below.
       3. Have git write the diff. Do not retype it, and do not redirect it, since some shells change the encoding:
-         `git diff --no-color --no-ext-diff "--output=.review-tmp/change.diff" START`
+         `git diff --no-color --no-ext-diff --no-relative "--output=.review-tmp/change.diff" START`
          For other commits or paths, give those in place of START.
       4. That diff lacks the files that git does not track yet. If you review uncommitted work, list them with
          `git ls-files --others --exclude-standard :/`. If there are none and the diff is empty, remove the folder,

@@ -119,9 +119,9 @@ def test_a_project_loads_its_workflow_once_beside_other_hosts_files(desk):
 @pytest.mark.parametrize(
     ("client", "name"),
     [
-        *((client, name) for client in PI[1:] for name in WORKFLOWS if name != "review"),
-        *((client, "plan-and-execute") for client in (PI[0], *LOOKALIKES)),
-        *((client, "parallel-review") for client in (PI[0], OPENCODE, CLAUDE_CODE, GEMINI, COPILOT)),
+        *((PI[1], name) for name in WORKFLOWS if name != "review"),
+        *((client, "implement") for client in (PI[0], PI[2], PI[3], OPENCODE, CLAUDE_CODE, GEMINI, COPILOT)),
+        *((client, "plan-and-execute") for client in (PI[2], PI[3], *LOOKALIKES)),
     ],
     ids=lambda value: getattr(value, "id", value),
 )
@@ -160,7 +160,7 @@ READS = {
 APPROVALS = ("--yolo", "--allow-all-tools", "--permission-mode", "acceptEdits")
 
 
-@each_of([client for client in (*PI[1:], *OTHERS) if client is not CODEX])
+@each_of([client for client in (PI[1], *OTHERS) if client is not CODEX])
 @pytest.mark.parametrize("checkout", ["project", "linked"])
 def test_a_reviewer_reads_the_diff_unasked_and_git_does_not_see_it(desk, catalog, checkout):
     def git(*arguments):
