@@ -135,3 +135,9 @@ def test_every_bundled_agent_loads_from_the_package_of_everything(desk, catalog)
         for agent in batch:
             [child] = talk.running(catalog.personas[agent.name].body)
             assert child.first.tools == set(agent.host_tools) - set(desk.client.absent), agent.name
+
+
+@each_of([CLAUDE_CODE])
+def test_claude_code_has_no_warning_about_the_marketplace(desk):
+    assert run("package", desk.project, "--host", desk.host.id, "--catalog", "bundled").exit_code == 0
+    assert "warning" not in Installer(desk).type("claude plugin validate .")

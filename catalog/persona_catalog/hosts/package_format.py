@@ -13,7 +13,7 @@ class PackageFormat:
     """In a command, `{source}` is the marketplace if the host has them, and otherwise the package."""
 
     manifests: Mapping[str, Mapping[str, Any]]
-    """The JSON files of a package, each with what it holds beside the name, version and description."""
+    """The JSON files of a package, each with what it holds beside the name, version, description and author."""
     marketplace: str = ""
     """Where the host looks in a repository for its list of packages."""
     install: tuple[str, ...]

@@ -81,7 +81,8 @@ class Package:
         return self._files(self.version)
 
     def _files(self, version: str) -> dict[str, bytes]:
-        about = {"name": self.name, "version": version, "description": self.description}
+        author = {"name": self.catalog.title}
+        about = {"name": self.name, "version": version, "description": self.description, "author": author}
         manifests = {path: _json({**about, **more}) for path, more in self.format.manifests.items()}
         return manifests | {output.path: output.content for output in self.build.outputs}
 
