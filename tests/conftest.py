@@ -24,6 +24,7 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))  # its name on Windows
+    monkeypatch.setenv("LOCALAPPDATA", str(folder / ".cache"))
     for name in list(os.environ):
         if name.startswith(_MOVES_FOLDERS):
             monkeypatch.delenv(name)

@@ -1,7 +1,6 @@
 """Text that the locale's encoding cannot hold."""
 
 import os
-import pty
 import subprocess
 
 import pytest
@@ -25,8 +24,9 @@ def test_a_pipe_gets_utf8(command, encoding):
     assert (done.returncode, "日本語" in done.stdout.decode()) == (0, True), done.stderr
 
 
+@pytest.mark.posix
 def test_a_terminal_has_the_rest_spelled_out():
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
     subprocess.run([*COMMAND, "list", "--catalog", "new"], env=environment, stdout=terminal, check=True)
     shown = os.read(screen, 1 << 16)

@@ -138,6 +138,7 @@ def test_check_diff_and_build_take_a_repository(repository):
     assert "later" in Path("site/changes/index.html").read_text()
 
 
+@pytest.mark.posix
 def test_ssh_runs_with_the_users_own_command(repository, monkeypatch):
     ssh = write_files(Path.cwd(), {"ssh": '#!/bin/sh\necho "$1" > "$0.log"\nexec sh -c "$2"\n'}) / "ssh"
     ssh.chmod(0o755)
@@ -175,6 +176,7 @@ def test_a_bad_address_says_why(repository, named, said):
     assert said in refused(named.format(url=repository.as_uri()))
 
 
+@pytest.mark.posix
 def test_no_hook_runs_and_no_other_transport(repository, home, project, monkeypatch):
     hook = write_files(home, {"hooks/reference-transaction": f"#!/bin/sh\ntouch {project}/ran\n"}) / "hooks"
     (hook / "reference-transaction").chmod(0o755)
@@ -189,6 +191,7 @@ def test_no_hook_runs_and_no_other_transport(repository, home, project, monkeypa
     assert snapshot(project) == {}
 
 
+@pytest.mark.posix
 def test_links_stay_inside_and_submodules_are_not_fetched(repository):
     for name, target in {"out": "../../teams/a/catalog.yml", "dead": "none", "twin": "scout.md", "far": "/x"}.items():
         (repository / f"personas/research/{name}.md").symlink_to(target)

@@ -144,3 +144,17 @@ def test_an_editable_install_finds_its_catalog_and_templates(install, windows, t
     assert "scout" in computer.run("list")
     computer.run("build")
     assert (computer.project / "site/personas/hand/index.html").is_file()
+
+
+def test_a_pinned_project_is_the_same_and_in_step(both, windows, linux):
+    install = [{"catalog": "personas", "hosts": HOST_IDS}, {"hosts": ["claude-code"], "packs": ["starter"]}]
+    write_team(linux.project)
+    config = {"install": install, "agents": {"scout": {"append": PROMPT}}}
+    write_files(linux.project, {"persona-catalog.json": json.dumps(config, indent=2)})
+    share(linux, windows)
+    both("sync")
+    assert_same(written(windows.project), written(linux.project))
+
+    share(linux, windows)
+    windows.run("sync", "--check")
+    assert "current" in windows.run("status")
