@@ -29,7 +29,7 @@ HEADS = {
     ],
     "gemini": ["", "tools: [read_file, mcp_ops_deploy]\nmodel: gemini-2.5-flash-lite"],
     "pi-tintinweb": ["tools: read, grep\nmodel: scripted/other", "disallowed_tools: write\nextensions: false"],
-    "pi-nicobailon": ["tools: read, bash\nmodel: scripted/other\ninheritSkills: false", "thinking: low"],
+    "pi-nicobailon": ["tools: read, bash\nmodel: scripted/other\ninheritSkills: false", "extensions:\nthinking: low"],
     "pi-example": ["", "tools: read, fetch_page\nmodel: scripted/other"],
     "codex": ['model = "gpt-5.4"\nsandbox_mode = "read-only"', "[features]\nshell_tool = false"],
 }

@@ -139,6 +139,13 @@ def test_a_limit_that_cannot_be_read_excludes_the_persona(path, head, cause):
 
 
 @pytest.mark.parametrize(
+    "line", ['web_search = "Disabled"', 'sandbox_mode = "readonly"', "[tools]\nweb_search = false"]
+)
+def test_a_switch_that_codex_lacks_excludes_the_persona(line):
+    assert not import_one(f'developer_instructions = "Look."\n{line}', "a.toml").included
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         (agent(" tools: Read"), "`tools` is indented"),

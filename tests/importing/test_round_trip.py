@@ -43,6 +43,7 @@ HEADS = {
     "opencode": [
         "",
         "mode: subagent\nmodel: acme/fast\ntemperature: 0.1\ntools: {write: false, bash: false}",
+        "thinking: {type: enabled, budgetTokens: 8000}\ntextVerbosity: low",
         "mode: primary\ncolor: '#aa00ff'\nsteps: 9\ntools: {read: true, grep: true}",
         "mode: all\npermission:\n  edit: ask\n  bash: {'*': deny, 'git diff*': allow}\n  'tracker_*': allow",
     ],
@@ -94,6 +95,11 @@ def test_the_comparison_sees_a_lost_tool_and_a_lost_key(project):
     )
     assert difference("claude-code", Path("a.md"), Path("b.md")) == "tools"
     assert difference("claude-code", Path("c.md"), Path("a.md"))
+
+
+def test_no_extensions_stays_no_extensions():
+    import_files({"a.md": agent("extensions:")}, "--from", "pi-nicobailon")
+    assert '\nextensions: ""\n' in exported("pi-nicobailon").read_text()
 
 
 def test_native_holds_only_what_translation_would_lose():

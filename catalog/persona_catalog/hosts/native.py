@@ -14,6 +14,8 @@ from persona_catalog.problems import suggest
 
 MAX_NATIVE_BYTES = 50_000
 Listed = str | list[str]
+# For a key that names code to load, and can be carried only when it names none.
+Blank = Literal[""]
 # A persona's YAML gives every scalar as text, and `"false"` in quotes would be a name to the host.
 Switch = Annotated[bool | str, BeforeValidator(lambda value: _BOOLEANS.get(str(value).lower(), value))]
 _BOOLEANS = {"true": True, "false": False}

@@ -9,15 +9,19 @@ from persona_catalog.library.known_hosts import tool_named
 
 _DESCRIBING = """
     agenttype alias aliases archetype argumenthint author authors avatar capabilities categories category changelog
-    color colour compatibility complexity created createdat createdby date department dependencies difficulty
-    displayname documentation domain domains emoji example examples expertise focus framework frameworks group homepage
-    icon id keywords label labels language languages lastmodified lastupdated level licence license maintainer
-    maintainers maturity metadata modified notes owner owners persona priority proactive purpose related relatedagents
-    repository role schema shortdescription slug source specialization specialties status subcategory summary tags team
-    tier title topics trigger triggers type updated updatedat url usage usecases version vibe whentouse
+    color colour compatibility complexity created createdat createdby date delegatewhen department dependencies
+    difficulty displayname documentation domain domains emoji example examples expertise focus framework frameworks
+    group homepage icon id keywords label labels language languages lastmodified lastupdated level licence license
+    maintainer maintainers maturity metadata modified notes owner owners persona priority proactive purpose related
+    relatedagents repository role schema shortdescription slug source specialization specialties status subcategory
+    summary tags team tier title topics trigger triggers type updated updatedat url usage usecases version vibe
+    whentouse
 """
 # What one host reads as harmless only describes the agent on another. Turn limits are not among them.
-_ELSEWHERE = "model mode hidden temperature topp effort reasoningeffort thinking userinvocable background isbackground"
+_ELSEWHERE = """
+    background effort fallbackmodels hidden isbackground mode model reasoningeffort skills temperature thinking topp
+    userinvocable
+"""
 _METADATA = frozenset(f"{_DESCRIBING} {_ELSEWHERE}".split())
 _LIMITING_KEY = re.compile(r".*tools|permission.*|readonly|sandbox.*|(dis)?allow.*|den[yi].*|forbid.*|restrict.*|hooks")
 _LIMITING_VALUES = ("readonly", "deny", "restricted", "sandboxed")

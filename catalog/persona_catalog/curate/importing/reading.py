@@ -14,7 +14,7 @@ from persona_catalog.curate.importing.metadata import is_metadata
 from persona_catalog.curate.importing.privacy import is_private, key_name
 from persona_catalog.curate.importing.tool_lists import UnreadableError, read_names
 from persona_catalog.hosts.declaration import Host
-from persona_catalog.hosts.native import Listed, check_keys
+from persona_catalog.hosts.native import Blank, Listed, check_keys
 from persona_catalog.hosts.toolset import is_off, is_on, mcp_parts, names_in, whole
 from persona_catalog.library.document import InvalidError
 from persona_catalog.library.grant import CHANGERS, Grant
@@ -84,7 +84,7 @@ def _read_own(reading: Reading, key: str, value: Any) -> None:
             return None
         if isinstance(value, list) and key != "model" and host.family and declared.type is not Listed:
             value = ", ".join(map(str, value))
-        checked = check_keys(host.native, {key: value})[key]
+        checked = check_keys(host.native, {key: "" if value is None and declared.type is Blank else value})[key]
     except (UnreadableError, InvalidError) as error:
         reason = f"`{key}` {error if isinstance(error, UnreadableError) else f'is not valid for {host.name}'}"
         reading.dropped.append(key)
@@ -129,7 +129,11 @@ def _read_other(reading: Reading, key: str, value: Any) -> None:
         _read_hooks(reading, value)
     else:
         reading.dropped.append(name)
-        if not is_metadata(key, value):
+        if plain == "package":
+            reading.changes.append(f"`{name}` is left out, as the catalog's prefix takes its place")
+        elif is_metadata(key, value) and reading.host.id == "opencode":
+            reading.changes.append(f"`{name}` is left out, which OpenCode passed on to the model's provider")
+        elif not is_metadata(key, value):
             reading.unreadable(
                 f"`{name}` might be a limit, and is not a key that can be carried to {reading.host.name}"
             )

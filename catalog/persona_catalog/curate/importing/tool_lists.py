@@ -9,7 +9,6 @@ from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.native import MAX_NATIVE_BYTES
 from persona_catalog.hosts.toolset import names_in
-from persona_catalog.library.grant import TOOLS
 from persona_catalog.library.known_hosts import tool_named
 
 _OTHER_COMMAS = re.compile(r"(\([^()]*+\))|[\uff0c\u3001\uff1b\u060c;]")
@@ -53,6 +52,8 @@ def _denied(host: Host, name: str) -> str:
         return name
     if (tool := tool_named(bare, HOSTS)) and tool in host.tools.names:
         return host.tools.names[tool] + bracket + rest
-    if "*" in bare or difflib.get_close_matches(bare.lower()[:80], (*TOOLS, "shell", "glob"), cutoff=0.75):
+    if "*" in bare or difflib.get_close_matches(
+        bare.lower()[:80], [*map(str.lower, host.tools.names.values()), "shell"], cutoff=0.75
+    ):
         raise UnreadableError(f"names `{bare[:40]}`, which is not a tool of {host.name}")
     return name

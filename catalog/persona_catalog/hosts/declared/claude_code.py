@@ -74,7 +74,7 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     lists = {key: _words(keys[key]) for key in ("tools", "disallowedTools") if key in keys}
     least, most = without(_TOOLS.read_list(lists), _TOOLS.read_denied(lists.get("disallowedTools")))
     # The user's own rules can override `plan`, but its author meant it.
-    return Bounds(least - CHANGERS if keys.get("permissionMode") == "plan" else least, most)
+    return Bounds(least - CHANGERS if str(keys.get("permissionMode")).lower() == "plan" else least, most)
 
 
 def _words(listed: Any) -> list[str]:

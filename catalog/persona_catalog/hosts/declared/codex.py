@@ -46,8 +46,8 @@ HOST = Host(
     reserved=("default", "worker", "explorer"),
     keys=same_keys("name", "description", "model") | {"thinking": "model_reasoning_effort"},
     native={
-        "sandbox_mode": Key("grant"),
-        "web_search": Key("grant"),
+        "sandbox_mode": Key("grant", Literal["read-only", "workspace-write", "danger-full-access"]),
+        "web_search": Key("grant", Literal["disabled", "cached", "indexed", "live"]),
         "features": Key("grant", dict[str, bool]),
         "approval_policy": Key("power", safe=("untrusted", "on-request")),
         "model_provider": Key("power"),

@@ -138,6 +138,7 @@ HOST = Host(
         "mode": Key(type=Literal["subagent", "primary", "all"]),
         **dict.fromkeys(("steps", "maxSteps"), Key(type=PositiveInt)),
         "color": Key(type=Annotated[str, Field(pattern=_COLOR)]),  # any other stops OpenCode from starting
+        "thinking": Key(type=dict[str, Annotated[int | str, Field(union_mode="left_to_right")]]),
         "hidden": Key(type=bool),
         **dict.fromkeys(("temperature", "top_p"), Key(type=float)),
         **dict.fromkeys(("model", "variant", "reasoningEffort", "reasoningSummary", "textVerbosity"), Key()),

@@ -9,12 +9,12 @@ from pydantic import NonNegativeInt
 from persona_catalog.hosts import pi
 from persona_catalog.hosts.declaration import Delegation, Skills, same_keys
 from persona_catalog.hosts.dialects import Entries
-from persona_catalog.hosts.native import Key, Switch
+from persona_catalog.hosts.native import Blank, Key, Switch
 from persona_catalog.hosts.package_format import PackageFormat
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, names_in, without
 from persona_catalog.library.grant import Bounds, Grant
 
-_SWITCHES = "inheritProjectContext inheritGlobalContext inheritSkills advertise async fast defaultProgress interactive"
+_SWITCHES = "inheritProjectContext inheritGlobalContext inheritSkills advertise async fast defaultProgress"
 _PACKAGE_FOLDERS = {"prompts": ["./prompts"], "skills": ["./skills"], "subagents": {"agents": ["./agents"]}}
 
 _TOOLS = Toolset(
@@ -51,6 +51,7 @@ HOST = pi.pi_host(
     native={
         "tools": Key("grant"),
         "excludeTools": Key("grant"),
+        "extensions": Key("grant", Blank),
         "allowNestedSubagents": Key("power", bool, adds=("delegation",), safe=("false",)),
         "defaultContext": Key("power", safe=("fresh",)),
         "output": Key("power", Switch, safe=("false",)),  # the extension writes the report to this file
@@ -59,6 +60,7 @@ HOST = pi.pi_host(
         **dict.fromkeys(("timeoutMs", "toolTimeoutMs", "maxSubagentDepth"), Key(type=NonNegativeInt)),
         **dict.fromkeys(_SWITCHES.split(), Key(type=bool)),
         **dict.fromkeys(("model", "skills", "skill", "systemPromptMode", "outputMode", "acceptanceRole"), Key()),
+        **dict.fromkeys(("interactive", "completionGuard"), Key(type=bool)),
         **dict.fromkeys(("aliases", "allowedAgents"), Key()),
     },
     extras=lambda grant: {"inheritProjectContext": True, "advertise": True},
