@@ -1,12 +1,13 @@
 import json
 import os
-import pty
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from persona_catalog.hosts import HOSTS
 from persona_catalog.library import folder
+from persona_catalog.library.catalog import load_catalog
 from tests.importing.helpers import agent, import_files, import_one, personas
 from tests.support import COMMAND, persona_text, run, snapshot, write_catalog, write_files
 
@@ -115,7 +116,7 @@ def test_a_new_catalog_has_an_id_and_the_same_input_gives_the_same_bytes(project
     for source, catalog in (("one", "x"), ("one", "deep/y"), ("two", "z")):
         run("import", source, "--catalog", catalog)
     assert snapshot(Path("x")) == snapshot(Path("deep/y"))
-    assert b"\nid: team-" in Path("x/catalog.yml").read_bytes() != Path("z/catalog.yml").read_bytes()
+    assert len({load_catalog(Path(name), HOSTS).id for name in "xz"} - {None}) == 2
 
 
 def test_repeats_are_one_persona_and_namesakes_are_several():
@@ -172,6 +173,7 @@ def test_every_file_gets_an_outcome_and_a_bad_one_stops_nothing():
     assert list(personas()) == ["helper"]
 
 
+@pytest.mark.posix
 def test_a_whole_project_with_loops_pipes_and_its_own_catalog(project):
     write_files(project, {".claude/agents/a.md": agent(), "node_modules/x/b.md": agent(name="b")})
     Path(".claude/agents/loop").symlink_to(project)
@@ -195,9 +197,10 @@ def test_the_limit_on_personas_holds(monkeypatch):
     assert list(personas()) == ["a"]
 
 
+@pytest.mark.posix
 def test_progress_shows_only_on_a_terminal():
     write_files(Path(), {"a.md": agent()})
-    reader, terminal = pty.openpty()
+    reader, terminal = os.openpty()
     subprocess.run([*COMMAND, "import", "a.md"], stdout=subprocess.DEVNULL, stderr=terminal, check=True)
     assert b"Importing" in os.read(reader, 4096)
     os.close(reader)

@@ -118,6 +118,7 @@ def test_a_guarded_tool_is_gone_on_its_own_host_too():
         (CLAUDE, "metadata:\n  tools: Read", "`metadata`"),
         (CLAUDE, "mode: read-only", "`mode`"),
         (CLAUDE, "maxTurns: a few", "`maxTurns`"),
+        (CLAUDE, "hooks:\n  Stop: [x]\n  tools: Read", "under `hooks`"),
         (CLAUDE, HOOK.format("*"), "hook"),
         (CLAUDE, HOOK.format("Ba.h"), "hook"),
         (CLAUDE, "hooks:\n PreToolUse: [\n  x", "hook"),
@@ -149,6 +150,9 @@ def test_a_switch_that_codex_lacks_excludes_the_persona(line):
     ("text", "cause"),
     [
         (agent(" tools: Read"), "`tools` is indented"),
+        (agent("background: true\n tools: Read"), "part of `background`"),
+        (agent("skills:\n  - slides\n tools: Read"), "part of `skills`"),
+        (agent("initialPrompt: |\n  Start.\n  tools: Read"), "part of `initialPrompt`"),
         (agent("  disallowedTools: Bash").replace("Helps.", "|\n  Helps."), "`disallowedTools` is indented"),
         (agent("tools: Read\ntools: Read, Bash"), "given twice"),
         (agent("---\ntools: Read"), "below the `---` line"),
@@ -221,7 +225,7 @@ def test_a_role_in_codexs_config(project, named):
     assert "bash" not in persona.grant and "web_search" not in persona.grant
 
 
-SERVER = "  tracker:\n    command: run\n    env:\n      TOKEN: hunter2"
+SERVER = "  tracker:\n    command: run\n    env:\n      LOGIN: hunter2"
 
 
 @pytest.mark.parametrize(
@@ -233,6 +237,8 @@ SERVER = "  tracker:\n    command: run\n    env:\n      TOKEN: hunter2"
         (CLAUDE, agent(f"color: red\n mcpServers:\n{SERVER}")),
         (CLAUDE, agent(f"effort: high\n mcpServers:\n{SERVER}")),
         (CLAUDE, agent(f"skills: a\n servers:\n{SERVER}")),
+        (CLAUDE, agent("skills:\n  - a\n db:\n  login: hunter2")),
+        (CLAUDE, agent("  db:\n    login: hunter2").replace("Helps.", "Use when: x")),
         (CLAUDE, agent(f"tools: Read\n mcpServers:\n{SERVER}")),
         (CLAUDE, agent("mcpServers:\ntracker:\nenv:\nTOKEN: hunter2")),
         (CLAUDE, agent(f"  mcpServers:\n{SERVER}").replace("Helps.", ">\n  Helps.")),

@@ -21,7 +21,7 @@ _GUARDED = (
 )
 _INDENTED_GUARDED = re.compile(rf"\s++(?:- )?({_GUARDED})[ \t]*+[:\uff1a]")
 _INDENTED_KEY = re.compile(r"""\s++(?:- )?["']?((?!user\b|assistant\b)[a-z][\w-]*+|[A-Z\d_]{3,}+)["']?:(?!\S)""")
-_TEXT_KEY = re.compile(r"(?i)(name|description|model|color|argument-hint)[ \t]*+:[ \t]*+(.?)")
+_KEY = re.compile(r"([\w-]++)[ \t]*+:[ \t]*+(.?)")
 _LOOSE_KEY = re.compile(rf"(?m)^[ \t]*+(?:description|{_GUARDED}):")
 _LEFT_OUTSIDE = re.compile(rf"(?m)^({_GUARDED}):")
 
@@ -68,9 +68,10 @@ def check_slips(parts: Parts, entries: list[tuple[str, Any]], path: str) -> None
 
 def _slips(parts: Parts, entries: list[tuple[str, Any]], path: str) -> Iterator[Problem]:
     invalid = {key.lower() for key, value in entries if isinstance(value, Unparsed)}
+    texts = {key for key, value in entries if isinstance(value, str)}
     above, pattern, in_example = "", _INDENTED_GUARDED, False
     for number, line in enumerate(_cleaned(parts).split("\n"), parts.head_line):
-        if text_key := _TEXT_KEY.match(line):
+        if (text_key := _KEY.match(line)) and text_key[1] in texts:
             above, in_example = text_key[1], False
             pattern = _INDENTED_KEY if above.lower() in invalid and text_key[2] else _INDENTED_GUARDED
         elif re.match(r"(?!(?:user|assistant):)[a-z][\w-]*+:", line) and not in_example:

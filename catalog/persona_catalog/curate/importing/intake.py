@@ -14,7 +14,7 @@ from persona_catalog.curate.importing.records import UNSEALED, Record, digest, g
 from persona_catalog.curate.importing.round_trip import differences
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
-from persona_catalog.library.fields import MAX_NAME_LENGTH
+from persona_catalog.library.fields import MAX_NAME_LENGTH, slugify
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.persona_file import parse_persona
 from persona_catalog.problems import ProblemError
@@ -132,7 +132,9 @@ class _Intake:
         record = self.by_where.get(arrival.where)
         if record and record.name not in self.claimed:
             return record
-        for record in () if twin else self.by_stem.get(arrival.draft.name, []):
+        # Version 0.1 left out what was not a Latin letter.
+        first_name = slugify(arrival.name.encode("ascii", "ignore").decode()) or "agent"
+        for record in () if twin else self.by_stem.get(arrival.draft.name) or self.by_stem.get(first_name, []):
             persona, where = record.persona, record.fingerprint[1]
             if not persona or record.name in self.claimed or where in self.wheres or not record.came_from(arrival.path):
                 continue

@@ -10,6 +10,7 @@ from typing import Any
 
 from persona_catalog.curate.importing.configs import as_permission
 from persona_catalog.curate.importing.frontmatter import plain_key
+from persona_catalog.curate.importing.loose_yaml import Unparsed
 from persona_catalog.curate.importing.metadata import is_metadata
 from persona_catalog.curate.importing.privacy import is_private, key_name
 from persona_catalog.curate.importing.tool_lists import UnreadableError, read_names
@@ -80,6 +81,8 @@ def _read_own(reading: Reading, key: str, value: Any) -> None:
     host, declared = reading.host, reading.host.native[key]
     is_list = plain_key(key) in _DENIALS or (key == "tools" and host.keys.get("tools") == key)
     try:
+        if not is_list and isinstance(value, Unparsed) and "\n" in value:
+            raise UnreadableError("is not valid YAML")
         if is_list and not (value := _read_list(reading, key, value)):
             return None
         if isinstance(value, list) and key != "model" and host.family and declared.type is not Listed:
@@ -144,6 +147,8 @@ def _read_hooks(reading: Reading, hooks: Any) -> None:
     reading.dropped.append("hooks")
     hooks = {event: entries for event, entries in hooks.items() if entries} if isinstance(hooks, dict) else hooks
     reading.changes += ["hooks are never carried"] if hooks else []
+    if isinstance(hooks, dict) and any(plain_key(event).endswith(("tools", "mode", "only")) for event in hooks):
+        reading.unreadable("a limit is indented under `hooks`")
     if not _GUARDS.search(str(hooks)):
         return
     events = [entries for event, entries in hooks.items() if _GUARDS.fullmatch(event)] if type(hooks) is dict else []

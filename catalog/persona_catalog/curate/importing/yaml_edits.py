@@ -16,13 +16,18 @@ class _Dumper(yaml.CSafeDumper):
         return True
 
 
-_Dumper.add_representer(
-    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, '"' if "\n" in text else "")
-)
+def _style(text: str) -> str:
+    """Several lines are a block, unless blank ones end it, which could not be told from the space between entries."""
+    if "\n" not in text:
+        return ""
+    return "|" if text.removesuffix("\n")[-1:].strip() and text.replace("\n", "").isprintable() else '"'
+
+
+_Dumper.add_representer(str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, _style(text)))
 
 
 def to_yaml(data: Any) -> str:
-    """In block style, with each value on one line."""
+    """In block style, with no line wrapped."""
     return str(yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30))
 
 
