@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -10,9 +11,12 @@ from pagefind_bin import get_executable
 
 from bench import inputs, peers, prompts
 from bench.measure import OURS, Result, Timed, command, in_turn, served_edit
+from persona_catalog.library.grant import Grant
 from persona_catalog.library.model import Persona
 
 SMALL, LARGE = 200, 2000
+HOST_FOLDERS = ".claude .github .opencode"
+SYNCED = f"{HOST_FOLDERS} persona-catalog.lock"
 Row = Sequence[str]
 
 
@@ -55,6 +59,24 @@ def exports(work: Path, personas: list[Persona], runs: int) -> Iterator[Row]:
         yield versus(f"Export, {count:,}", mine, "rulesync", peer)
 
 
+def syncs(work: Path, personas: list[Persona], runs: int) -> Iterator[Row]:
+    for count in (40, 500):
+        ours = inputs.project(work / f"ours-{count}", personas[:count])
+        theirs = inputs.apm_project(work / f"theirs-{count}", personas[:count])
+        mine, peer, check, audit = in_turn(
+            runs * 3,
+            command(ours, OURS, "sync", fresh=SYNCED),
+            command(theirs, peers.APM_COMMAND, "install", fresh=f"{HOST_FOLDERS} apm.lock.yaml apm_modules"),
+            command(ours, OURS, "sync", "--check"),
+            command(theirs, peers.APM_COMMAND, "audit", "--ci"),
+        )
+        written = [len(list(side.glob(".*/agents/*.md"))) for side in (ours, theirs)]
+        if written != [3 * count] * 2:
+            raise SystemExit(f"expected {3 * count} files from each side, and found {written}")
+        yield versus(f"`sync` into three hosts, {count}", mine, "`apm install`", peer)
+        yield versus(f"`sync --check`, {count}", check, "`apm audit --ci`", audit)
+
+
 def edits(work: Path, personas: list[Persona], runs: int) -> Iterator[Row]:
     folder, persona = inputs.catalog(work / "ours", personas), personas[0]
     source = folder / f"personas/{persona.category}/{persona.name}.md"
@@ -70,8 +92,9 @@ def edits(work: Path, personas: list[Persona], runs: int) -> Iterator[Row]:
 
 def every_command(folder: Path, personas: list[Persona]) -> dict[str, Timed]:
     inputs.claude_agents(inputs.catalog(folder, personas), personas)
-    edited = [Persona(p.name, p.category, p.description, p.tools[:2], p.body + "\n\nOlder.") for p in personas[::10]]
+    edited = [replace(each, tools=Grant.of(["read"]), body=each.body + "\n\nOlder.") for each in personas[::10]]
     inputs.catalog(inputs.catalog(folder / "base", personas), edited)
+    project = inputs.project(folder / "synced", personas)
     source = ("--catalog", "personas")
     export = (OURS, "export", *source)
     return {
@@ -85,6 +108,10 @@ def every_command(folder: Path, personas: list[Persona]) -> dict[str, Timed]:
         "export": command(folder, *export, fresh=".pi"),
         "refresh": command(folder, OURS, "refresh", *source, before=export),
         "cleanup": command(folder, OURS, "cleanup", *source, before=export),
+        "sync": command(project, OURS, "sync", fresh=SYNCED),
+        "sync --check": command(project, OURS, "sync", "--check"),
+        "status": command(project, OURS, "status"),
+        "package": command(folder, OURS, "package", "plugins", "--host", "claude-code", *source, fresh="plugins"),
         "build": command(folder, OURS, "build", fresh="site"),
     }
 
@@ -97,7 +124,7 @@ def scaling(work: Path, personas: list[Persona], runs: int) -> Iterator[Row]:
         yield f"`{name}`", *(f"{value:.2f}" for value in times), f"{many.mebibytes:.0f}"
 
 
-PARTS = {"build": builds, "export": exports, "serve": edits, "scaling": scaling}
+PARTS = {"build": builds, "export": exports, "sync": syncs, "serve": edits, "scaling": scaling}
 VERSUS = ("Work", "Ours, s", "Peer", "Peer, s", "Times faster", "Peak MiB, ours / peer")
 SCALING = ("Command", f"{SMALL:,}, s", f"{LARGE:,}, s", "Ratio", "Peak MiB")
 

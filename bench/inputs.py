@@ -16,19 +16,24 @@ HUGO_FILES = {
 
 
 def _lay_out(
-    folder: Path, below: str, personas: Sequence[Persona], keys: Callable[[Persona], dict], others: dict[str, str]
+    folder: Path,
+    below: str,
+    personas: Sequence[Persona],
+    keys: Callable[[Persona], dict],
+    others: dict[str, str],
+    suffix: str = ".md",
 ) -> Path:
     files = dict(others)
     for persona in personas:
         head = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys(persona).items())
-        files[f"{below.format(persona.category)}/{persona.name}.md"] = f"---\n{head}---\n{persona.body}\n"
+        files[f"{below.format(persona.category)}/{persona.name}{suffix}"] = f"---\n{head}---\n{persona.body}\n"
     write_files(folder, ((path, text.encode()) for path, text in files.items()))
     return folder
 
 
 def catalog(folder: Path, personas: Sequence[Persona], hosts: str = "[]") -> Path:
     def keys(each: Persona) -> dict:
-        return {"description": each.description, "tools": each.tools, "status": "included", "rationale": "Timed."}
+        return {"description": each.description, "tools": [*each.tools], "status": "included", "rationale": "Timed."}
 
     settings = f"title: Bench\nprefix: bench\nhosts: {hosts}\n"
     return _lay_out(folder, "personas/{}", personas, keys, {"personas/catalog.yml": settings})
@@ -60,8 +65,24 @@ def rulesync(folder: Path, personas: Sequence[Persona]) -> Path:
     return _lay_out(folder, ".rulesync/subagents", personas, keys, {})
 
 
-def claude_agents(folder: Path, personas: Sequence[Persona]) -> Path:
-    def keys(each: Persona) -> dict:
-        return {"name": each.name, "description": each.description, "tools": _claude_tools(each)}
+def _agent(persona: Persona) -> dict:
+    return {"name": persona.name, "description": persona.description, "tools": _claude_tools(persona)}
 
-    return _lay_out(folder, "agents/{}", personas, keys, {})
+
+def claude_agents(folder: Path, personas: Sequence[Persona]) -> Path:
+    return _lay_out(folder, "agents/{}", personas, _agent, {})
+
+
+def project(folder: Path, personas: Sequence[Persona]) -> Path:
+    """A project that takes every persona from the catalog beside it, for three hosts."""
+    catalog(folder / "team", personas)
+    entry = {"catalog": "../team/personas", "hosts": ["claude-code", "copilot", "opencode"]}
+    write_files(folder / "project", [("persona-catalog.json", json.dumps({"install": [entry]}).encode())])
+    return folder / "project"
+
+
+def apm_project(folder: Path, personas: Sequence[Persona]) -> Path:
+    _lay_out(folder / "team", ".apm/agents", personas, _agent, {"apm.yml": "name: team\nversion: 1.0.0\n"}, ".agent.md")
+    wanted = "name: project\nversion: 1.0.0\ntargets: [claude, copilot, opencode]\ndependencies:\n  apm: [../team]\n"
+    write_files(folder / "project", [("apm.yml", wanted.encode())])
+    return folder / "project"

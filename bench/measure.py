@@ -31,7 +31,8 @@ Timed = Callable[[], Result]
 
 
 def _environment(folder: Path) -> dict[str, str]:
-    return {"PATH": peers.PATH, "HOME": str(folder / "home"), "LANG": "C.UTF-8", "NO_MKDOCS_2_WARNING": "1"}
+    quiet = {"NO_MKDOCS_2_WARNING": "1", "APM_E2E_TESTS": "1"}  # the second stops apm from looking for updates
+    return {"PATH": peers.PATH, "HOME": str(folder / "home"), "LANG": "C.UTF-8", **quiet}
 
 
 def _peak(pid: int) -> float:
@@ -42,11 +43,12 @@ def _peak(pid: int) -> float:
 
 
 def command(folder: Path, *words: object, fresh: str = "", before: Sequence[object] = ()) -> Timed:
-    """Each run first removes the folder `fresh` and runs the command `before`, off the clock."""
+    """Each run first removes the paths in `fresh` and runs the command `before`, off the clock."""
 
     def run() -> Result:
-        if fresh:
-            shutil.rmtree(folder / fresh, ignore_errors=True)
+        for path in (folder / name for name in fresh.split()):
+            shutil.rmtree(path, ignore_errors=True)
+            path.unlink(missing_ok=True)
         if before:
             command(folder, *before)()
         os.sync()

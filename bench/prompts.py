@@ -7,10 +7,13 @@ from pathlib import Path
 
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import load_catalog
+from persona_catalog.library.grant import Grant
 from persona_catalog.library.model import Persona
 
 SIZE = 6000
-GRANTS = (("read", "grep", "find", "ls"), ("read", "grep", "bash"), ("read", "grep", "find", "bash", "edit", "write"))
+GRANTS = [
+    Grant.of(tools.split()) for tools in ("read grep find ls", "read grep bash", "read grep find bash edit write")
+]
 CODE = {
     "python": "def {0}({1}):\n    for item in {1}.{2}():\n        if item.{3} > 10:\n            yield '{2}', item\n",
     "json": '{{\n  "{0}": "{1}",\n  "{2}": [1, 2, 3],\n  "{3}": {{"enabled": true}}\n}}\n',

@@ -25,10 +25,8 @@ _BY_NAME = ("categories", "packs", "workflows", "profiles")
 
 def is_bundled(catalog: Catalog) -> bool:
     """Whether this is the catalog that ships with the package, wherever it was read from."""
-    # So that a checkout on Windows gives the same downloads.
     if catalog.files[CATALOG_FILE] != with_lf((BUNDLED / CATALOG_FILE).read_bytes()):
         return False
-    # So that a checkout on Windows gives the same downloads.
     return catalog.files == {path: with_lf(content) for path, content in read_folder(BUNDLED)[0].items()}
 
 
