@@ -300,6 +300,16 @@ def test_an_export_under_another_prefix_does_not_adopt_its_files(project):
     assert snapshot(project) == before
 
 
+@pytest.mark.posix
+@pytest.mark.parametrize("folder", ["agents", "commands"])
+def test_two_hosts_whose_folders_are_linked_are_refused_before_any_write(folder):
+    Path(".claude", folder).mkdir(parents=True)
+    Path(".opencode").mkdir()
+    Path(".opencode", folder).symlink_to(f"../.claude/{folder}")
+    want({"hosts": HOSTS})
+    assert "read this folder, each in its own way" in sync(code=1)
+
+
 def test_from_a_folder_below_it_names_the_project(project, monkeypatch):
     want({})
     sync()

@@ -84,12 +84,12 @@ def choose_places(hosts: Sequence[str], scope: str, prefix: str, catalog: Catalo
     return [Place(HOSTS[in_use.pop()] if len(in_use) == 1 else default_host(catalog), scope, prefix)]
 
 
-def check_apart(places: Sequence[Place]) -> None:
+def check_apart(places: Sequence[Place], folder: str = AGENTS) -> None:
     for index, place in enumerate(places):
         for other in places[:index]:
-            if place.shares_folder(other.host):
+            if place.shares_folder(other.host, folder):
                 message = f"{other.host.id} and {place.host.id} read this folder, each in its own way"
-                raise ProblemError(Problem(str(place.folder().path), None, message, "Name only one of the two."))
+                raise ProblemError(Problem(str(place.folder(folder).path), None, message, "Name only one of the two."))
 
 
 def default_host(catalog: Catalog) -> Host:

@@ -58,6 +58,9 @@ def plan_sync(project: ProjectFile, upgrade: bool, allow_widening: bool, keep: b
     asked = _ask(project, sources)
     builds = {spot: compile_catalog(each.source.catalog, each.target) for spot, each in asked.items()}
     owners = _owners(project, builds)
+    for folder in sorted({output.folder for build in builds.values() for output in build.outputs}):
+        users = {each.place.host: each.place for spot, each in asked.items() if builds[spot].in_folder(folder)}
+        check_apart(list(users.values()), folder)
     synced = {_spot(place): place for place in installs("project") if recorded(place.read_manifests()).synced}
     places = {spot: each.place for spot, each in asked.items()}
     places |= {spot: place for spot, place in synced.items() if spot not in asked}
@@ -123,7 +126,6 @@ def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Spot, _Ask
                 problems.append(project.document.problem(("install", index), f"{each.path}: {each.message}", remedy))
     if problems:
         raise ProblemError(*problems)
-    check_apart(list({each.place.host: each.place for each in asked.values()}.values()))
     return asked
 
 
