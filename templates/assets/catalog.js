@@ -45,6 +45,8 @@
       list.replaceChildren(...cards.toSorted(orders[order]).map((card) => card.element));
     }
     text("shown", shown < cards.length ? `${number(shown)} of ${number(cards.length)}` : number(shown));
+    const held = cards.filter((card) => !card.element.hidden && card.has("held", host)).length;
+    text("held-here", held ? `, ${number(held)} held back on your host` : "");
     byId("nothing").hidden = shown > 0;
     byId("elsewhere").hidden = !form.filter.value.trim();
     byId("full-text")?.setAttribute("data-search", form.filter.value);

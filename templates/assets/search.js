@@ -3,7 +3,7 @@
 (() => {
   const script = document.currentScript;
   const site = new URL(script.dataset.site, location);
-  const dialog = document.getElementById("search");
+  const dialog = document.querySelector("dialog#search");
   const [input, status, list] = ["input", "[role=status]", "ul"].map((selector) => dialog.querySelector(selector));
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const SHOWN = 20;

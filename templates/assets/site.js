@@ -114,12 +114,18 @@
     const encode = (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
     for (const slot of all("[data-site-url]")) slot.textContent = root.replace(/[!$&'()*,;|^[\]]/g, encode);
     for (const slot of all("[data-prompt]")) slot.textContent = document.getElementById("prompt-text").textContent;
+    for (const offer of all("[data-only-at]")) {
+      if (offer.dataset.onlyAt === root) continue;
+      if (offer.open) offer.nextElementSibling?.setAttribute("open", "");
+      offer.remove();
+    }
+    document.getElementById(location.hash.slice(1))?.querySelector("[data-unzip]")?.setAttribute("open", "");
     if (location.protocol === "file:") downloadFromDisk();
     all(".pc pre.command:not(.long), .pc .manual pre").forEach(keepFlagsWhole);
     all(".pc pre.command, .pc .manual pre").forEach(addCopyButton);
     show();
     // Loaded from here, since a theme that swaps pages in place runs their scripts in any order.
-    document.querySelector(".pc #tray")?.after(create("script", { src: `${root}assets/catalog.js` }));
+    document.querySelector(".pc .tray")?.after(create("script", { src: `${root}assets/catalog.js` }));
   }
 
   window.personaCatalog = { listeners, on, remembered, link, setQuery, root, keepFlagsWhole };

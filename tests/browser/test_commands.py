@@ -73,6 +73,7 @@ def test_from_disk_downloads_are_saved_and_unzip(visit, site, shell, project):
 
 def test_windows_starts_with_powershell(visit, url):
     page = visit(url + "downloads/index.html", user_agent="Mozilla/5.0 (Windows NT 10.0; Win64; x64)")
+    page.get_by_text("Verify and unzip").first.click()
     assert "Expand-Archive" in command(page.locator("[data-bundle]:visible").first)
 
 

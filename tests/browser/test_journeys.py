@@ -40,7 +40,7 @@ def test_the_host_is_chosen_once(visit, url):
     assert all("/gemini/" in link.get_attribute("href") for link in later.locator(".panel a[download]:visible").all())
     for folder in ("packs/starter", "workflows/implement"):
         later.goto(f"{url}{folder}/index.html")
-        assert "--host gemini" in later.locator("pre:visible", has_text="export").inner_text()
+        assert later.locator("pre:visible").first.inner_text().startswith("gemini extensions install")
 
 
 def test_filters_combine_live_in_the_url_and_follow_back_and_forward(visit, url, manifest):
@@ -157,8 +157,8 @@ def test_without_javascript_pages_read_and_every_download_is_in_reach(visit, url
     expect(page.locator(".prompt")).to_be_visible()
     expect(page.locator("table a[download]:visible")).to_have_count(len(HOSTS))
     page.get_by_role("link", name="Downloads").click()
-    reachable = {link.get_attribute("href") for link in page.locator(".panel a[download]:visible").all()}
-    assert reachable == {f"../{bundle['path']}" for bundle in manifest["bundles"]}
+    reachable = {link.get_attribute("href") for link in page.locator("[data-bundle] a[download]:visible").all()}
+    assert reachable == {f"../{bundle['path']}" for bundle in manifest["bundles"] if bundle["files"]}
 
 
 def test_the_colour_scheme_follows_the_system_until_it_is_chosen(visit, url):

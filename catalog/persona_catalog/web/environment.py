@@ -1,15 +1,20 @@
 """The Jinja environment of our own templates. Unlike MkDocs's, it escapes by default."""
 
-from typing import Any
+import json
+from functools import lru_cache, partial
+from typing import Any, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from persona_catalog.config.models import model_facts, model_table, model_warning
 from persona_catalog.hosts import HOSTS, calls
 from persona_catalog.hosts.declaration import FIELDS
-from persona_catalog.library.grant import ACCESS_LEVELS, TOOLS
+from persona_catalog.library.grant import ACCESS_LEVELS, TOOLS, Grant, in_words
 from persona_catalog.library.model import CHARACTERS_PER_TOKEN
+from persona_catalog.library.overlay import Thinking
+from persona_catalog.publish.packages import install_commands
 from persona_catalog.shipped import TEMPLATES
+from persona_catalog.web.profiles import ProfileView
 from persona_catalog.web.prose import highlight, inert_markdown, render_phrase, render_prompt, render_prose
 
 _FACTS = {
@@ -17,15 +22,20 @@ _FACTS = {
     "CHARACTERS_PER_TOKEN": CHARACTERS_PER_TOKEN,
     "FIELDS": FIELDS,
     "HOSTS": HOSTS,
-    "NEVER_EMITTED": ("temperature", "top_p"),
+    "Grant": Grant,
+    "ProfileView": ProfileView,
+    "THINKING_LEVELS": get_args(Thinking),
     "TOOLS": TOOLS,
     "calls": calls,
+    "install_commands": install_commands,
     "model_facts": model_facts,
     "model_table": model_table,
     "model_warning": model_warning,
 }
 _FILTERS = {
     "highlight": highlight,
+    "in_words": in_words,
+    "json": partial(json.dumps, ensure_ascii=False),
     "inert": inert_markdown,
     "number": "{:,}".format,
     "phrase": render_phrase,
@@ -45,5 +55,7 @@ def make_environment(**site_facts: Any) -> Environment:
         auto_reload=False,
     )
     environment.globals |= _FACTS | site_facts
+    # `once(macro, …)`: thousands of pages have the same few blocks.
+    environment.globals["once"] = lru_cache(maxsize=4096)(lambda macro, *arguments: macro(*arguments))
     environment.filters |= _FILTERS
     return environment

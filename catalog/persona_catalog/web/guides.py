@@ -27,6 +27,10 @@ class Guide(BaseModel):
     prerequisites: tuple[str, ...] = ()
     install: tuple[str, ...] = ()
     """The commands that install the host."""
+    start: str = ""
+    """The command that opens it."""
+    first_run: str = ""
+    """What it asks for at first, as a clause."""
     comparison: dict[str, str] = {}
     """Its column among Pi's extensions in "Choosing a host"."""
     sections: dict[str, str] = {}

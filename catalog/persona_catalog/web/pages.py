@@ -41,8 +41,7 @@ def sections(catalog: Catalog, has_changes: bool) -> dict[str, str]:
     return {label: f"{folder}index.html" for label, folder, shown in entries if shown}
 
 
-def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], changes: str | None) -> Iterator[Page]:
-    """`changes` is the Markdown of the changes page, if there is to be one."""
+def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bool) -> Iterator[Page]:
     yield Page("", catalog.title, "catalog", "Catalog", catalog.description)
     yield Page("packs/", "Packs", "packs", "Packs", "Personas that work together, installed with one command.")
     yield Page("workflows/", "Workflows", "workflows", "Workflows", "Personas in a chain or side by side.")
@@ -63,9 +62,10 @@ def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], changes: str | 
     for name, flow in catalog.workflows.items():
         folder = f"workflows/{name}/"
         yield Page(folder, f"{name} workflow", "workflow", "Workflows", flow.description, {"name": name}, True)
-    if changes is not None:
-        yield Page(
-            "changes/", "Changes", "changes", "Changes", "How this catalog differs from its base.", {"report": changes}
-        )
+    if has_changes:
+        yield Page("changes/", "Changes", "changes", "Changes", "How this catalog differs from its base.")
+    for name, persona in catalog.personas.items():
+        for old in persona.renamed_from:
+            yield Page(f"personas/{old}/", old, "renamed", "Catalog", f"Now called {name}.", {"now": name})
     for name, persona in catalog.personas.items():
         yield Page(f"personas/{name}/", name, "persona", "Catalog", persona.description, {"persona": persona})

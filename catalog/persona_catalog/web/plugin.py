@@ -20,6 +20,7 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page as MkDocsPage
 
+from persona_catalog.curate.starter import network_origin, pip_requirement
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import is_bundled, parse_catalog
 from persona_catalog.library.fields import slugify
@@ -35,6 +36,8 @@ from persona_catalog.web.writer import Progress, Writer, no_progress
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
+
+    from persona_catalog.web.changes import Comparison
 
 NAME = "persona-catalog"
 
@@ -79,7 +82,8 @@ class CatalogPlugin(BasePlugin[Options]):
             self._folder = source.folder
             self.catalog = parse_catalog(source.files, source.origin, HOSTS, source.problems)
             path, url = self._path(framed), _public(config.site_url or "")
-            self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._changes())
+            tool = pip_requirement(self.catalog.tool_url) if self.catalog.tool_url else network_origin()
+            self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._changes(), tool)
             # Plain MkDocs in someone else's theme treats their output folder as it always has.
             if self._command in ("build", "gh-deploy") and (framed or self.arguments):
                 self._staging = Staging(Path(config.site_dir), self._folder)
@@ -176,12 +180,12 @@ class CatalogPlugin(BasePlugin[Options]):
             raise ProblemError(Problem("mkdocs.yml", None, f"the plugin's path `{given}` is not valid", remedy))
         return "".join(f"{part}/" for part in parts)
 
-    def _changes(self) -> str | None:
+    def _changes(self) -> "Comparison | None":
         if not self.arguments or self.arguments.base is None:
             return None
-        from persona_catalog.curate import base, diff, report
+        from persona_catalog.web.changes import compare_with
 
-        return report.markdown(diff.compare(base.load_base(self.arguments.base, self._folder), self.catalog))
+        return compare_with(self.arguments.base, self._folder, self.catalog)
 
     def _place(self, files: Files, placement: Placement) -> Site:
         self._site = Site(self.catalog, placement)

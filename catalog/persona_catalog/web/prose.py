@@ -33,11 +33,17 @@ def _lexer(language: str) -> Lexer:
     return get_lexer_by_name(language, stripnl=False, ensurenl=False)
 
 
+_DIFF_LINE = re.compile(r"^[-+@].*", re.MULTILINE)
+_SIGNS = {"+": "gi", "-": "gd", "@": "gu"}
 _FORMATTER = HtmlFormatter(nowrap=True)
 
 
 def highlight(code: str, language: str) -> Markup:
     """`code` as the inside of a `<code>` element."""
+    if language == "diff":  # line by line, so that any length is coloured
+        return Markup(
+            _DIFF_LINE.sub(lambda line: f'<span class="{_SIGNS[line[0][0]]}">{line[0]}</span>', str(escape(code)))
+        )
     if len(code) > MAX_HIGHLIGHTED or language.lower() not in _languages():
         return escape(code)
     html = pygments.format(_lexer(language.lower()).get_tokens(code), _FORMATTER)

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
 from markupsafe import Markup
 
+from persona_catalog.compile.model import Naming
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.downloads import Downloads
@@ -20,6 +21,9 @@ from persona_catalog.web.guides import guides_for
 from persona_catalog.web.pages import Page, catalog_pages, sections
 from persona_catalog.web.search import Searchable, searchable_persona
 from persona_catalog.web.views import Views
+
+if TYPE_CHECKING:
+    from persona_catalog.web.changes import Comparison
 
 Files = Iterable[tuple[str, bytes]]
 
@@ -34,8 +38,10 @@ class Placement:
     framed: bool = True
     """Whether pages get our theme's frame. If not, another MkDocs theme supplies one."""
     bundled: bool = False
-    """Whether the command line holds this very catalog, so that commands need no `--catalog`."""
-    changes: str | None = None
+    """Whether this is the catalog that the command line holds."""
+    changes: "Comparison | None" = None
+    tool: str | None = None
+    """What `pip install` takes to get the command line."""
     manual: tuple[tuple[str, str], ...] = ()
     """The title and path of each of the site's own pages."""
 
@@ -47,7 +53,7 @@ class Site:
         self.catalog, self.placement = catalog, placement
         self.downloads = Downloads(catalog)
         self.guides = guides_for(catalog.hosts)
-        self.pages = {page.path: page for page in catalog_pages(catalog, self.guides, placement.changes)}
+        self.pages = {page.path: page for page in catalog_pages(catalog, self.guides, bool(placement.changes))}
         self._drawn: dict[str, Markup] = {}
         # The address goes into shell commands, so nothing that a shell acts on is left in it.
         self.url = quote(placement.site_url + placement.path, safe=":/%@") if placement.site_url else ""
@@ -57,6 +63,7 @@ class Site:
             site_url=self.url,
             views=Views(catalog, self.downloads),
             guides=self.guides,
+            naming=Naming.of(catalog),
             sections=sections(catalog, placement.changes is not None),
         )
 
@@ -112,7 +119,7 @@ class Site:
         top = urlsplit(self.placement.site_url).path or "/"  # a server shows this page at any depth
         content = self.render("404.html", root=top + self.placement.path)
         yield "404.html", self.frame(content, "Page not found", "", "", top).encode()
-        paths = [self.placement.path + page.folder for page in self.pages.values()]
+        paths = [self.placement.path + page.folder for page in self.pages.values() if page.template != "renamed"]
         paths += (path.removesuffix("index.html") for _, path in self.placement.manual)
         yield "sitemap.xml", self.render("sitemap.xml", paths=paths).encode()
 

@@ -1,54 +1,51 @@
-"""What the templates show, worked out from the catalog. Each method runs only when its page is drawn."""
+"""What the templates show. Every figure for a host comes from the compile step, and only when its page is drawn."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import HeldBack, Output, Selection, Target
-from persona_catalog.config.settings import Layer, Settings, resolve
+from persona_catalog.compile.model import Build, HeldBack, Output, Selection, Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, example_calls
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.grant import ACCESS_LEVELS, Access
 from persona_catalog.library.model import Catalog, Persona
-from persona_catalog.library.schema import Profile, Workflow
+from persona_catalog.library.schema import Workflow
 from persona_catalog.publish.downloads import Downloads
-from persona_catalog.publish.records import HeldPersona
+from persona_catalog.publish.records import BundleRecord
 
 Key = TypeVar("Key")
 
 
-class Verdict(NamedTuple):
-    """How a persona fares on a host. `detail` is the tools that are missing, or why it is held back."""
-
-    kind: str
-    detail: str = ""
-
-
-def verdict_of(outcome: Output | HeldBack) -> Verdict:
-    if isinstance(outcome, HeldBack):
-        return Verdict("held", outcome.reason)
-    return Verdict("missing", ", ".join(outcome.missing)) if outcome.missing else Verdict("enforced")
-
-
 class OnHost(NamedTuple):
-    """A persona on one host. If `tail` is not None, the file is `head`, the prompt, then `tail`; else it is `head`."""
+    """A persona on one host. If `tail` is not None, its file is `head`, the prompt, then `tail`; else it is `head`."""
 
     host: Host
-    verdict: Verdict
-    file: Output | None = None
+    outcome: Output | HeldBack
     head: str = ""
     tail: str | None = None
+    unenforced: Output | None = None
+    """What `--allow-unenforced` makes of one that is held back."""
+
+
+class Offer(NamedTuple):
+    """What a command installs on one host, and what it holds back."""
+
+    agents: Mapping[str, Output | HeldBack]
+    personas: list[Persona]
+    workflows: dict[str, Output]
+    held: tuple[HeldBack, ...]
 
 
 @dataclass(frozen=True)
 class Views:
     catalog: Catalog
     downloads: Downloads
+    _offers: dict[tuple[Host, str], Offer] = field(default_factory=dict)
 
     @cached_property
     def hosts(self) -> list[Host]:
@@ -56,16 +53,16 @@ class Views:
 
     @cached_property
     def packs_of(self) -> dict[str, list[str]]:
-        return _inverted((name, pack.personas) for name, pack in self.catalog.packs.items())
+        return inverted((name, pack.personas) for name, pack in self.catalog.packs.items())
 
     @cached_property
     def workflows_of(self) -> dict[str, list[str]]:
-        return _inverted((name, workflow.personas) for name, workflow in self.catalog.workflows.items())
+        return inverted((name, workflow.personas) for name, workflow in self.catalog.workflows.items())
 
     @cached_property
     def packs_with(self) -> dict[str, list[str]]:
         """The packs that hold each workflow."""
-        return _inverted((name, pack.workflows) for name, pack in self.catalog.packs.items())
+        return inverted((name, pack.workflows) for name, pack in self.catalog.packs.items())
 
     @cached_property
     def suggested(self) -> list[Persona]:
@@ -76,77 +73,87 @@ class Views:
     def named(self, names: Iterable[str]) -> list[Persona]:
         return [self.catalog.personas[name] for name in names]
 
-    def on_hosts(self, persona: Persona) -> Iterator[OnHost]:
-        """A page holds the prompt once, however many hosts there are."""
-        for host in self.hosts:
-            outcome = compile_catalog(self.catalog, Target(host, Selection([persona.name]))).agents[persona.name]
-            if isinstance(outcome, Output):
-                head, found, tail = outcome.content.decode().rpartition(persona.body)
-                yield OnHost(host, verdict_of(outcome), outcome, *((head, tail) if found else (tail, None)))
-            else:
-                yield OnHost(host, verdict_of(outcome))
-
-    def verdicts(self, persona: Persona) -> tuple[Verdict, ...]:
-        """One for each host."""
-        return tuple(verdict_of(self.downloads.agents(host_id)[persona.name]) for host_id in self.catalog.hosts)
-
-    def hosts_where(self, persona: Persona) -> dict[Verdict, list[str]]:
-        """The hosts for each verdict."""
-        return _inverted(zip(self.catalog.hosts, ([verdict] for verdict in self.verdicts(persona)), strict=True))
-
-    def held_back(self, host: Host, personas: Iterable[Persona]) -> dict[str, list[str]]:
-        """The names of those that are held back, by reason."""
-        verdicts = ((persona.name, verdict_of(self.downloads.agents(host.id)[persona.name])) for persona in personas)
-        return self.by_reason(HeldPersona(name, verdict.detail) for name, verdict in verdicts if verdict.kind == "held")
-
-    @staticmethod
-    def by_reason(held: Iterable[HeldPersona]) -> dict[str, list[str]]:
-        return _inverted((each.persona, [each.reason]) for each in held)
-
-    def reasons_held(self) -> dict[str, int]:
-        """Every reason for which a host holds a persona back, numbered from 1."""
-        reasons = dict.fromkeys(reason for host in self.hosts for reason in self.held_back(host, self.catalog.included))
-        return {reason: number for number, reason in enumerate(reasons, 1)}
-
     def access(self, workflow: Workflow) -> Access:
         return max((persona.access for persona in self.named(workflow.personas)), key=ACCESS_LEVELS.index)
 
-    def workflow_on(self, host: Host, name: str) -> Output | HeldBack:
-        return compile_catalog(self.catalog, Target(host, Selection(workflows=[name]))).workflows[name]
+    def grouped(self, draw: Callable[[Host], Key]) -> dict[Key, list[str]]:
+        """Each different thing that `draw` gives, with its hosts."""
+        return inverted((host.id, [draw(host)]) for host in self.hosts)
 
-    def examples(self, host: Host) -> dict[str, list[Call]]:
-        """A guide's calls, with personas that the host really gets."""
-        names: dict[str, None] = {}
-        for persona in self.suggested:
-            if (
-                len(names) < 2
-                and not persona.interactive
-                and isinstance(file := self.downloads.agents(host.id)[persona.name], Output)
-            ):
-                names[file.call] = None
-        return example_calls(host, *names) if names else {}
+    def on_hosts(self, persona: Persona) -> Iterator[OnHost]:
+        """A page holds the prompt once, however many hosts there are."""
+        for host in self.hosts:
+            outcome = self._agent(host, persona.name)
+            if isinstance(outcome, Output):
+                head, found, tail = outcome.content.decode().rpartition(persona.body)
+                yield OnHost(host, outcome, *((head, tail) if found else (tail, None)))
+            else:
+                forced = self._agent(host, persona.name, persona.name) if outcome.cause == "limit" else None
+                yield OnHost(host, outcome, unenforced=forced if isinstance(forced, Output) else None)
+
+    def outcomes(self, persona: Persona) -> list[Output | HeldBack]:
+        """One for each host, for pages that list every persona."""
+        return [self.downloads.agents(host_id)[persona.name] for host_id in self.catalog.hosts]
+
+    def marks(self, outcomes: Iterable[Output | HeldBack]) -> dict[tuple[str, tuple[str, ...]], list[str]]:
+        """The hosts for each verdict, with the tools that are missing there."""
+        marks = ([(each.verdict, tuple(each.missing) if isinstance(each, Output) else ())] for each in outcomes)
+        return inverted(zip(self.catalog.hosts, marks, strict=True))
+
+    def outcomes_of(self, name: str) -> list[Output | HeldBack]:
+        """As `outcomes`, without compiling the rest of the catalog."""
+        return [self._agent(host, name) for host in self.hosts]
+
+    def in_pack(self, pack: str, name: str) -> list[Output | HeldBack]:
+        return [self.pack_on(host, pack).agents[name] for host in self.hosts]
+
+    def held_in(self, host: Host, bundle: BundleRecord) -> Iterator[HeldBack]:
+        """A record has no cause. A persona that only a profile holds back has a limit that the host lacks."""
+        for each in bundle.held_back:
+            plain = self.downloads.agents(host.id)[each.persona]
+            yield HeldBack("agent", each.persona, each.reason, plain.cause if isinstance(plain, HeldBack) else "limit")
 
     @staticmethod
-    def settings(persona: Persona, profile: Profile) -> Settings | None:
-        """None if the profile leaves the persona out."""
-        layer = Layer.of(profile, "the profile")
-        return resolve(persona, ("", "pi_subagents"), layer, ()) if layer.disabled.isdisjoint(persona.keys) else None
+    def by_reason(held: Iterable[HeldBack]) -> dict[tuple[str, str], list[str]]:
+        return inverted((each.name, [(each.reason, each.cause)]) for each in held if each.kind == "agent")
 
-    def models(self, profile: Profile) -> list[str]:
-        settings = (self.settings(persona, profile) for persona in self.catalog.included)
-        return sorted({each.model for each in settings if each and each.model})
+    def pack_on(self, host: Host, name: str) -> Offer:
+        if (host, name) not in self._offers:
+            build = self._compile(host, Selection.of_packs(self.catalog, [name]))
+            workflows = {name: each for name, each in build.workflows.items() if isinstance(each, Output)}
+            personas = self.named(each.name for each in build.in_folder())
+            self._offers[host, name] = Offer(build.agents, personas, workflows, build.held)
+        return self._offers[host, name]
 
-    def model_sequence(self, workflow: Workflow, profile: Profile) -> list[str | None]:
-        return [
-            (self.settings(self.catalog.personas[task.persona], profile) or Settings()).model
-            for task in workflow.tasks()
-        ]
+    def starter(self, host: Host) -> str | None:
+        """The first pack that has something for this host."""
+        return next((name for name in self.catalog.packs if self.pack_on(host, name).personas), None)
 
-    def swaps(self, workflow: Workflow, profile: Profile) -> int:
-        return sum(before != after for before, after in pairwise(self.model_sequence(workflow, profile)))
+    def first_workflow(self, host: Host, pack: str) -> Output | None:
+        """The one that can change least, for a first try."""
+        workflows = self.pack_on(host, pack).workflows.values()
+        return min(workflows, key=lambda each: each.grant.writes * 2 + each.grant.changes_things, default=None)
+
+    def workflow_on(self, host: Host, name: str) -> Build:
+        return self._compile(host, Selection(workflows=[name]))
+
+    def first_agents(self, host: Host) -> list[Output]:
+        """Two that the host really gets, and that ask no questions."""
+        outcomes = (self._agent(host, each.name) for each in self.suggested if not each.interactive)
+        return list(islice((each for each in outcomes if isinstance(each, Output)), 2))
+
+    def examples(self, host: Host) -> dict[str, list[Call]]:
+        names = [each.call for each in self.first_agents(host)]
+        return example_calls(host, *names) if names else {}
+
+    def _agent(self, host: Host, name: str, *unenforced: str) -> Output | HeldBack:
+        return self._compile(host, Selection([name]), *unenforced).agents[name]
+
+    def _compile(self, host: Host, selection: Selection, *unenforced: str) -> Build:
+        return compile_catalog(self.catalog, Target(host, selection, unenforced=unenforced))
 
 
-def _inverted(pairs: Iterable[tuple[str, Iterable[Key]]]) -> dict[Key, list[str]]:
+def inverted(pairs: Iterable[tuple[str, Iterable[Key]]]) -> dict[Key, list[str]]:
     names = defaultdict(list)
     for name, keys in pairs:
         for key in keys:

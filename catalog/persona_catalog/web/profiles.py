@@ -1,0 +1,87 @@
+"""The model matrix: what a profile changes in each host's files, as read back from those files."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+from persona_catalog.compile.build import compile_catalog
+from persona_catalog.compile.model import HeldBack, Output, Selection, Target
+from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.declaration import Host
+from persona_catalog.library.model import Catalog
+from persona_catalog.library.overlay import split_thinking
+from persona_catalog.library.schema import Workflow
+from persona_catalog.web.views import inverted
+
+
+class Effect(NamedTuple):
+    """A profile's effect on one persona's file."""
+
+    written: str = ""
+    """The model as the file has it. Empty is the parent's."""
+    model: str = ""
+    """The same, as the profile names it."""
+    changes: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    absent: str = ""
+    """Why there is no file."""
+
+
+class ProfileView:
+    """One profile on each of the catalog's hosts that it is meant for."""
+
+    def __init__(self, catalog: Catalog, name: str) -> None:
+        self.name, self.profile = name, catalog.profiles[name]
+        self.hosts = [HOSTS[host] for host in catalog.hosts if host in (self.profile.hosts or catalog.hosts)]
+        self._effects = {host.id: _effects(catalog, host, name) for host in self.hosts}
+
+    def effects(self, persona: str) -> dict[Effect, list[str]]:
+        """Each different effect, with its hosts."""
+        return inverted((host, [effects[persona]]) for host, effects in self._effects.items())
+
+    def installs_any(self, host: Host) -> bool:
+        return not all(effect.absent for effect in self._effects[host.id].values())
+
+    def models(self) -> dict[str, list[str]]:
+        """Each model, with the hosts whose files name it."""
+        used = ((host, {each.model for each in effects.values()} - {""}) for host, effects in self._effects.items())
+        return dict(sorted(inverted(used).items()))
+
+    def sequence(self, workflow: Workflow, host: Host) -> list[str]:
+        return [self._effects[host.id][task.persona].model for task in workflow.tasks()]
+
+    def swaps(self, workflow: Workflow, host: Host) -> int:
+        return sum(before != after for before, after in pairwise(self.sequence(workflow, host)))
+
+
+def _effects(catalog: Catalog, host: Host, profile: str) -> Mapping[str, Effect]:
+    selection = Selection([persona.name for persona in catalog.included])
+    effects, alike = {}, dict[str, Effect]()
+    for name, outcome in compile_catalog(catalog, Target(host, selection, profile=profile)).agents.items():
+        if isinstance(outcome, HeldBack):
+            effects[name] = Effect(absent="left out" if outcome.cause == "choice" else f"held back: {outcome.reason}")
+            continue
+        # Reading a file is slow, and most personas differ only in their text.
+        persona = catalog.personas[name]
+        kind = repr((outcome.settings, *persona.tools, persona.skills, persona.native.get(host.id)))
+        if kind not in alike:
+            plain = compile_catalog(catalog, Target(host, Selection([name]), unenforced=[name])).agents[name]
+            alike[kind] = _effect(host, outcome, plain if isinstance(plain, Output) else None)
+        effects[name] = alike[kind]
+    return effects
+
+
+def _effect(host: Host, file: Output, plain: Output | None) -> Effect:
+    keys, before = ((each and host.dialect.read(each.content.decode())) or {} for each in (file, plain))
+    changes = [
+        f"{key}: {', '.join(value) if isinstance(value, list) else value}"
+        for key, value in keys.items()
+        if value != before.get(key) and key not in ("name", "description", "model", *host.grant_keys)
+    ]
+    if not plain or file.grant != plain.grant:
+        changes.append(f"tools: {file.grant or 'none'}")
+    if file.settings.append:
+        changes.append("more text in its prompt")
+    named = split_thinking(file.settings.model or "")[0]
+    notices = tuple(notice for notice in file.notices if not plain or notice not in plain.notices)
+    return Effect(str(keys.get("model", "")), named if named and host.model_id(named) else "", tuple(changes), notices)
