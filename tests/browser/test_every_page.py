@@ -13,8 +13,8 @@ PAGE_TYPES = [
     *(
         f"{folder}/index.html"
         for folder in (
-            *("personas/scout", "personas/slack-researcher", "packs", "packs/starter", "workflows"),
-            *("workflows/parallel-review", "curation", "downloads", "pairing", "pairing/pi-nicobailon"),
+            *("personas/scout", "personas/visual-qa-tester", "packs", "packs/starter", "workflows"),
+            *("workflows/review", "curation", "downloads", "pairing", "pairing/pi-nicobailon"),
             *("pairing/pi-smoose", "matrices/access", "matrices/fields", "matrices/models"),
         )
     ),
