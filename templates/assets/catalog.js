@@ -25,8 +25,8 @@
   let order = "";
   let typing = false;
 
-  // Each word loses its punctuation and its ending, so that "reviewers" finds "review".
-  const stems = (query) => query.toLowerCase().split(/[\s,;"“”?]+/).map((word) => word.replace(/^(.{4,}?)(ies|ing|ers?|e?s)$|^(.{3})s$/, "$1$3"));
+  // Each word loses its punctuation and its ending, so that "reviewers" finds "reviewer".
+  const stems = (query) => query.toLowerCase().split(/[\s,;"“”?]+/).map((word) => word.replace(/^(.{4,}?)(ies|ing|e?s)$|^(.{3})s$/, "$1$3"));
 
   function drawCards(host, picks) {
     const terms = stems(form.filter.value);

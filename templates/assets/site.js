@@ -121,7 +121,7 @@
     }
     document.getElementById(location.hash.slice(1))?.querySelector("[data-unzip]")?.setAttribute("open", "");
     if (location.protocol === "file:") downloadFromDisk();
-    all(".pc pre.command:not(.long), .pc .manual pre").forEach(keepFlagsWhole);
+    all(".pc pre.command:not(.long), .pc .manual pre, .pc p > code").forEach(keepFlagsWhole);
     all(".pc pre.command, .pc .manual pre").forEach(addCopyButton);
     show();
     // Loaded from here, since a theme that swaps pages in place runs their scripts in any order.

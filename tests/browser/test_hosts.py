@@ -91,7 +91,7 @@ def test_the_model_matrix_shows_what_the_hosts_bundle_has(at):
 
 def test_a_workflow_gives_its_command_for_every_host(at):
     page = at("workflows/both/", "gemini")
-    assert "When: it is risky" in seen(page)
+    assert "When it is risky" in seen(page)
     table = page.get_by_role("region", name="Command by host")
     for host, text in {"pi-example": "/skill:team-both", "gemini": "/team-both", "codex": "held back"}.items():
         expect(table.get_by_role("row", name=host)).to_contain_text(text)

@@ -6,7 +6,7 @@ import pytest
 
 from persona_catalog.hosts import HOSTS
 from tests.sites import SITE_URL, Document, broken_links, build
-from tests.support import persona_text, write_catalog
+from tests.support import persona_text, run, write_catalog
 
 
 def text(site, folder):
@@ -60,10 +60,19 @@ def test_curation_gives_every_reason(site):
 
 
 def test_the_matrices_say_what_export_does(site):
-    assert "temperature" + "never emitted " * len(HOSTS) in text(site, "matrices/fields")
-    assert "Codex cannot limit an agent's tools" in text(site, "matrices/access")
+    fields = text(site, "matrices/fields")
+    assert all(words in fields for words in ("effort low to max", "30 if not set", "mcp__S__T", "permissionMode"))
+    assert "Codex cannot keep an agent from writing" in text(site, "matrices/access")
     models = text(site, "matrices/models")
     assert "openai/gpt-5.4in place of openai-codex/gpt-5.4272,000 $2.5 / $15up to xhigh" in models
     assert "qwen3.6-27b58,000" in models
     assert "implement2qwen3.6-27b → qwen3.6-35b-a3b → qwen3.6-27b" in models
     assert "parallel-review0" in models
+
+
+def test_with_no_address_for_the_tool_pages_say_to_use_a_clone(project, monkeypatch):
+    monkeypatch.setattr("persona_catalog.web.plugin.network_origin", lambda: None)
+    write_catalog(project / "personas", extra="hosts: [opencode]")
+    run("build")
+    for folder in ("downloads", "pairing/opencode"):
+        assert "in a clone of its repository with pipx: pipx install ." in text(project / "site", folder)
