@@ -61,7 +61,7 @@ def test_curation_gives_every_reason(site):
 
 def test_the_matrices_say_what_export_does(site):
     fields = text(site, "matrices/fields")
-    assert all(words in fields for words in ("effort low to max", "30 if not set", "mcp__S__T", "permissionMode"))
+    assert all(words in fields for words in ("effortlow to max", "30 if not set", "mcp__S__T", "permissionMode"))
     assert "Codex cannot keep an agent from writing" in text(site, "matrices/access")
     models = text(site, "matrices/models")
     assert "openai/gpt-5.4in place of openai-codex/gpt-5.4272,000 $2.5 / $15up to xhigh" in models
