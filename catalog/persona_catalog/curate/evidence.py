@@ -64,7 +64,7 @@ _SIGNS = [
         ),
         ("agent", rf"{_HAND_OVER} (?:the )?(?:[`*@]++({_NAME})[`*]*+|({_SLUG})) (?:sub-?)?agent\b(?! type)", "agent:"),
         ("delegate", rf"\bdelegate(?: \w++){{0,3}} to (?:the )?[`*@]++({_SLUG})", "agent:"),
-        ("`", rf"(?:{_ORDER}|\()(?:run|execute):? (?:\w++ ){{0,4}}`(?:{_COMMANDS})[ `]", "commands"),
+        ("run |run:|execute", rf"(?:{_ORDER}|\()(?:run|execute):? (?:\w++ ){{0,4}}`(?:{_COMMANDS})[ `]", "commands"),
         (
             "run ",
             rf"{_ORDER}run (?:the |all (?:the )?)(?:\w++ )?(?:tests|test suite|linter|build)\b"

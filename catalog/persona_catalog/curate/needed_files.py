@@ -25,7 +25,8 @@ def needed_files(body: str, known: Iterable[str] = ()) -> list[str]:
 def files_beside(body: str, file: Path) -> Iterator[str]:
     """The paths in a prompt that lead to a file from its own folder, or from the plugin that holds that."""
     folders = file.parents[: 2 if file.parent.name == "agents" else 1]
-    for path in list(dict.fromkeys(_RELATIVE.findall(body)))[:200]:
+    slashed = " ".join(word for word in body.split() if "/" in word)  # the pattern is slow over plain text
+    for path in list(dict.fromkeys(_RELATIVE.findall(slashed)))[:200]:
         # A path from a project's root is found wherever the agent is installed, and `./x.md` is another agent.
         found = (folder / path for folder in folders if not (folder / ".git").exists())
         if any(one.is_file() and (one.parent, one.suffix) != (file.parent, file.suffix) for one in found):

@@ -28,7 +28,8 @@ _PI_PACKAGES = {b"tintinweb/pi-subagents": "pi-tintinweb", b":pi-subagents": "pi
 
 def likeliest_hosts(path: Path, keys: Mapping[str, Any], siblings: Callable[[], Counter[str]]) -> list[Host]:
     """All that fit the file best, the one to take first. `siblings` gives the scores of its folder's other files."""
-    tied = _best(_by_path(path), scores(keys))
+    tied = _by_path(path)
+    tied = _best(tied, scores(keys)) if tied[1:] else tied
     tied = _best(tied, _by_surroundings(path)) if tied[1:] else tied
     tied = _best(tied, siblings()) if tied[1:] else tied
     return [HOSTS[host] for host in (*(host for host in _FIRST if host in tied), *tied)]
@@ -40,7 +41,8 @@ def scores(keys: Mapping[str, Any]) -> Counter[str]:
 
 
 def _best(hosts: list[str], score: Counter[str]) -> list[str]:
-    return [host for host in hosts if score[host] == max(score[other] for other in hosts)]
+    top = max(score[host] for host in hosts)
+    return [host for host in hosts if score[host] == top]
 
 
 def _by_path(path: Path) -> list[str]:
