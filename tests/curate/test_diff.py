@@ -202,6 +202,15 @@ def test_a_branch_that_is_behind_is_compared_with_where_it_left(project):
     assert run("diff", f"git+{project.as_uri()}@main", "--fail-on", "widening").exit_code == 1
 
 
+def test_a_folder_cannot_pass_for_the_ref_of_its_name(project):
+    write_catalog(Path("personas"), one())
+    commit(project)
+    for folder in ("personas", "main"):
+        write_catalog(Path(folder), one("bash"))
+    assert "both a git ref and a catalog folder" in run("diff", "main").stderr
+    assert report("./main")["widening"] == []
+
+
 @pytest.mark.parametrize("base", ["HEAD", "empty"])
 def test_a_base_with_no_catalog_counts_as_empty(base, project):
     commit(project)
@@ -228,6 +237,8 @@ def test_an_unknown_base_is_refused_and_not_taken_for_empty(base, project):
         (one("[read, edit]", description="Not: valid: YAML"), "", []),
         (one("read, edit"), "packs: [", []),
         (one("read", rationale=None), "", [("a", None, "edit")]),
+        (one("read\ntools: read, edit"), "", [("a", None, "read edit")]),
+        (one("read") | {"misc/a": persona_text(tools="edit")}, "", [("a", None, "read edit")]),
         (one("read, edti"), "", [("a", None, "edit")]),
         (NOBODY | {"ops/a": b"\xff"}, "", [("a", None, "read edit")]),
     ],
@@ -273,8 +284,8 @@ def test_a_limit_keeps_the_widening_and_says_that_it_cut():
 
 
 def test_invisible_characters_are_spelled_out():
-    changes = compare(catalog(one(body="Look.")), catalog(one(body="Look.\u202e\U000e0041\x1b")))
-    assert r"+   Look.\u202e\U000e0041\x1b" in markdown(changes, None)
+    changes = compare(catalog(one(body="Look.")), catalog(one(body="Look.\u202e\U000e0041\U000e0100\ufe01\x1b")))
+    assert r"+   Look.\u202e\U000e0041\U000e0100\ufe01\x1b" in markdown(changes, None)
 
 
 @pytest.mark.parametrize("edited", [[2500], [0, 4999], range(0, 5000, 2)])

@@ -1,6 +1,7 @@
 """With no option given, an update widens nothing, drops no limit and touches only what it was asked to."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -267,3 +268,14 @@ def test_an_edit_that_changed_a_line_gets_no_such_advice():
     team("export", "scout")
     edit(SCOUT, "Report", "Tell")
     assert "append" not in team("refresh").stderr
+
+
+def test_a_refused_switch_of_profile_is_not_recorded():
+    team("export", "scout", "critic")
+    team("refresh", "--profile", "armed", code=1)
+    assert set(actions("refresh").values()) == {"unchanged"}
+
+
+def test_a_projects_config_that_is_no_file_is_refused():
+    Path("persona-catalog.json").symlink_to(os.devnull)
+    assert "not a regular file" in team("export", code=1).stderr

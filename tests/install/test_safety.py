@@ -44,6 +44,7 @@ BAD_MANIFESTS = {
     "no number": (listing(schema=None), "invalid: `schema`"),
     "no files": (listing(files=None), "`files`"),
     "no tools": (listing(files=[{"filename": "team-a.md", "hash": ""}]), "no `tools`"),
+    "surrogate": (listing("team-a.md", profile="\ud800"), "not UTF-8"),
     "twice": (listing("team-a.md", "team-a.md"), "twice"),
     **{
         name: (listing(name), "not a plain file name")

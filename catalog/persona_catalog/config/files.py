@@ -38,7 +38,7 @@ def load_config(files: Iterable[tuple[Path, bool]], catalog: Catalog, prefix: st
     profile = profile_origin = None
     for path, trusted in files:
         try:
-            document = _read(path)
+            document = _read(path, trusted)
             file = document.validate(SystematicFile if path.stem == "systematic" else ConfigFile, hosts)
         except ProblemError as error:
             problems += error.problems
@@ -62,7 +62,9 @@ def read_project(hosts: KnownHosts) -> ProjectFile | None:
     return None if entries is None else ProjectFile(path, document, entries)
 
 
-def _read(path: Path) -> Document:
+def _read(path: Path, trusted: bool = False) -> Document:
+    if not trusted and path.exists() and not path.is_file():  # a cloned link to a terminal would wait for ever
+        raise ProblemError(Problem(str(path), None, "it is not a regular file", "Replace it with one."))
     with path.open("rb") as stream:
         return parse_jsonc(decode(stream.read(MAX_FILE_BYTES + 1), str(path)), str(path))
 

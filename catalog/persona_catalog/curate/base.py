@@ -20,9 +20,12 @@ def load_base(base: str, folder: Path | None) -> Catalog | None:
 
 
 def base_files(base: str, folder: Path | None) -> Mapping[str, bytes]:
-    if not folder or base == BUNDLED_NAME or is_address(base) or (base and Path(base, CATALOG_FILE).is_file()):
+    if not folder or base == BUNDLED_NAME or is_address(base):
         return read_source(base).files
     found = run_git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{tree}}")
+    if found.returncode == 0 and Path(base, CATALOG_FILE).is_file():  # a change could add one, to pass for its own base
+        remedy = f"For the folder, write ./{base}. For the ref, give its commit."
+        raise ProblemError(Problem(base, None, "it is both a git ref and a catalog folder", remedy))
     if found.returncode == 0:
         tree = f"{_fork(base, folder) or found.stdout.decode().strip()}:./"
         return {} if run_git(folder, "cat-file", "-e", tree).returncode else read_tree(folder, tree, base)[0]

@@ -121,7 +121,8 @@ def parse_manifest(content: bytes, path: str, prefix: str) -> Manifest:
     if len(content) > MAX_MANIFEST_BYTES:
         raise invalid("it is over the limit of 16 MiB")
     try:
-        stored = _Stored.model_validate(json.loads(content))
+        stored = _Stored.model_validate(data := json.loads(content))
+        to_json(data)  # or a lone surrogate would fail only when the manifest is written back
     except json.JSONDecodeError as error:
         raise invalid(f"it is not JSON ({error.msg})", error.lineno) from None
     except ValidationError as error:

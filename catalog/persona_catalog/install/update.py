@@ -82,6 +82,10 @@ def plan_update(mode: Mode, request: Request, catalog: Catalog, config: Config, 
     build, unusable = (build, []) if request.packs else _within_reach(build, place)
     plan = plan_install(mode, place, manifests, build, choices, only, request.allow_widening)
 
+    actions = {change.action for changes in plan.changes.values() for change in changes}
+    if last.host and "refuse" in actions and actions.isdisjoint(("create", "update")):  # the switch did not happen
+        plan = replace(plan, choices=last)
+
     warnings = [*config.warnings, *unusable, *advice(plan, build)]
     problems = [_held_back(held) for name in named.personas if isinstance(held := build.agents[name], HeldBack)]
     if mode == "refresh" and not last.files:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -9,6 +10,7 @@ from persona_catalog.library.document import Document, InvalidError, decode, wit
 from persona_catalog.library.fields import Name, Section, check_name, raw_keys, slugify
 from persona_catalog.library.folder import CATALOG_FILE, is_catalog_file, read_folder
 from persona_catalog.library.fragments import is_fragment, with_fragments
+from persona_catalog.library.grant import Grant
 from persona_catalog.library.known_hosts import KnownHosts
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.persona_file import parse_persona, recover_persona
@@ -136,7 +138,8 @@ def _read_personas(
         except ProblemError as error:
             problems += error.problems
             persona = recover_persona(content, category, name, hosts)
-        personas.setdefault(name, persona)
+        # Which of two files of one name was meant is not known, so neither's tools count.
+        personas[name] = replace(personas[name], tools=Grant(), native={}) if name in personas else persona
     return personas
 
 

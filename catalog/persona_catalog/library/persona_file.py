@@ -15,7 +15,6 @@ from persona_catalog.library.schema import Frontmatter
 from persona_catalog.library.yaml_text import parse_yaml
 from persona_catalog.problems import Problem, ProblemError, suggest
 
-_OWN_ENTRY = re.compile(r"(?im)^(?:tools|status):.*(?:\n[ -].*)*")
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 
@@ -79,9 +78,10 @@ def recover_persona(content: bytes, category: str, name: str, hosts: KnownHosts)
     """An invalid file's `tools` and `status`, each read by itself, so that mending another key is no widening."""
     parts = split_frontmatter(content[:MAX_FILE_BYTES].decode("utf-8-sig", "replace").replace("\r\n", "\n"))
     keys: dict[str, Any] = {}
-    for entry in _OWN_ENTRY.finditer(parts.head if parts else ""):
+    for key in ("tools", "status"):
+        entries = re.findall(rf"(?im)^{key}:.*(?:\n[ -].*)*", parts.head if parts else "")
         with suppress(ProblemError):
-            keys |= raw_keys(parse_yaml(entry[0], "").data)
+            keys |= raw_keys(parse_yaml(entries[0], "").data) if len(entries) == 1 else {}
     words = split_words(keys.get("tools"))
     tools = (tool_named(str(word), hosts) for word in (words if isinstance(words, list) else ()))
     status: Any = "included" if lower_case(keys.get("status")) == "included" else "excluded"
