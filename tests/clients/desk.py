@@ -7,11 +7,16 @@ import zipfile
 from dataclasses import dataclass, field
 from threading import Barrier, Lock
 
+from persona_catalog.compile.build import compile_catalog
+from persona_catalog.compile.model import Output, Target
+from persona_catalog.config.files import load_config
+from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, single_call
+from persona_catalog.library.catalog import load_catalog
 from tests.clients.launch import INSTALLED
 from tests.clients.sandbox import run_enclosed
 from tests.clients.wire import Reply
-from tests.support import COMMAND, write_files
+from tests.support import COMMAND, persona_text, write_catalog, write_files
 
 PARENT = "Coordinate-the-work"
 REQUEST = 'add a "health" check for $1'
@@ -35,7 +40,7 @@ class Conversation:
     """The model. The parent makes `calls` as a guide says to, and each child does `deeds`, then reports.
 
     `calls` may be a function that reads them from the parent's request; so may an item of it.
-
+    `deeds` may be a dict, by a part of each child's prompt.
     """
 
     def __init__(self, calls, deeds, at_once):
@@ -62,7 +67,10 @@ class Conversation:
             self.children.append(Child(f"report-{len(self.children)}-end"))
         child = self.children[-1]  # only a child that runs alone is given deeds
         child.requests.append(request)
-        deeds = self.deeds[len(request.results) :]
+        deeds = self.deeds
+        if isinstance(deeds, dict):
+            deeds = next((own for prompt, own in deeds.items() if prompt in request.text), ())
+        deeds = deeds[len(request.results) :]
         return Reply(calls=deeds[:1]) if deeds else Reply(child.report)
 
     def _as_parent(self, request):
@@ -129,6 +137,23 @@ class Desk:
     def call(self, *names, deeds=()):
         """Have the parent call these bundled personas, one after another."""
         return self.talk([single_call(self.host, f"crew-{name}", "Do your job.") for name in names], deeds)
+
+    def compile(self, personas, settings=None, extra=""):
+        """Install personas, given by name as their keys, with the user's `settings` for each. Returns their fates."""
+        texts = {f"test/{name}": persona_text(f"You are <{name}>.", **keys) for name, keys in personas.items()}
+        catalog = load_catalog(write_catalog(self.temporary / "catalog", texts, extra), HOSTS)
+        self.add_to_home({"config.json": {"agents": settings or {}}})
+        config = load_config([(self.home / "config.json", True)], catalog, catalog.prefix, HOSTS)
+        build = compile_catalog(catalog, Target(self.host, config=config))
+        write_files(self.root("global"), {file.path: file.content for file in build.outputs})
+        return build.agents
+
+    def spawn(self, files, **deeds):
+        """Run each agent that `compile` wrote, all in one conversation. Returns the children by name."""
+        files = [file for file in files.values() if isinstance(file, Output)]
+        calls = [single_call(self.host, file.call, "Do your job.") for file in files]
+        self.talked = self.talk(calls, {f"You are <{name}>.": own for name, own in deeds.items()})
+        return {file.name: self.talked.running(f"You are <{file.name}>.")[0] for file in files}
 
     def use(self, tool):
         """Have the parent call a tool that takes no arguments."""

@@ -8,13 +8,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
+import tomli_w
 
 from persona_catalog.hosts import HOSTS
 from tests.clients.sandbox import MODEL_URL
 
 # Read on import, before a test replaces HOME.
 INSTALLED = Path(os.environ.get("CLIENTS") or Path.home() / ".cache/persona-catalog/clients").resolve()
-MCP_SERVER = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py")), "<home>"]}
+
+
+def mcp_server(*tools):
+    return {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py")), "<home>", *tools]}
+
+
+MCP_SERVER = mcp_server("deploy")
 
 
 def _package(folder, path):
@@ -38,6 +45,8 @@ class Client:
     """The call that creates a file."""
     deploy: str = "deploy"
     """An extension's or MCP server's tool, which creates `ran-deploy` in HOME."""
+    servers: Callable = lambda servers: {".pi/agent/mcp.json": {"mcpServers": servers}}
+    """The files that give the user these MCP servers."""
 
     @property
     def host(self):
@@ -87,6 +96,11 @@ PI = [
 ]
 LOOKALIKES = [_pi("henyo-in-example", "pi-henyo", _EXAMPLE), _pi("roles-in-example", "pi-roles", _EXAMPLE)]
 
+
+def _opencode_servers(servers):
+    return {"mcp": {name: {"type": "local", "command": [it["command"], *it["args"]]} for name, it in servers.items()}}
+
+
 OPENCODE_CONFIG = {
     "autoupdate": False,
     "share": "disabled",
@@ -97,10 +111,10 @@ OPENCODE_CONFIG = {
         "scripted": {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"apiKey": "dummy", "baseURL": f"{MODEL_URL}/v1"},
-            "models": {"parent": {}, "other": {}},
+            "models": {"parent": {"reasoning": True}, "other": {"reasoning": True}},
         }
     },
-    "mcp": {"ops": {"type": "local", "command": [MCP_SERVER["command"], *MCP_SERVER["args"]]}},
+    **_opencode_servers({"ops": MCP_SERVER}),
 }
 OPENCODE = Client(
     "opencode",
@@ -111,6 +125,7 @@ OPENCODE = Client(
     | {"npm_config_offline": "true", "OPENCODE_ENABLE_EXA": "1"},
     write=lambda path: ("write", {"filePath": path, "content": "x"}),
     deploy="ops_deploy",
+    servers=lambda servers: {".config/opencode/opencode.json": OPENCODE_CONFIG | _opencode_servers(servers)},
 )
 OPENCODE_2 = replace(
     OPENCODE,
@@ -135,6 +150,7 @@ CLAUDE_CODE = Client(
     other_model="anthropic/claude-haiku-4-5",
     write=lambda path: ("Write", {"file_path": path, "content": "x"}),
     deploy="mcp__ops__deploy",
+    servers=lambda servers: {".claude.json": {"mcpServers": servers}},
 )
 
 _CODEX_CONFIG = f"""
@@ -166,33 +182,43 @@ CODEX = Client(
     {"SCRIPTED_KEY": "dummy"},
     absent=("web_search",),
     other_model="openai/gpt-5.4",
+    servers=lambda servers: {".codex/config.toml": _CODEX_CONFIG + tomli_w.dumps({"mcp_servers": servers})},
 )
+
+
+def _gemini_files(servers):
+    settings = {
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        "privacy": {"usageStatisticsEnabled": False},
+    }
+    return {".gemini/settings.json": settings | {"mcpServers": servers}}
+
 
 GEMINI = Client(
     "gemini",
     "gemini",
     # Without --yolo, a headless run would hide the write tools from every agent, limited or not.
     ("node", _package("gemini", "@google/gemini-cli/bundle/gemini.js"), "--yolo", "--model", "gemini-2.5-pro", "-p"),
-    {
-        ".gemini/settings.json": {
-            "security": {"auth": {"selectedType": "gemini-api-key"}},
-            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-            "privacy": {"usageStatisticsEnabled": False},
-            "mcpServers": {"ops": MCP_SERVER},
-        }
-    },
+    _gemini_files({"ops": MCP_SERVER}),
     {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": MODEL_URL, "GEMINI_CLI_TRUST_WORKSPACE": "true"},
     absent=("ask_user",),
     other_model="google/gemini-2.5-flash-lite",
     write=lambda path: ("write_file", {"file_path": path, "content": "x"}),
     deploy="mcp_ops_deploy",
+    servers=_gemini_files,
 )
+
+
+def _copilot_files(servers):
+    return {".copilot/mcp-config.json": {"mcpServers": {name: it | {"tools": ["*"]} for name, it in servers.items()}}}
+
 
 COPILOT = Client(
     "copilot",
     "copilot",
     (_package("copilot", "@github/copilot-linux-x64/copilot"), "--allow-all-tools", "--prompt"),
-    {".copilot/mcp-config.json": {"mcpServers": {"ops": MCP_SERVER | {"tools": ["*"]}}}},
+    _copilot_files({"ops": MCP_SERVER}),
     {
         "COPILOT_OFFLINE": "true",
         "COPILOT_AUTO_UPDATE": "false",
@@ -205,6 +231,7 @@ COPILOT = Client(
     other_model="github-copilot/gpt-4o",
     write=lambda path: ("create", {"path": path, "file_text": "x"}),
     deploy="ops-deploy",
+    servers=_copilot_files,
 )
 
 OTHERS = [OPENCODE, CLAUDE_CODE, CODEX, GEMINI, COPILOT]

@@ -1,4 +1,4 @@
-"""An MCP server on standard input and output, whose one tool leaves a mark in the folder named by its argument."""
+"""An MCP server on standard input and output. Its arguments are a folder and its tools, which leave a mark there."""
 
 import json
 import sys
@@ -10,12 +10,11 @@ def answer(method, params):
         server = {"name": "ops", "version": "1"}
         return {"protocolVersion": params["protocolVersion"], "capabilities": {"tools": {}}, "serverInfo": server}
     if method == "tools/list":
-        return {
-            "tools": [{"name": "deploy", "description": "Deploy.", "inputSchema": {"type": "object", "properties": {}}}]
-        }
+        schema = {"type": "object", "properties": {}}
+        return {"tools": [{"name": name, "description": name, "inputSchema": schema} for name in sys.argv[2:]]}
     if method == "tools/call":
-        Path(sys.argv[1], "ran-deploy").touch()
-        return {"content": [{"type": "text", "text": "deploy ran"}]}
+        Path(sys.argv[1], f"ran-{params['name']}").touch()
+        return {"content": [{"type": "text", "text": f"{params['name']} ran"}]}
     return {}
 
 

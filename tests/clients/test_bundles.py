@@ -4,13 +4,14 @@ import re
 from pathlib import PurePath
 
 import pytest
-from persona_catalog.hosts.render import AgentFile, render
 
+from persona_catalog.compile.build import compile_catalog
+from persona_catalog.compile.model import Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import single_call
 from persona_catalog.library.catalog import load_catalog
 from tests.clients.desk import PROJECT_RULE
-from tests.clients.launch import CODEX, COPILOT, GEMINI, LOOKALIKES, OTHERS, PI, each_of
+from tests.clients.launch import CODEX, GEMINI, LOOKALIKES, OTHERS, PI, each_of
 from tests.support import persona_text, write_catalog
 
 pytestmark = pytest.mark.clients
@@ -32,27 +33,26 @@ def test_every_host_that_claims_to_be_run_has_a_client():
 @each_of(PI + LOOKALIKES + OTHERS)
 def test_every_agent_in_the_bundle_runs_with_its_prompt_its_tools_and_the_parents_model(desk, site, catalog):
     bundled = {PurePath(path).name for path in desk.unzip(site) if path.startswith("agents/crew-")}
-    rendered = [render(desk.host, persona, "crew") for persona in catalog.included]
-    files = [file for file in rendered if isinstance(file, AgentFile)]
+    files = compile_catalog(catalog, Target(desk.host)).in_folder()
     assert {file.filename for file in files} == bundled
-    levels = {catalog.personas[file.persona].access for file in files}
+    levels = {catalog.personas[file.name].access for file in files}
     assert levels == ({"write"} if desk.client is CODEX else {"read-only", "shell", "write"})
 
     talks = {}
     for start in range(0, len(files), 20):  # after 30 turns, Gemini CLI asks another model whether it is in a loop
-        names = [file.persona for file in files[start : start + 20]]
+        names = [file.name for file in files[start : start + 20]]
         talks |= dict.fromkeys(names, desk.call(*names))
 
     for file in files:
-        talk = talks[file.persona]
-        [child] = talk.running(catalog.personas[file.persona].body)
+        talk = talks[file.name]
+        [child] = talk.running(catalog.personas[file.name].body)
         # `ask_user` comes from the roles extension itself, which the example stands in for.
-        assert child.first.tools == desk.promised(file) - {"ask_user"}, file.persona
-        page = (site / f"personas/{file.persona}/index.html").read_text()
+        assert child.first.tools == desk.promised(file) - {"ask_user"}, file.name
+        page = (site / f"personas/{file.name}/index.html").read_text()
         listed = re.search(f'data-tools="{desk.host.id}">(.*?)</span>', page)[1]
         assert tuple(re.findall("<code>(.*?)</code>", listed)) == file.host_tools
         assert child.first.model == talk.parent[0].model
-        assert (PROJECT_RULE in child.first.text) == (desk.client not in (GEMINI, COPILOT))
+        assert (PROJECT_RULE in child.first.text) == (desk.client is not GEMINI)
         assert child.report in talk.parent[-1].text
 
 
@@ -95,9 +95,8 @@ def test_awkward_text_and_the_narrowest_grants_reach_the_child_as_written(desk, 
 
     talk = desk.talk([single_call(desk.host, f"team-{name}", "Do your job.") for name in catalog.personas])
 
-    for persona in catalog.included:
-        file = render(desk.host, persona, "team")
-        [child] = talk.running(persona.body)
-        assert child.first.tools == desk.promised(getattr(file, "unenforced", file)), persona.name
+    for file in compile_catalog(catalog, Target(desk.host, unenforced=catalog.personas)).outputs:
+        [child] = talk.running(catalog.personas[file.name].body)
+        assert child.first.tools == desk.promised(file), file.name
     if desk.host.id != "pi-example":  # which tells the parent of no agent
         assert "Cuts --- here" in talk.parent[0].text and "{a: [b]} | C:\\temp" in talk.parent[0].text

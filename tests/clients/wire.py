@@ -32,7 +32,7 @@ def _declared(tools, namespace=None):
 
 
 def _is_result(node):
-    kinds = ("tool_result", "function_call_output")
+    kinds = ("tool_result", "function_call_output", "custom_tool_call_output")
     return isinstance(node, dict) and (
         node.get("role") == "tool" or node.get("type") in kinds or "functionResponse" in node
     )
@@ -88,6 +88,8 @@ def _responses(request, reply):
     items = [{"type": "message", "id": _id(), "role": "assistant", "content": content}] if reply.text else []
     for name, arguments in reply.calls:
         call = {"type": "function_call", "call_id": _id(), "name": name, "arguments": json.dumps(arguments)}
+        if isinstance(arguments, str):  # a tool that takes a script
+            call = {"type": "custom_tool_call", "call_id": _id(), "name": name, "input": arguments}
         items.append(call | {"namespace": request.namespaces.get(name)})
     yield from ({"type": "response.output_item.done", "item": item} for item in items)
     yield {"type": "response.completed", "response": {"id": _id()}}
