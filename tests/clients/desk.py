@@ -13,7 +13,7 @@ from persona_catalog.config.files import load_config
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, single_call
 from persona_catalog.library.catalog import load_catalog
-from tests.clients.launch import INSTALLED
+from tests.clients.launch import INSTALLED, OPENCODE_2
 from tests.clients.sandbox import run_enclosed
 from tests.clients.wire import Reply
 from tests.support import COMMAND, persona_text, write_catalog, write_files
@@ -152,6 +152,8 @@ class Desk:
         """Run each agent that `compile` wrote, all in one conversation. Returns the children by name."""
         files = [file for file in files.values() if isinstance(file, Output)]
         calls = [single_call(self.host, file.call, "Do your job.") for file in files]
+        if self.client is OPENCODE_2:
+            calls = [Call("", "json", call.code.replace("subagent_type", "agent"), "subagent") for call in calls]
         self.talked = self.talk(calls, {f"You are <{name}>.": own for name, own in deeds.items()})
         return {file.name: self.talked.running(f"You are <{file.name}>.")[0] for file in files}
 

@@ -24,6 +24,11 @@ def mcp_server(*tools):
 MCP_SERVER = mcp_server("deploy")
 
 
+def skills_in(folder):
+    text = "---\nname: {0}\ndescription: Knows {0}.\n---\nAbout {0}.\n"
+    return {f"{folder}/{name}/SKILL.md": text.format(name) for name in ("origami", "falconry")}
+
+
 def _package(folder, path):
     return str(INSTALLED / folder / "node_modules" / path)
 
@@ -94,6 +99,7 @@ PI = [
     _pi("nicobailon", "pi-nicobailon", "pi-subagents"),
     _pi("example", "pi-example", _EXAMPLE),
 ]
+TINTINWEB, NICOBAILON = PI[:2], PI[2]
 LOOKALIKES = [_pi("henyo-in-example", "pi-henyo", _EXAMPLE), _pi("roles-in-example", "pi-roles", _EXAMPLE)]
 
 

@@ -97,6 +97,7 @@ def test_awkward_text_and_the_narrowest_grants_reach_the_child_as_written(desk, 
 
     for file in compile_catalog(catalog, Target(desk.host, unenforced=catalog.personas)).outputs:
         [child] = talk.running(catalog.personas[file.name].body)
-        assert child.first.tools == desk.promised(file), file.name
+        extensions = {"deploy", "fetch_page", "post_form", "subagent"} if "ext:*" in file.grant else set()
+        assert child.first.tools == desk.promised(file) | extensions, file.name
     if desk.host.id != "pi-example":  # which tells the parent of no agent
         assert "Cuts --- here" in talk.parent[0].text and "{a: [b]} | C:\\temp" in talk.parent[0].text

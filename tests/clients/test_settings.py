@@ -7,15 +7,11 @@ import pytest
 
 from persona_catalog.hosts.calls import Call, single_call
 from persona_catalog.web.guides import read_guide
-from tests.clients.launch import LOOKALIKES, MCP_SERVER, OTHERS, PI, each_of
+from tests.clients.launch import LOOKALIKES, MCP_SERVER, NICOBAILON, OTHERS, PI, TINTINWEB, each_of, skills_in
 
 pytestmark = pytest.mark.clients
 
-TINTINWEB, NICOBAILON = PI[:2], PI[2]
-SKILLS = {
-    f".pi/agent/skills/{name}/SKILL.md": f"---\nname: {name}\ndescription: Knows {name}.\n---\nAbout {name}.\n"
-    for name in ("origami", "falconry")
-}
+SKILLS = skills_in(".pi/agent/skills")
 
 
 def scout_with(desk, catalog, model=None, **pi_settings):

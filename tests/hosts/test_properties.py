@@ -62,6 +62,14 @@ def test_opencodes_patterns_deny_what_is_not_granted_and_nothing_else(grant):
     assert denies(rules, "db_query") == ("mcp:db" not in grant)
 
 
+@pytest.mark.parametrize("wanted", [("read", "grep", "glob", "ops_*"), ("read", "shell", "GitHub_get")])
+def test_a_complement_holds_in_the_usual_letter_cases_and_spares_a_wanted_name_in_any(wanted):
+    rules = dict.fromkeys(complement(wanted), "deny")
+    for name in ("grab", "readers_peek", "reaDb", "gitlab_get", "GitHub_got", "opt_in", "sheet"):
+        assert all(denies(rules, cased) for cased in (name, name.lower(), name.capitalize(), name.upper())), name
+    assert not any(denies({rule.lower(): "deny" for rule in rules}, name.lower()) for name in wanted)
+
+
 NAMES = st.text("abc_", min_size=1, max_size=4)
 
 

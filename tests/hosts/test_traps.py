@@ -2,9 +2,12 @@
 
 import pytest
 
-from persona_catalog.compile.model import HeldBack, Output
+from persona_catalog.compile.build import compile_catalog
+from persona_catalog.compile.model import HeldBack, Output, Target
 from persona_catalog.hosts import HOSTS
+from persona_catalog.library.catalog import load_catalog
 from tests.hosts.agents import keys_of, read_back, rendered
+from tests.support import persona_text, write_catalog
 
 
 def test_a_tintinweb_file_in_full():
@@ -116,3 +119,23 @@ def test_a_control_character_in_the_description_is_held_back(host):
     assert rendered(host, description="a\x1bb") == HeldBack(
         "agent", "scout", "the description holds the control character U+001B"
     )
+
+
+@pytest.mark.parametrize(
+    ("host", "tools", "native", "met"),
+    [
+        ("pi-example", "read", "{}", True),
+        ("pi-example", "ls", "{}", False),
+        ("pi-nicobailon", "none", "{}", False),
+        ("codex", "edit", "{}", False),
+        ("gemini", "read", "{}", True),
+        ("gemini", "read", "{gemini: {tools: [read_file]}}", False),
+        ("claude-code", "none", "{}", True),
+        ("cursor", "read", "{}", False),
+    ],
+)
+def test_a_required_skill_must_be_preloaded_or_within_reach_of_a_tool(tmp_path, host, tools, native, met):
+    text = persona_text(tools=tools, skills="origami", requires="skill:origami", native=native)
+    catalog = load_catalog(write_catalog(tmp_path, {"craft/folder": text}), HOSTS)
+    file = compile_catalog(catalog, Target(HOSTS[host])).agents["folder"]
+    assert file.uses == ("skill:origami",) if met else file.cause == "need"

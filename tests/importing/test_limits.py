@@ -222,7 +222,7 @@ def test_a_role_in_codexs_config(project, named):
     assert [row["name"] for row in import_rows(named)] == ["finder"]
     persona = personas()["finder"]
     assert (persona.description, persona.body) == ("Finds.", "Look.")
-    assert "bash" not in persona.grant and "web_search" not in persona.grant
+    assert "bash" not in persona.grant and "web_search" not in persona.tools
 
 
 SERVER = "  tracker:\n    command: run\n    env:\n      LOGIN: hunter2"

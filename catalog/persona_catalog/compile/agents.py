@@ -27,8 +27,8 @@ def compile_agent(
     name, native = naming.agent + persona.name, persona.native.get(host.id, _NO_NATIVE)
     skills = persona.skills if settings.skills is None else settings.skills
     named = skills if isinstance(skills, tuple) else ()
-    wanted, keys = _limited(host, persona, native, settings, named)
-    notices = list(_add_skills(host, keys, skills, settings))
+    wanted, keys = _limited(host, persona, native, settings, skills)
+    notices: list[str] = []
     if settings is not NO_SETTINGS:
         notices += (*_add_model(host, keys, settings), *_add_turns(host, keys, settings))
     keys = _in_order(host, {"name": name, "description": persona.description}, keys)
@@ -37,11 +37,12 @@ def compile_agent(
         if lost := host.package.loses(keys, persona.description, prompt):
             return HeldBack("agent", persona.name, lost)
         notices += (f"`{key}` is omitted: a package ignores it" for key in host.package.ignored if keys.pop(key, None))
-    fit = fit_of(host, wanted, keys, bool(named))
+    fit = fit_of(host, wanted, keys, bool(named) and (settings.tools is not None or not native.bounds))
+    usable = skills if _gets_skills(host, skills, fit) else ()
     if name in host.reserved and not naming.namespace:
         return HeldBack("agent", persona.name, f"{host.name} keeps the name `{name}` for an agent of its own")
     for need in persona.requires:
-        if not _meets(host, need, fit.grant, skills):
+        if not _meets(need, fit.grant, usable):
             return HeldBack(
                 "agent", persona.name, f"it requires `{need}`, which it would not get on {host.name}", "need"
             )
@@ -63,11 +64,11 @@ def compile_agent(
         content=content,
         call=naming.namespace + name,
         grant=fit.grant,
-        notices=(*notices, *_cautions(host, fit, prompt)),
+        notices=(*_skill_notices(host, skills, usable), *notices, *_cautions(host, fit, prompt)),
         added=fit.added,
         missing=fit.missing,
         host_tools=fit.host_tools,
-        uses=_uses(host, wanted, fit, named),
+        uses=_uses(wanted, fit, named if usable else ()),
         max_turns=_own_turns(host, native, settings, keys),
         settings=settings,
         unenforced=fault,
@@ -80,18 +81,21 @@ def check_description(description: str) -> None:
         raise UnwritableError(f"the description holds the control character U+{ord(found[0]):04X}")
 
 
-def _limited(
-    host: Host, persona: Persona, native: Native, settings: Settings, skills: tuple[str, ...]
-) -> tuple[Grant, Entries]:
+def _limited(host: Host, persona: Persona, native: Native, settings: Settings, skills: Skills) -> tuple[Grant, Entries]:
     """What the agent is meant to have, and its keys. A setting beats the host's own keys, which beat `tools`."""
+    named = skills if isinstance(skills, tuple) else ()
+    every_skill = Grant.of(["skills"] if skills is True and host.tools.skill_tool else [])
     if settings.tools is not None:
-        wanted = settings.tools | Grant.of(word for word in native.powers if word.startswith("set:"))
-        limit = _write_grant(host, settings.tools, skills, "tools" in settings.from_user)
+        wanted = settings.tools | every_skill | Grant.of(word for word in native.powers if word.startswith("set:"))
+        limit = _write_grant(host, settings.tools | every_skill, named, "tools" in settings.from_user)
         own = {name: value for name, value in native.keys.items() if name not in host.grant_keys}
     else:
-        wanted, own = native.grant(persona.tools), dict(native.keys)
-        limit = {} if native.bounds else _write_grant(host, persona.tools, skills, False)
-    preloaded = host.write_skills(skills) if skills else {}
+        wanted, own = native.grant(persona.tools) | every_skill, dict(native.keys)
+        limit = {} if native.bounds else _write_grant(host, persona.tools | every_skill, named, False)
+    preloaded = {} if skills == () else host.write_skills(skills)
+    if settings.skills is not None:
+        own.pop(host.keys.get("skills", ""), None)
+        own |= preloaded
     return wanted, limit | preloaded | host.extras(wanted) | own
 
 
@@ -102,16 +106,23 @@ def _write_grant(host: Host, grant: Grant, skills: tuple[str, ...], from_user: b
     return host.write_grant(grant, skills)
 
 
-def _add_skills(host: Host, keys: Entries, skills: Skills, settings: Settings) -> Iterator[str]:
-    if skills == ():
+def _gets_skills(host: Host, skills: Skills, fit: Fit) -> bool:
+    """Whether the child is given their text, or has a tool that opens them."""
+    if not skills:
+        return False
+    if host.reads_skills:
+        return "read" in fit.grant or "bash" in fit.grant
+    return bool(host.write_skills(skills)) or "skills" in fit.grant or host.tools.skill_tool in fit.host_tools
+
+
+def _skill_notices(host: Host, asked: Skills, usable: Skills) -> Iterator[str]:
+    if asked and not usable and (host.reads_skills or host.tools.skill_tool):
+        yield f"its skills are of no use: on {host.name} it has no tool that opens them"
+    elif asked == () or host.write_skills(asked) or (asked is True and host.tools.skill_tool):
         return
-    preloaded = host.write_skills(skills)
-    if settings.skills is not None:
-        keys.pop(host.keys.get("skills", ""), None)
-        keys |= preloaded
-    if not preloaded and isinstance(skills, tuple) and _loads_skills(host):
+    elif usable and isinstance(asked, tuple):
         yield f"its skills are not preloaded: on {host.name} it must load them itself"
-    elif not preloaded:
+    else:
         yield f"`skills` is omitted: {host.name} has no such key"
 
 
@@ -126,7 +137,7 @@ def _add_model(host: Host, keys: Entries, settings: Settings) -> Iterator[str]:
         written = host.write_thinking(level, keys["model"] if isinstance(keys.get("model"), str) else None)
         keys |= written
         if not written and host.write_thinking(level, "model"):
-            yield f"`thinking: {level}` is omitted: {host.name} takes it only together with a model"
+            yield f"`thinking: {level}` is omitted: {host.name} takes it only together with a model that has it"
         elif not written:
             lacks = "level" if "thinking" in host.keys else "key"
             yield f"`thinking: {level}` is omitted: {host.name} has no such {lacks}"
@@ -150,15 +161,10 @@ def _in_order(host: Host, identity: Entries, keys: Entries) -> Entries:
     return {name: keys[name] for name in (*host.keys.values(), *keys) if keys.get(name) is not None}
 
 
-def _meets(host: Host, need: str, grant: Grant, skills: Skills) -> bool:
+def _meets(need: str, grant: Grant, skills: Skills) -> bool:
     if not need.startswith("skill:"):
         return grant.reaches(need)
-    asked = skills is True or need.removeprefix("skill:") in (skills or ())
-    return asked and bool(host.write_skills(skills) or _loads_skills(host))
-
-
-def _loads_skills(host: Host) -> bool:
-    return host.lists_skills or bool(host.tools.skill_tool)
+    return skills is True or need.removeprefix("skill:") in (skills or ())
 
 
 def _cautions(host: Host, fit: Fit, prompt: str) -> Iterator[str]:
@@ -169,10 +175,9 @@ def _cautions(host: Host, fit: Fit, prompt: str) -> Iterator[str]:
         yield host.long_prompt[1]
 
 
-def _uses(host: Host, wanted: Grant, fit: Fit, skills: tuple[str, ...]) -> tuple[str, ...]:
+def _uses(wanted: Grant, fit: Fit, skills: tuple[str, ...]) -> tuple[str, ...]:
     granted = (word for word in wanted if word.startswith("mcp:") and "*" not in word and word in fit.grant)
-    loaded = skills if skills and (host.write_skills(skills) or _loads_skills(host)) else ()
-    return (*dict.fromkeys(word.partition("/")[0] for word in granted), *(f"skill:{name}" for name in loaded))
+    return (*dict.fromkeys(word.partition("/")[0] for word in granted), *(f"skill:{name}" for name in skills))
 
 
 def _own_turns(host: Host, native: Native, settings: Settings, keys: Entries) -> int | None:

@@ -112,8 +112,8 @@ class Host:
     turns: Turns = field(default_factory=Turns)
     write_skills: Callable[[Skills], Entries] = lambda skills: {}
     """The keys that preload skills. Empty if the host cannot."""
-    lists_skills: bool = False
-    """Whether every child is told of all of the user's skills."""
+    reads_skills: bool = False
+    """Whether a child gets only the path of a skill, and so needs a tool that reads."""
     family: str = ""
     """A section of config that it heeds beside its own."""
     long_prompt: tuple[int, str] | None = None

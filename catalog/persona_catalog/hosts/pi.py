@@ -67,7 +67,7 @@ def example_host(*, tools: Toolset, native: Mapping[str, Key] | None = None, **f
         tools=tools,
         write_grant=write_grant,
         read_grant=read_grant,
-        lists_skills=True,
+        reads_skills=True,
         delegation=Delegation("subagent", fixed={"agentScope": "both"}, style="lists"),
         native=native or EXAMPLE_NATIVE,
         **facts,

@@ -32,6 +32,8 @@ class Toolset:
     """What a file can limit: a list of tools, only whether it is read-only, or not even that."""
     unfolds: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The tools that the child sees for a name, where that is not the name itself."""
+    in_request: Callable[[str], str] = lambda name: name
+    """The same for a name that `spell_other` gives."""
     stand_ins: Mapping[str, str] = field(default_factory=dict)
     """Catalog tools that the host lacks, each with the catalog tool that does its job there."""
     always: tuple[str, ...] = ()
@@ -85,8 +87,8 @@ class Toolset:
     def seen(self, grant: Grant, with_skills: bool) -> tuple[str, ...]:
         """The names of the tools in the request of a child that has `grant`."""
         names = self.spell(Grant.of(filter(grant.__contains__, (*TOOLS, *grant.words))))
-        names += (self.skill_tool,) if self.skill_tool and (with_skills or "skills" in grant.words) else ()
-        tools = (*(tool for name in names for tool in self.unfolds.get(name, (name,))), *self.always)
+        names += (self.skill_tool,) if self.skill_tool and (with_skills or "skills" in grant) else ()
+        tools = (*(tool for name in names for tool in self.unfolds.get(name, (self.in_request(name),))), *self.always)
         return tuple(tool for tool in dict.fromkeys(tools) if tool not in self.hides(names))
 
     @cached_property

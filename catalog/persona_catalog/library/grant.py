@@ -105,6 +105,8 @@ class Bounds(NamedTuple):
 def in_words(word: str) -> str:
     if word.startswith("-"):
         return f"but not {in_words(word[1:])}"
+    if word.startswith("mcp:") and word.endswith("_*"):
+        return f"any tool whose name starts with {word[4:-1]}"
     return _IN_WORDS.get(word) or word.removeprefix("tool:").removeprefix("set:")
 
 

@@ -90,7 +90,7 @@ HOST = Host(
     project_root=".claude",
     global_folder=GlobalFolder(".claude", (("CLAUDE_CONFIG_DIR", ""),)),
     dialect=YAML,
-    reserved=("general-purpose", "explore", "plan", "statusline-setup", "claude-code-guide"),
+    reserved=("claude", "general-purpose", "explore", "plan", "statusline-setup", "claude-code-guide"),
     keys=same_keys("name", "description", "tools", "model")
     | {"thinking": "effort", "max_turns": "maxTurns", "skills": "skills"},
     native={

@@ -1,12 +1,13 @@
 """OpenAI's Codex CLI."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import PositiveInt
 
 from persona_catalog.hosts import workflow_files
-from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Vendor, WorkflowFile, levels, same_keys
+from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Vendor, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import Dialect, Entries, read_toml, toml
 from persona_catalog.hosts.native import Key, Switch
 from persona_catalog.hosts.toolset import Toolset, is_off, is_on
@@ -15,6 +16,7 @@ from persona_catalog.library.grant import PI_TOOLS, READERS, Bounds, Grant
 _COMMANDS = "create-statusline match-settings-to-the-task openai-docs review-agent skill-creator skill-installer"
 _AGENT_TOOLS = ("spawn_agent", "wait_agent", "followup_task", "send_message", "interrupt_agent", "list_agents")
 _TOKEN_LIMITS = ("tool_output_token_limit", "model_context_window", "model_auto_compact_token_limit")
+_BEFORE_MAX = re.compile(r"o\d|codex-|gpt-(oss|[34]|5(\.[0-5])?(-|$))")
 _SHELL = Grant.of((*READERS, "bash"))
 _PATCH = Grant.of(("edit", "write"))
 
@@ -27,11 +29,17 @@ def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     features = keys["features"] if isinstance(keys.get("features"), dict) else {}
     tools = _PATCH if is_off(features.get("shell_tool")) else _PATCH | _SHELL
-    search = Grant.of([] if keys.get("web_search") == "disabled" else ["web_search"])
-    # A child ignores `sandbox_mode`, but its author meant it.
+    # A child ignores `web_search`, and `sandbox_mode` too, but its author meant that.
     least = tools - _PATCH - Grant.of(["bash"]) if keys.get("sandbox_mode") == "read-only" else tools
     switched_on = (f"set:features.{name}=true" for name in features if is_on(features[name]))
-    return Bounds(least, tools | search | Grant.of(("mcp:*", "delegation", *switched_on)))
+    return Bounds(least, tools | Grant.of(("web_search", "mcp:*", "delegation", *switched_on)))
+
+
+def _write_thinking(level: str, model: str | None) -> Entries:
+    """A level that the model lacks fails the spawn, and with no model in the file it could be any."""
+    has_max = model and not _BEFORE_MAX.match(model)
+    known = ("low", "medium", "high", "xhigh", *(["max"] if has_max else []))
+    return {"model_reasoning_effort": level} if level in known else {}
 
 
 HOST = Host(
@@ -69,8 +77,8 @@ HOST = Host(
     write_grant=_write_grant,
     read_grant=_read_grant,
     vendor=Vendor(("openai", "openai-codex"), ("gpt-", "codex-", "o1", "o3", "o4")),
-    write_thinking=levels("model_reasoning_effort", "low", "medium", "high", "xhigh"),
-    lists_skills=True,
+    write_thinking=_write_thinking,
+    reads_skills=True,
     delegation=Delegation(
         "spawn_agent",
         "agent_type",

@@ -90,6 +90,7 @@ _TOOLS = Toolset(
     read_other=_mcp_tool,
     any_case=True,
     unfolds=_UNFOLDS,
+    in_request=lambda name: name.replace("/", "-").replace(".", "-"),
     stand_ins={"ls": "read"},
     conditional=dict.fromkeys(_UNFOLDS["web"], "when Copilot is online"),
 )
@@ -103,7 +104,16 @@ HOST = Host(
     global_folder=GlobalFolder(".copilot", (("COPILOT_HOME", ""),)),
     suffix=".agent.md",
     dialect=YAML,
-    reserved=("explore", "task", "general-purpose", "code-review", "research"),
+    reserved=(
+        "explore",
+        "task",
+        "general-purpose",
+        "code-review",
+        "security-review",
+        "research",
+        "rubber-duck",
+        "rem-agent",
+    ),
     keys=same_keys("name", "description", "tools", "model") | {"thinking": "reasoning-effort", "skills": "skills"},
     native={
         "tools": Key("grant", Listed),

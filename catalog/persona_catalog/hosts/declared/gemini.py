@@ -49,7 +49,8 @@ def _write(entries: Entries, prompt: str) -> str:
 
 
 def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
-    return {} if "inherit" in grant else {"tools": (*_TOOLS.spell(grant), *([_TOOLS.skill_tool] if skills else []))}
+    loader = [_TOOLS.skill_tool] if skills or "skills" in grant else []
+    return {} if "inherit" in grant else {"tools": (*_TOOLS.spell(grant), *loader)}
 
 
 HOST = Host(

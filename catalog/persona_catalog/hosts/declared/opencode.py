@@ -16,6 +16,7 @@ from persona_catalog.hosts.toolset import Toolset, is_on, mcp_parts, mcp_word
 from persona_catalog.library.grant import READERS, Bounds, Grant
 
 Action = Literal["allow", "ask", "deny"]
+Rules = list[tuple[str, Any]]
 
 _NAMES = same_keys("read", "grep", "bash", "edit") | {
     "find": "glob",
@@ -45,7 +46,9 @@ def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
     """Never an `allow`, which would override the user's own `deny`."""
     if "inherit" in grant:
         return {}
-    names = {*_TOOLS.spell(grant), *(["shell"] if "bash" in grant else []), *(["skill"] if skills else [])}  # V2: shell
+    names = {*_TOOLS.spell(grant), *(["shell"] if "bash" in grant else [])}  # V2's name for it
+    if skills or "skills" in grant:
+        names |= {"skill", "external_directory"}  # a skill's other files lie outside the project
     denied = (*(name for name in _BUILT_IN if name not in names), *complement(names))
     only_these = {"skill": dict.fromkeys(complement(set(skills)), "deny")} if skills else {}
     return {"permission": dict.fromkeys(denied, "deny") | only_these}
@@ -59,47 +62,47 @@ def _rules(keys: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     yield from permission.items() if isinstance(permission, dict) else [("*", permission)]
 
 
-def _actions(name: str, rules: list[tuple[str, Any]]) -> set[str]:
+def _actions(name: str, rules: Rules) -> set[str]:
     """What may happen when a child calls this tool. With no rule, it is allowed."""
-    actions = {"allow"}
+    actions, letters = {"allow"}, {*name, "*", "?"}
     for pattern, rule in rules:
-        if _matches(name, pattern):
+        # The first test spares most of a complement's patterns from being compiled.
+        if letters.issuperset(pattern) and fnmatchcase(name, pattern):
             for argument, action in rule.items() if isinstance(rule, dict) else [("*", rule)]:
                 actions = {str(action)} if argument == "*" else actions | {str(action)}
     return actions
 
 
-def _matches(name: str, pattern: str) -> bool:
-    """The same as `fnmatchcase`, but the cheap test first spares most of a complement's rules from being compiled."""
-    if not set(pattern) <= {*name, "*", "?"}:
-        return False
-    if "*" not in pattern.strip("*") and not pattern.startswith("*"):
-        stem = pattern.rstrip("*")
-        fits = len(name) >= len(stem) if stem != pattern else len(name) == len(stem)
-        return fits and all(sign in ("?", letter) for sign, letter in zip(stem, name, strict=False))
-    return fnmatchcase(name, pattern)
-
-
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     rules = list(_rules(keys))
-    opened = [pattern for pattern, rule in rules if rule != "deny"]
-    others = {*let_through({pattern for pattern, rule in rules if rule == "deny"}), *opened}
-    others -= {*_BUILT_IN, "shell", "write", "external_directory", "doom_loop"}
-    actions = {name: _actions(name, rules) for name in (*_BUILT_IN, *others)}
+    actions = {name: _actions(name, rules) for name in (*_BUILT_IN, *_other_names(rules))}
     if "deny" in actions["skill"]:
         actions["skill"] = {"deny"}  # some skills are no power
+    sure = [name for name in actions if actions[name] == {"allow"}]
     possible = [name for name in actions if actions[name] != {"deny"}]
-    least = _TOOLS.read([name for name in actions if actions[name] == {"allow"}]).least
-    most = _TOOLS.read([name for name in possible if name != "*"]).most
+    most = _TOOLS.read([name for name in possible if name != "*"]).most | Grant.of(_side_effects(possible, rules))
+    return Bounds(_TOOLS.read(sure).least - _meant_away(keys, rules), most)
+
+
+def _other_names(rules: Rules) -> set[str]:
+    """The patterns for MCP and custom tools that a rule opens, or that no rule closes."""
+    closed = {pattern for pattern, rule in rules if rule == "deny"}
+    opened = {pattern for pattern, rule in rules if rule != "deny"}
+    return {*let_through(closed), *opened} - {*_BUILT_IN, "shell", "write", "external_directory", "doom_loop"}
+
+
+def _side_effects(possible: list[str], rules: Rules) -> Iterator[str]:
+    """What the rules grant besides the tools that they name."""
     if "*" in possible:
-        most |= Grant.of(["tool:*"] if _actions("server_tool", rules) == {"deny"} else ["tool:*", "mcp:*"])
+        yield "tool:*"
+        if _actions("server_tool", rules) != {"deny"}:
+            yield "mcp:*"
     # `alpha_*` also takes the tools of a server named `alpha_x`, and an `allow` overrides the user's own `deny`.
-    most |= Grant.of(f"mcp:{name}" for name in possible if name.endswith("_*") and name != "*_*")
-    most |= Grant.of(f"set:permission.{pattern}=allow" for pattern, rule in rules if "allow" in str(rule))
-    return Bounds(least - _meant_away(keys, rules), most)
+    yield from (f"mcp:{name}" for name in possible if name.endswith("_*") and name != "*_*")
+    yield from (f"set:permission.{pattern}=allow" for pattern, rule in rules if "allow" in str(rule))
 
 
-def _meant_away(keys: Mapping[str, Any], rules: list[tuple[str, Any]]) -> Grant:
+def _meant_away(keys: Mapping[str, Any], rules: Rules) -> Grant:
     """What a file's author took for a limit though OpenCode does not, and servers that are allowed only in part."""
     limited = [name for name, rule in rules if rule != "allow" and name not in _BUILT_IN]
     away = _TOOLS.read([_MISNAMED.get(name.lower(), name.lower()) for name in limited if "*" not in name]).most
@@ -113,10 +116,8 @@ def _meant_away(keys: Mapping[str, Any], rules: list[tuple[str, Any]]) -> Grant:
 
 
 def _write_thinking(level: str, model: str | None) -> Entries:
-    """A variant that the model lacks is ignored, but counts only in a file that names a model."""
-    if model:
-        return {"variant": "none" if level == "off" else level}
-    return {"reasoningEffort": level} if level in ("low", "medium", "high") else {}
+    """A variant counts only in a file that names a model. V2 refuses to start a child whose model lacks it."""
+    return {"variant" if model else "reasoningEffort": level} if level in ("low", "medium", "high") else {}
 
 
 _RUNS_REQUEST = "OpenCode runs any !`command` in the request, so put a space between a ! and a backtick"

@@ -15,6 +15,10 @@ from persona_catalog.hosts.toolset import Toolset, mcp_parts, names_in, without
 from persona_catalog.library.grant import Bounds, Grant
 
 _SWITCHES = "inheritProjectContext inheritGlobalContext inheritSkills advertise async fast defaultProgress"
+_BUILT_IN = """
+    scout researcher worker reviewer oracle delegate evidence-auditor
+    claude-code claude-code-writer codex-exec codex-exec-writer cursor-agent cursor-agent-writer
+"""
 _PACKAGE_FOLDERS = {"prompts": ["./prompts"], "skills": ["./skills"], "subagents": {"agents": ["./agents"]}}
 
 _TOOLS = Toolset(
@@ -46,7 +50,7 @@ HOST = pi.pi_host(
     name="Pi with nicobailon's pi-subagents",
     rank=2,
     tested=("0.88.1",),
-    reserved=("scout", "researcher", "worker", "reviewer", "oracle", "delegate"),
+    reserved=tuple(_BUILT_IN.split()),
     keys=same_keys("name", "description", "tools", "model", "thinking", "skills"),
     native={
         "tools": Key("grant"),
@@ -69,6 +73,7 @@ HOST = pi.pi_host(
     read_grant=_read_grant,
     write_thinking=lambda level, model: {"thinking": level},
     write_skills=_write_skills,
+    reads_skills=True,
     delegation=Delegation("subagent", fixed={"async": False}, style="script"),
     package=PackageFormat(
         manifests={"package.json": {"private": True, "pi": _PACKAGE_FOLDERS}},

@@ -25,6 +25,7 @@ _TOOLS = Toolset(
     aliases={"*": " ".join(PI_TOOLS), "all": " ".join(PI_TOOLS), "none": ""},
     spell_other=_selector,
     read_other=_selector,
+    in_request=lambda name: name.rpartition("/")[2],
 )
 
 
@@ -45,6 +46,8 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
         most -= selected
     elif not selected:
         most |= pi.EXTENSIONS if is_on(extensions) else Grant.of(f"ext:{name}" for name in names_in(extensions))
+    if keys.get("memory") and most.writes:
+        most |= Grant.of(("edit", "write"))
     return without(Bounds(least, most), _TOOLS.read_denied(keys.get("disallowed_tools")))
 
 
