@@ -1,11 +1,13 @@
 import hashlib
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import time
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import jsonschema
@@ -270,7 +272,9 @@ def test_an_mkdocs_site_without_the_plugin_is_named(project):
     assert "Add `- persona-catalog` under `plugins`" in result.stderr
 
 
-def test_the_number_of_cores_changes_no_page(project, monkeypatch):
+@pytest.mark.parametrize("start", multiprocessing.get_all_start_methods())
+def test_the_number_of_cores_changes_no_page(project, monkeypatch, start):
+    monkeypatch.setattr(multiprocessing, "get_context", partial(multiprocessing.get_context, start))
     write_catalog(project / "personas", {f"a/p{n}": persona_text(f"No. {n}") for n in range(125)}, "hosts: opencode")
     for cores in (1, 3):
         monkeypatch.setattr(os, "cpu_count", lambda cores=cores: cores)

@@ -67,6 +67,10 @@ class Site:
             sections=sections(catalog, placement.changes is not None),
         )
 
+    def __reduce__(self) -> tuple[type["Site"], tuple[Catalog, Placement]]:
+        """A worker that is not forked makes its own, since templates cannot be pickled."""
+        return Site, (self.catalog, self.placement)
+
     def content(self, page: Page) -> Markup:
         """A page without its frame."""
         if page.path in self._drawn:

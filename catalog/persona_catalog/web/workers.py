@@ -11,9 +11,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
 
-from persona_catalog.library.model import Catalog
 from persona_catalog.web.pages import Page
-from persona_catalog.web.site import Placement, Site
+from persona_catalog.web.site import Site
 
 # Below this, starting a process costs more than it saves.
 PAGES_PER_WORKER = 60
@@ -32,7 +31,8 @@ def drawing(site: Site, pages: Sequence[Page]) -> Iterator[Iterator[str]]:
         return
     starts = range(0, len(pages), PAGES_PER_BATCH)
     batches = [[page.path for page in pages[start : start + PAGES_PER_BATCH]] for start in starts]
-    pool = ProcessPoolExecutor(workers, initializer=_start, initargs=(site.catalog, site.placement))
+    site.content(pages[0])  # so that a forked worker starts with the templates compiled
+    pool = ProcessPoolExecutor(workers, initializer=_start, initargs=(site,))
     try:
         yield _collect(site, deque((batch, pool.submit(_draw_in_worker, batch)) for batch in batches))
     finally:
@@ -50,9 +50,9 @@ def _collect(site: Site, pending: deque[tuple[list[str], Future[list[bytes]]]]) 
     yield from map(bytes.decode, last)
 
 
-def _start(catalog: Catalog, placement: Placement) -> None:
+def _start(site: Site) -> None:
     global _site
-    _site = Site(catalog, placement)
+    _site = site
     gc.set_threshold(100_000)  # the parser makes short-lived tokens by the million, and no cycles
     if sys.platform != "win32":
         os.nice(10)  # the indexer is the longest task and cannot be shared out, so it must not wait for a core
