@@ -46,6 +46,10 @@ def _hosts(context: click.Context, parameter: click.Parameter, values: tuple[str
     return names
 
 
+def one_host(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> Any:
+    return _once(context, parameter, _hosts(context, parameter, values))
+
+
 def _prefix(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> str | None:
     from persona_catalog.library.document import InvalidError
     from persona_catalog.library.fields import check_name

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from persona_catalog.cli.install_options import one_host
 from persona_catalog.cli.options import json_option
 from persona_catalog.cli.output import count, progress, say, say_json
-from persona_catalog.hosts import HOSTS
 
 if TYPE_CHECKING:
     from persona_catalog.curate.importing.destination import Result
@@ -31,7 +31,8 @@ _MAX_NAMED = 5
 @click.option(
     "--from",
     "host",
-    type=click.Choice(list(HOSTS), case_sensitive=False),
+    multiple=True,
+    callback=one_host,
     metavar="HOST",
     help="The host that the Markdown files were written for.  [default: worked out for each]",
 )
@@ -57,6 +58,7 @@ def command(
     from persona_catalog.curate.importing.finding import find_candidates
     from persona_catalog.curate.importing.intake import import_agents
     from persona_catalog.curate.importing.taking import is_a_catalog, take
+    from persona_catalog.hosts import HOSTS
     from persona_catalog.library.fields import slugify, split_words
     from persona_catalog.library.sources.local import catalog_folder
 
