@@ -76,3 +76,11 @@ def test_with_no_address_for_the_tool_pages_say_to_use_a_clone(project, monkeypa
     run("build")
     for folder in ("downloads", "pairing/opencode"):
         assert "in a clone of its repository with pipx: pipx install ." in text(project / "site", folder)
+
+
+def test_a_page_says_what_the_hosts_own_installer_leaves_out(project):
+    personas = {"a/one": persona_text(), "a/two": persona_text("Read ${CLAUDE_PLUGIN_ROOT}.")}
+    write_catalog(project / "personas", personas, "hosts: [claude-code]\npacks: {both: {personas: [one, two]}}")
+    run("build", "--site-url", SITE_URL)
+    assert "This way leaves out two" in text(project / "site", "packs/both")
+    assert "plugin install" not in text(project / "site", "")

@@ -16,6 +16,7 @@ from persona_catalog.library.grant import ACCESS_LEVELS, Access
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.schema import Workflow
 from persona_catalog.publish.downloads import Downloads
+from persona_catalog.publish.packages import Package
 from persona_catalog.publish.records import BundleRecord
 
 Key = TypeVar("Key")
@@ -124,6 +125,14 @@ class Views:
             personas = self.named(each.name for each in build.in_folder())
             self._offers[host, name] = Offer(build.agents, personas, workflows, build.held)
         return self._offers[host, name]
+
+    def not_packaged(self, host: Host, pack: str | None) -> list[HeldBack]:
+        """The personas that a host gets as files, but not in its own kind of package."""
+        if not host.package or not (host.package.ignored or host.package.replaced):
+            return []
+        plain = self.pack_on(host, pack).agents if pack else self.downloads.agents(host.id)
+        held = Package(self.catalog, host, host.package, pack).build.held
+        return [each for each in held if each.kind == "agent" and isinstance(plain[each.name], Output)]
 
     def starter(self, host: Host) -> str | None:
         """The first pack that has something for this host."""
