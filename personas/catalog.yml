@@ -109,8 +109,8 @@ workflows:
          files: not in the diff, read each one whole". Leave out files that hold secrets, and mark generated ones. If
          the files on disk are not the version under review, say so. Give no opinion: it would steer the reviewers.
       6. Read the diff, so that you can choose the specialists. Past about 1,000 changed lines a reviewer starts to skim.
-         Split a larger change into groups of related files of about that size, and run `correctness-reviewer` once for
-         each group, naming the group's files in its task.
+         Split a larger change into groups of related files, each under that size. Make the correctness call once for
+         each group, and end its task with "Trace only these files:" and the group's files.
     steps:
       - parallel:
           - persona: reviewer

@@ -86,7 +86,7 @@ def workflow_instructions(host: Host, catalog: Catalog, workflow_name: str, pref
     means = f"the `{host.delegation.tool}` tool" if host.delegation.tool else "subagents"
     code = "".join(call.code for call in calls)
     rules = [
-        f"Carry it out with {means}: make the calls below in order, each after the one before has returned.",
+        f"Carry it out with {means}: make the calls below in order, and finish each step before the next.",
         host.delegation.note,
         *(rule for placeholder, rule in _PLACEHOLDER_RULES.items() if placeholder in code),
         "If an agent is not installed or a call fails, stop and say so.",
@@ -110,7 +110,7 @@ def _choosing(host: Host) -> str:
     else:
         where = "in one `tasks` list" if host.delegation.style == "lists" else "in one reply"
         limit = f", at most {host.parallel_max} at a time" if host.parallel_max else ""
-        joining = f"These do not wait their turn: start all the chosen tasks of a step together, {where}{limit}."
+        joining = f"Start all the chosen tasks of a step together, {where}{limit}."
     return (
         f'When you reach a task marked "{_ONLY_WHEN}", run it if those words fit. {joining} '
         "Skip a step that has no task left."
