@@ -11,14 +11,14 @@ validation:
   anchors: warn
 nav:
   - installing.md
-  - pinning.md
   - workflows.md
   - config.md
-  - writing-personas.md
   - importing.md
+  - pinning.md
   - team-catalog.md
   - site.md
   - packages.md
+  - writing-personas.md
   - commands.md
   - formats.md
   - adding-a-host.md
