@@ -84,6 +84,23 @@ def test_files_exported_on_linux_and_checked_out_with_crlf_are_not_taken_for_edi
     assert_same({path: content.replace(b"\r\n", b"\n") for path, content in ours.items()}, theirs)
 
 
+def test_sync_writes_the_same_files_and_lock_and_passes_the_check_on_a_checkout(both, windows, linux):
+    write_team(linux.project)
+    wanted = [{"catalog": catalog, "hosts": HOST_IDS} for catalog in ("bundled", "./personas")]
+    write_files(linux.project, {"persona-catalog.json": json.dumps({"install": wanted}, indent=2)})
+    share(linux, windows)
+    both("sync")
+    assert "persona-catalog.lock" in written(windows.project)
+    assert_same(written(windows.project), written(linux.project))
+
+    share(linux, windows)
+    checked_out = snapshot(windows.project)
+    windows.run("sync", "--check")
+    windows.run("sync")
+    assert "edited" not in windows.run("status")
+    assert_same(snapshot(windows.project), checked_out)
+
+
 def test_a_locked_folder_is_explained_without_a_unix_command(windows):
     write_files(windows.project, {".claude/agents/.crew-personas.lock": "`export`, process 4 on desk\r\n"})
     printed = windows.run("export", "--host", "claude-code", code=1)
