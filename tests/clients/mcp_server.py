@@ -1,4 +1,7 @@
-"""An MCP server on standard input and output. Its arguments are a folder and its tools, which leave a mark there."""
+"""An MCP server on standard input and output. Its arguments are a folder and its tools, which leave a mark there.
+
+If one of them is `resources`, it offers those too.
+"""
 
 import json
 import sys
@@ -8,7 +11,10 @@ from pathlib import Path
 def answer(method, params):
     if method == "initialize":
         server = {"name": "ops", "version": "1"}
-        return {"protocolVersion": params["protocolVersion"], "capabilities": {"tools": {}}, "serverInfo": server}
+        offers = {"tools": {}} | ({"resources": {}} if "resources" in sys.argv[2:] else {})
+        return {"protocolVersion": params["protocolVersion"], "capabilities": offers, "serverInfo": server}
+    if method == "resources/read":
+        return {"contents": [{"uri": params["uri"], "text": "The payroll"}]}
     if method == "tools/list":
         schema = {"type": "object", "properties": {}}
         return {"tools": [{"name": name, "description": name, "inputSchema": schema} for name in sys.argv[2:]]}

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from tests.clients.launch import OPENCODE, OPENCODE_2, OPENCODE_CONFIG, each_of, skills_in
+from tests.clients.launch import OPENCODE, OPENCODE_2, OPENCODE_CONFIG, each_of, mcp_server, skills_in
 from tests.support import write_files
 
 pytestmark = pytest.mark.clients
 
-CUSTOM = ["x", "db", "ship", "drop", "grab", "s3up", "build", "shelf", "reads", "publish", "a_b", "vault_ship"]
+CUSTOM = ["x", "db", "ship", "drop", "grab", "s3up", "build", "shelf", "reads", "reap", "publish", "a_b", "vault_ship"]
 CUSTOM += ["Grab", "GRAB", "readDb", "ReadAll"]
 V1_TOOL = 'export default { description: "Mine.", args: {}, execute: async () => "ran" };'
 V2_PLUGIN = f"""export default {{
@@ -88,3 +88,19 @@ def test_a_child_loads_its_own_skill_with_its_files_and_no_other(desk):
     text = child.requests[-1].text
     assert "Knows origami" in child.first.text and "About origami" in text and "Valley fold" in text
     assert "Knows falconry" not in text and "About falconry" not in text
+
+
+@each_of([OPENCODE])
+def test_read_opens_no_servers_resources_and_yields_to_the_users_rule_for_that_agent(desk):
+    [config] = desk.client.servers({"vault": mcp_server("resources")}).values()
+    blind = {"agent": {"team-blind": {"permission": {"read": "deny"}}}}
+    desk.add_to_home({".config/opencode/opencode.json": config | blind})
+    (desk.project / "notes.txt").write_text("Dear team")
+    files = desk.compile({"reader": {}, "blind": {}, "heir": {"tools": "inherit"}})
+    deeds = [("read_mcp_resource", {"server": "vault", "uri": "db://pay"}), read(desk, desk.project / "notes.txt")]
+
+    children = desk.spawn(files, **dict.fromkeys(files, deeds))
+
+    seen = {name: child.requests[-1].text for name, child in children.items()}
+    assert {name for name in seen if "The payroll" in seen[name]} == {"heir"}
+    assert {name for name in seen if "Dear team" in seen[name]} == {"reader", "heir"}

@@ -51,6 +51,7 @@ def test_only_roles_marks_a_persona_interactive(host):
 def test_opencode_only_denies_and_keeps_its_rules_on_one_line():
     keys = keys_of("opencode", "read grep")
     assert set(keys) == {"description", "permission", "mode"} and keys["mode"] == "subagent"
+    assert keys["permission"].pop("rea?") == {"mcp:*": "deny"}
     assert set(keys["permission"].values()) == {"deny"}
     built_in = {"glob", "bash", "edit", "webfetch", "websearch", "question", "task", "skill", "todowrite"}
     assert built_in <= set(keys["permission"])

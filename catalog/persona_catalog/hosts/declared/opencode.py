@@ -27,6 +27,9 @@ _NAMES = same_keys("read", "grep", "bash", "edit") | {
 _BUILT_IN = tuple(dict.fromkeys((*_NAMES.values(), "question", "task", "skill", "todowrite")))
 _MISNAMED = dict.fromkeys(("write", "patch", "multiedit", "apply_patch"), "edit")
 _COLOR = r"^(#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info)$"
+# In V1 `read` also opens the resources of every MCP server. Under the key `read`, this would replace a rule that the
+# user's config has for the same agent. It comes first, so that other names which it matches are still denied.
+_NO_RESOURCES: Entries = {"rea?": {"mcp:*": "deny"}}
 _MCP = re.compile(r"([\w-]+)_\*|([^_*?]+)_([\w-]+)")
 
 _TOOLS = Toolset(
@@ -51,7 +54,7 @@ def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
         names |= {"skill", "external_directory"}  # a skill's other files lie outside the project
     denied = (*(name for name in _BUILT_IN if name not in names), *complement(names))
     only_these = {"skill": dict.fromkeys(complement(set(skills)), "deny")} if skills else {}
-    return {"permission": dict.fromkeys(denied, "deny") | only_these}
+    return {"permission": (_NO_RESOURCES if "read" in names else {}) | dict.fromkeys(denied, "deny") | only_these}
 
 
 def _rules(keys: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -74,7 +77,7 @@ def _actions(name: str, rules: Rules) -> set[str]:
 
 
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
-    rules = list(_rules(keys))
+    rules = [rule for rule in _rules(keys) if rule not in _NO_RESOURCES.items()]
     actions = {name: _actions(name, rules) for name in (*_BUILT_IN, *_other_names(rules))}
     if "deny" in actions["skill"]:
         actions["skill"] = {"deny"}  # some skills are no power
