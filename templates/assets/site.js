@@ -115,7 +115,7 @@
     for (const slot of all("[data-site-url]")) slot.textContent = root.replace(/[!$&'()*,;|^[\]]/g, encode);
     for (const slot of all("[data-prompt]")) slot.textContent = document.getElementById("prompt-text").textContent;
     for (const offer of all("[data-only-at]")) {
-      if (offer.dataset.onlyAt === root) continue;
+      if (offer.dataset.onlyAt === root || (offer.dataset.onlyAt === "any server" && root.startsWith("http"))) continue;
       if (offer.open) offer.nextElementSibling?.setAttribute("open", "");
       offer.remove();
     }

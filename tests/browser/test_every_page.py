@@ -18,6 +18,8 @@ PAGE_TYPES = [
             *("pairing/pi-smoose", "matrices/access", "matrices/fields", "matrices/models"),
         )
     ),
+    "personas/slack-researcher/index.html?host=opencode",
+    "personas/scout/index.html?host=codex",
     "config.html",
     "no/such/page",
 ]

@@ -56,7 +56,7 @@ def test_the_front_page_counts_what_its_command_installs(at, shell, project, hos
 
 def test_what_is_held_back_is_counted_and_has_a_way_out(at, shell, project):
     assert "1 persona, about 1 tokens always loaded; 2 more held back" in seen(at("packs/", "codex"))
-    assert "none of this pack is installed" in seen(at("packs/readers/", "codex"))
+    assert "all of this pack is held back" in seen(at("packs/readers/", "codex"))
     downloads = at("downloads/", "codex")
     expect(downloads.locator("#codex--readers a[download]")).to_have_count(0)
     expect(at("workflows/", "codex").locator(".card .held:visible")).to_have_count(1)
@@ -122,11 +122,12 @@ def test_what_to_type_follows_the_way_of_installing(at):
     assert command(steps).startswith("/team-both ")
 
 
-def test_a_copy_of_a_site_does_not_offer_the_published_marketplace(visit, url, site):
-    assert "marketplace add" in (site / "index.html").read_text()
+@pytest.mark.parametrize("host", ["claude-code", "pi-nicobailon"])
+def test_a_copy_of_a_site_offers_no_installer_that_needs_the_published_one(visit, url, site, host):
+    assert all(words in (site / "index.html").read_text() for words in ("marketplace add", "pi install"))
     for folder in ("", "packs/starter/"):
-        page = visit(f"{url}{folder}index.html?host=claude-code")
-        assert command(page.locator("main"), 0).startswith("persona-catalog export --pack starter --host claude-code")
+        page = visit(f"{url if host == 'claude-code' else site.as_uri() + '/'}{folder}index.html?host={host}")
+        assert command(page.locator("main"), 0).startswith(f"persona-catalog export --pack starter --host {host}")
 
 
 def test_the_trays_entry_is_one_that_sync_takes(at, project):
