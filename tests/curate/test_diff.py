@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -108,6 +109,13 @@ WIDENING = {
             ("kept", None, "find ls web_fetch web_search mcp:* tool:read-only commands"),
         ],
     ),
+    "merged into a writer": (
+        one() | one("edit", "ops/b"),
+        one("edit", "ops/b", renamed_from="a"),
+        "",
+        "",
+        [("b", None, "edit")],
+    ),
     "a host that does not": (one(), one(), "hosts: gemini", "hosts: gemini, claude-code", []),
     "a limiting profile removed": (one("read, bash"), one("read, bash"), READER, "", [("a", "p", "bash")]),
     "a turn limit lifted": (one(), one(), *map(profile, TURNS), [("a", "p", "set:max_turns=unlimited")]),
@@ -211,6 +219,16 @@ def test_a_folder_cannot_pass_for_the_ref_of_its_name(project):
     assert report("./main")["widening"] == []
 
 
+def test_a_catalog_folder_cannot_bring_a_repository_of_its_own(project, tmp_path):
+    write_catalog(Path("personas"), one())
+    commit(project)
+    commit(write_catalog(tmp_path / "forged", one("bash")))
+    write_catalog(Path("personas"), one("bash"))
+    shutil.copytree(tmp_path / "forged/.git", "personas", dirs_exist_ok=True)
+    result = run("diff", "main", "--fail-on", "widening")
+    assert (result.exit_code, "bare repository" in result.stderr) == (1, True)
+
+
 @pytest.mark.parametrize("base", ["HEAD", "empty"])
 def test_a_base_with_no_catalog_counts_as_empty(base, project):
     commit(project)
@@ -250,7 +268,11 @@ def test_an_invalid_base_can_be_repaired_but_hides_no_widening(old, old_extra, e
 
 
 def test_a_profile_that_was_unreadable_counts_as_new():
-    assert gains(between(one(), one(), SHELL.replace("pi_subagents", "pi_subagent"), SHELL)) == [("a", "p", "bash")]
+    assert gains(between(one(), one(), SHELL.replace("pi_subagents", "pi_subagent"), SHELL)) == [
+        ("a", "p", "read bash")
+    ]
+    typo, mended = profile("{}", "disabled_agents: a, modle: x"), profile("{}")
+    assert gains(between(one("bash"), one("bash"), typo, mended)) == [("a", "p", "bash")]
 
 
 def catalog(personas, title="T"):

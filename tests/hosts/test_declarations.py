@@ -66,6 +66,8 @@ def test_a_tilde_in_a_variable_is_the_home():
 def test_the_manuals_example_adds_a_host_with_one_file(tmp_path, project):
     package = tmp_path / "source/persona_catalog"
     shutil.copytree(ROOT / "catalog/persona_catalog", package, ignore=shutil.ignore_patterns("__pycache__"))
+    for shipped in ("personas", "templates"):
+        shutil.copytree(ROOT / shipped, package / shipped, dirs_exist_ok=True)
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs/adding-a-host.md").read_text(), re.DOTALL)[1]
     (package / "hosts/declared/acme.py").write_text(example)
     catalog = write_catalog(tmp_path / "catalog")

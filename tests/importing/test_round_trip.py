@@ -169,6 +169,6 @@ def test_an_exported_file_comes_back_no_wider(host, project, tools, description,
     draft = draft_persona(read())
     back = parse_persona(draft.text("", "").encode(), "", "", draft.name, HOSTS)
     assert (back.name, back.body, back.included) == ("team-scout", original.body, True)
-    assert not back.tools.beyond(file.grant)
+    assert all(word in file.grant for word in back.tools)
     if host.id != "cursor":  # its files are not YAML, so a description that looks like YAML is ambiguous
         assert back.description == original.description

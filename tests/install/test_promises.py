@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -154,6 +155,7 @@ def test_another_catalog_with_the_same_prefix_is_refused(project, first, second)
     result = run("export", "--catalog", "../second")
     assert (result.exit_code, snapshot(project)) == (1, before)
     assert "another catalog with the prefix `team`" in result.stderr
+    assert run("cleanup", "--catalog", "../second").exit_code == bool(first[0])
 
 
 def test_cleanup_goes_by_what_a_workflow_calls_and_not_by_what_it_mentions():
@@ -279,3 +281,59 @@ def test_a_refused_switch_of_profile_is_not_recorded():
 def test_a_projects_config_that_is_no_file_is_refused():
     Path("persona-catalog.json").symlink_to(os.devnull)
     assert "not a regular file" in team("export", code=1).stderr
+
+
+ALL = "read, grep, find, ls, bash, edit, write, web_fetch, web_search"
+GUARDS = [
+    ("opencode", "permission: {bash: ask}", "permission: {}"),
+    ("opencode", "permission: {bash: {'*': deny, 'ls *': allow}}", "permission: {bash: {'*': deny, 'sh *': allow}}"),
+    ("opencode", "permission: {bash: {'*': allow, 'rm *': deny}}", "permission: {bash: {'rm *': deny, '*': allow}}"),
+    ("opencode", "permission: {external_directory: deny}", "permission: {}"),
+    ("claude-code", "permissionMode: plan", "permissionMode: default"),
+    ("claude-code", "tools: 'Read, Agent(scout)'", "tools: 'Read, Agent'"),
+    ("claude-code", "isolation: worktree", "color: red"),
+    ("codex", "sandbox_mode: workspace-write", "sandbox_mode: danger-full-access"),
+    ("copilot", "tools: [agent], agents: [scout]", "tools: [agent], agents: ['*']"),
+    ("pi-tintinweb", "exclude_extensions: deploy, tools: read", "tools: read"),
+]
+
+
+@pytest.mark.parametrize(("host", "guarded", "loose"), GUARDS)
+def test_lifting_a_hosts_own_restraint_is_widening(host, guarded, loose):
+    revise("scout", tools=ALL, native=f"{{{host}: {{{guarded}}}}}")
+    team("export", "scout", "--host", host)
+    shutil.copytree(CATALOG, "../before")
+    revise("scout", "A newer prompt.", tools=ALL, native=f"{{{host}: {{{guarded}}}}}")
+    assert set(actions("refresh").values()) == {"update"}
+    revise("scout", tools=ALL, native=f"{{{host}: {{{loose}}}}}")
+    assert "freedom from" in team("refresh", code=1).stderr
+    assert "lift:" in team("diff", "../before", "--fail-on", "widening", code=1).stdout
+
+
+def test_taking_a_guarded_tool_away_is_no_widening_but_a_config_that_drops_the_guard_is():
+    revise("scout", tools=ALL, native="{opencode: {permission: {bash: ask}}}")
+    team("export", "scout", "--host", "opencode")
+    assert "freedom from" in team("refresh", *configure({"agents": {"scout": {"tools": "bash"}}}), code=1).stderr
+    assert "are replaced by `tools`" in team("refresh", *configure({"agents": {"scout": {"tools": "read"}}})).stdout
+
+
+def test_a_hook_that_the_user_added_is_a_guard():
+    team("export", "worker", *CLAUDE)
+    edit(".claude/agents/team-worker.md", "name:", "hooks: {PreToolUse: []}\nname:")
+    assert "freedom from hooks" in team("refresh", code=1).stderr
+
+
+def test_tools_asked_for_one_persona_are_no_consent_for_another_that_takes_its_name():
+    config = configure({"agents": {"old": {"tools": "read, bash"}}})
+    team("export", "scout", *config)
+    revise("scout", renamed_from="old")
+    assert "would give it bash" in team("refresh", *config, code=1).stderr
+
+
+def test_cursor_reading_claude_codes_folder_is_pointed_out():
+    revise("scout", tools="read, edit")
+    assert team("export", *CLAUDE).stderr == ""
+    assert (
+        "Cursor also reads this folder, and does not keep the limit of: scout"
+        in team("export", *CLAUDE, "--host", "cursor").stderr
+    )

@@ -57,7 +57,7 @@ def notices(output: Output) -> Iterator[str]:
     if output.unenforced:
         yield f"its limit is not enforced: {output.unenforced}"
     if output.added:
-        yield f"wider on this host: it also gets {output.added}"
+        yield f"{'so' if output.unenforced else 'wider on this host:'} it also gets {output.added}"
     if output.missing:
         yield f"goes without {output.missing}, which this host cannot grant"
     yield from output.notices
@@ -134,9 +134,14 @@ def _overrides(output: Output) -> Iterator[dict[str, Any]]:
 
 
 def _beyond_its_own(build: Build, agent: Output) -> Iterator[str]:
-    asked = agent.settings.tools
-    if asked and (more := asked.beyond(build.catalog.personas[agent.name].tools | agent.missing)):
-        yield f"gains {more} beyond its own tools, from {agent.settings.origins['tools']}"
+    persona, asked = build.catalog.personas[agent.name], agent.settings.tools
+    native, origin = persona.native.get(build.target.host.id), agent.settings.origins.get("tools")
+    if asked and (more := asked.beyond(persona.tools | agent.missing)):
+        yield f"gains {more} beyond its own tools, from {origin}"
+    if native and native.bounds and asked is not None:
+        yield f"its own limits for this host are replaced by `tools` from {origin}"
+    elif native and (more := native.grant(persona.tools).beyond(persona.tools)):
+        yield f"its own keys for this host also give it {more}"
 
 
 def _paragraphs(command: str, outcome: Outcome, data: dict[str, Any]) -> Iterator[Iterable[str]]:

@@ -46,7 +46,7 @@ def _in_our_words(host: Host, grant: Grant, wanted: Grant) -> Grant:
     for word in wanted.words.difference(TOOLS):
         if spelt := host.tools.spell_other(word):
             ours |= dict.fromkeys(host.tools.read([spelt, spelt.lower()]).most.words, word)
-    return Grant(frozenset(ours.get(word, word) for word in grant.words), grant.denied)
+    return Grant(frozenset(ours.get(word, word) for word in grant.words), grant.denied, grant.guards)
 
 
 def _fault(host: Host, wanted: Grant, grant: Grant) -> str:

@@ -98,7 +98,7 @@ def _field_lines(persona: Persona | None) -> list[str]:
         return []
     values = {key: getattr(persona, key) for key in _FIELDS}
     texts = {key: ", ".join(value) if isinstance(value, tuple | Grant) else value for key, value in values.items()}
-    lines = [line for key, text in texts.items() if text for line in f"{key}: {text}".split("\n")]
+    lines = [f"{key}: {line}" for key, text in texts.items() if text for line in str(text).split("\n")]
     own = ((host, key, value) for host, native in persona.native.items() for key, value in native.keys.items())
     return [*lines, *(f"native.{host}.{key}: {json.dumps(value, ensure_ascii=False)}" for host, key, value in own)]
 

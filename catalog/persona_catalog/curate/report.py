@@ -12,7 +12,7 @@ _UNSEEN = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u2028-\u202e"
     r"\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
-_CUT = "\n\nThe rest is left out to fit. `persona-catalog diff --limit 0` prints it all.\n"
+_CUT = "\n\nThe rest is left out to fit. With `--limit 0`, `persona-catalog diff` prints it all.\n"
 
 
 def markdown(changes: Changes, limit: int | None = None) -> str:

@@ -9,6 +9,7 @@ from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import HeldBack, Output, Selection, Target
 from persona_catalog.curate.similar import near_repeats
 from persona_catalog.hosts import HOSTS
+from persona_catalog.library.fields import raw_keys
 from persona_catalog.library.grant import ACCESS_LEVELS, Access, Grant
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.schema import Pack, Workflow
@@ -36,6 +37,10 @@ def widening(base: Catalog | None, head: Catalog) -> list[Widening]:
     """Each gain once: in a persona's own tools, else in its file on some hosts, else under a profile."""
     earlier = _earlier(base, head)
     found = [row for persona in head.personas.values() if (row := _own_gain(earlier.get(persona.name), persona))]
+    if base:  # whoever has a persona that is merged into another gets that one
+        merged = ((old, one) for one in head.personas.values() for old in map(base.personas.get, one.renamed_from))
+        rows_of_merged = (_own_gain(old, one) for old, one in merged if old and old is not earlier[one.name])
+        found += (replace(row, through="taking another's place") for row in rows_of_merged if row)
     for profile in dict.fromkeys((None, *head.profiles, *(base.profiles if base else ()))):
         told: defaultdict[str, Grant] = defaultdict(Grant)
         for row in found:
@@ -95,6 +100,7 @@ class _Audience:
         """What their agents gain, beyond what is `told` already."""
         names = [persona.name for persona in self.head.included if self._may_differ(persona)]
         old = {name: self.earlier[name] for name in names if name in self.earlier and self.earlier[name].included}
+        old = {} if self._was_unreadable else old
         before = self._compile(self.base, self._profile_before, [persona.name for persona in old.values()])
         for name, after in self._compile(self.head, self._profile_now, names).items():
             if isinstance(after, HeldBack):
@@ -126,9 +132,15 @@ class _Audience:
 
     @cached_property
     def _same_rules(self) -> bool:
-        if not self.base or self._is_new_host or self.base.prefixed != self.head.prefixed:
+        if not self.base or self._was_unreadable or self._is_new_host or self.base.prefixed != self.head.prefixed:
             return False
         return self.base.profiles.get(self._profile_before or "") == self.head.profiles.get(self._profile_now or "")
+
+    @cached_property
+    def _was_unreadable(self) -> bool:
+        """An invalid profile may have limited or disabled any persona, so it counts as having granted nothing."""
+        written = raw_keys(raw_keys(self.base.document.data).get("profiles")) if self.base else {}
+        return bool(self.base and self.profile in written and self.profile not in self.base.profiles)
 
     @cached_property
     def _is_new_host(self) -> bool:

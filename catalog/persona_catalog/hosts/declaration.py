@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from persona_catalog.hosts.dialects import Dialect, Entries
-from persona_catalog.hosts.native import Key, check_keys, powers
+from persona_catalog.hosts.native import Key, check_keys, guards, powers
 from persona_catalog.hosts.package_format import PackageFormat
 from persona_catalog.hosts.toolset import Toolset
 from persona_catalog.library.grant import Bounds, Grant
@@ -90,6 +90,8 @@ class Host:
     dialect: Dialect
     reserved: tuple[str, ...] = ()
     """The names of its built-in agents."""
+    also_read_by: tuple[str, ...] = ()
+    """Other hosts that load its agent files, and do not keep their limits."""
 
     keys: Mapping[str, str]
     """The key that each of `FIELDS` becomes, in that order."""
@@ -127,9 +129,9 @@ class Host:
     """None if its installer brings no agents, or would not keep their limits."""
 
     def read(self, keys: Mapping[str, Any]) -> Bounds:
-        """What an agent file with these keys grants, its power keys included."""
+        """What an agent file with these keys grants, with its powers and guards."""
         least, most = self.read_grant(keys)
-        return Bounds(least, most | powers(self.native, keys))
+        return Bounds(least, most | powers(self.native, keys) | guards(self.native, keys))
 
     def read_native(self, keys: Mapping[str, Any]) -> Native:
         checked = check_keys(self.native, keys)

@@ -1,7 +1,7 @@
 """The keys of a host's own that a persona may carry under `native`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -13,6 +13,7 @@ from persona_catalog.library.grant import Grant
 from persona_catalog.problems import suggest
 
 MAX_NATIVE_BYTES = 50_000
+Guards = Callable[[Any], Iterable[tuple[str, Any]]]
 Listed = str | list[str]
 # For a key that names code to load, and can be carried only when it names none.
 Blank = Literal[""]
@@ -34,6 +35,13 @@ class Key(NamedTuple):
     """The tools that a power brings with it."""
     safe: tuple[str, ...] = ()
     """A power's values that confer nothing, in lower case."""
+    guards: Guards = lambda value: ()
+    """The parts of a value that restrain an agent, each with the tool that it restrains, or `*`."""
+
+
+def guard(tool: str = "*", *values: str) -> Guards:
+    """For a key that restrains an agent with any of these values, in lower case, or with none given, with any value."""
+    return lambda value: [(tool, value)] if not values or str(value).lower() in values else []
 
 
 def check_keys(declared: Mapping[str, Key], keys: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,6 +71,15 @@ def check_keys(declared: Mapping[str, Key], keys: Mapping[str, Any]) -> dict[str
 def powers(declared: Mapping[str, Key], keys: Mapping[str, Any]) -> Grant:
     """What the power keys among `keys` confer."""
     return Grant.of(word for name, value in keys.items() if name in declared for word in _words(name, value, declared))
+
+
+def guards(declared: Mapping[str, Key], keys: Mapping[str, Any]) -> Grant:
+    """The restraints among `keys`. Only a user's own edit can hold a hook, which may be one."""
+    known = {"hooks": Key(guards=guard())} | dict(declared)
+    parts = ((name, *part) for name, value in keys.items() if name in known for part in known[name].guards(value))
+    # Without quotes, since a file's scalars are read as text and a persona's are typed.
+    words = (f"{tool} {name}={to_json(part).decode()}".replace('"', "") for name, tool, part in parts)
+    return Grant(guards=frozenset(words))
 
 
 def _words(name: str, value: Any, declared: Mapping[str, Key]) -> Iterator[str]:

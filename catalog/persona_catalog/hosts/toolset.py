@@ -84,6 +84,10 @@ class Toolset:
         plain = [name for name in names_in(listed) if "(" not in name and name not in self.partial]
         return Bounds(self.read(plain).most, self.read(listed).most)
 
+    def patterns(self, listed: Any) -> list[tuple[str, str]]:
+        """Each `Name(pattern)` of a list, with the tool that it restrains."""
+        return [(tool, name) for name in names_in(listed) if "(" in name for tool in self.read([name]).most]
+
     def seen(self, grant: Grant, with_skills: bool) -> tuple[str, ...]:
         """The names of the tools in the request of a child that has `grant`."""
         names = self.spell(Grant.of(filter(grant.__contains__, (*TOOLS, *grant.words))))

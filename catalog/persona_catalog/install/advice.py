@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Build, Selection
 from persona_catalog.config.models import model_warning
+from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import AGENTS
 from persona_catalog.install.manifest import Entry, content_hash
 from persona_catalog.install.origin import installed_from
-from persona_catalog.install.places import recorded
+from persona_catalog.install.places import Place, recorded
 from persona_catalog.install.planning import Plan, agent_files
 from persona_catalog.library.overlay import PI_SUBAGENTS
 from persona_catalog.linediff import Matcher
@@ -65,6 +67,20 @@ def _added_lines(edited: bytes, new: bytes, entry: Entry) -> str:
         if added and min(added) > prompt and entry.vouches_for(content_hash(f"{rest}\n".encode())):
             return "\n".join(theirs[index] for index in sorted(added)).strip()
     return ""
+
+
+def other_readers(build: Build, place: Place, named: Collection[str]) -> Iterator[Problem]:
+    """Another host that is `named` or in use here, and that would give these files' agents more than they have."""
+    for other in (HOSTS[name] for name in place.host.also_read_by):
+        if other.id in named or replace(place, host=other).folder().path.parent.is_dir():
+            agents = Selection([output.name for output in build.in_folder(AGENTS)])
+            there = compile_catalog(build.catalog, replace(build.target, host=other, selection=agents))
+            if names := [held.name for held in there.held if held.cause == "limit"]:
+                message = (
+                    f"{other.name} also reads this folder, and does not keep the limit of: {', '.join(names[:30])}"
+                )
+                remedy = f"Do not call them from {other.name}, or list them in `disabled_agents`."
+                yield Problem(str(place.folder().path), None, message, remedy)
 
 
 def _replaced_choices(plan: Plan) -> Iterator[Problem]:

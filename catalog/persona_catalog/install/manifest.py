@@ -72,6 +72,7 @@ def dump_manifest(manifest: Manifest, prefix: str) -> bytes:
     """Sorted, with no time or path, so that it can be committed."""
     files = [
         {"filename": filename, "hash": entry.hash, "tools": entry.tools if entry.tools is None else list(entry.tools)}
+        | _given(guards=entry.tools is not None and sorted(entry.tools.guards))
         | _given(unenforced=entry.unenforced, needs=entry.needs, previous=entry.previous)
         for filename, entry in sorted(manifest.files.items())
     ]
@@ -92,6 +93,7 @@ class _StoredEntry(BaseModel):
     hash: str
     tools: list[str] | None = None
     unenforced: bool = False
+    guards: list[str] = []
     needs: list[str] = []
     previous: str | None = None
 
@@ -146,6 +148,6 @@ def parse_manifest(content: bytes, path: str, prefix: str) -> Manifest:
             raise invalid(f"`{item.filename}` is listed twice")
         if item.tools is None and prefix != "systematic":
             raise invalid(f"`{item.filename}` has no `tools`")
-        tools = None if item.tools is None else Grant.of(item.tools)
+        tools = None if item.tools is None else Grant.of(item.tools) | Grant(guards=frozenset(item.guards))
         files[item.filename] = Entry(item.hash.lower(), tools, item.unenforced, tuple(item.needs), item.previous)
     return Manifest(stored.host, stored.profile, stored.catalog, stored.catalog_id, files, stored.synced)

@@ -3,7 +3,7 @@
 from functools import cache
 
 from persona_catalog.install.manifest import Manifest
-from persona_catalog.library.catalog import BUNDLED, is_bundled, parse_prefix
+from persona_catalog.library.catalog import BUNDLED, is_bundled, parse_identity
 from persona_catalog.library.folder import CATALOG_FILE
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.sources import BUNDLED_NAME
@@ -21,4 +21,4 @@ def origin_of(catalog: Catalog, prefix: str) -> Manifest:
 
 @cache
 def _bundled_prefix() -> str:
-    return parse_prefix({CATALOG_FILE: (BUNDLED / CATALOG_FILE).read_bytes()}, BUNDLED_NAME)
+    return parse_identity({CATALOG_FILE: (BUNDLED / CATALOG_FILE).read_bytes()}, BUNDLED_NAME).prefix

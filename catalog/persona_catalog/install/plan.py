@@ -113,7 +113,7 @@ class Planner:
         gained = file.entry.tools.beyond(earlier.tools)
         # The file itself may show more than a manifest of an earlier release recorded.
         held = self.read(found.content) if gained and found.hash and not edited else None
-        return gained.beyond(held.most) if held else gained
+        return Grant.of(word for word in gained if word not in held.most) if held else gained
 
     def _restored(self, file: Wanted, found: OnDisk) -> Grant:
         """What the new file holds beyond the user's edit."""

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from persona_catalog.compile.model import Build, HeldBack, Naming, Output, Selection
+from persona_catalog.config.settings import resolve
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import AGENTS, Host
 from persona_catalog.install.apply import apply
@@ -160,10 +161,12 @@ def _looker(place: Place, build: Build, entries: Mapping[str, Entry]) -> Callabl
 def _consented(build: Build, agent: Output, earlier: Host) -> Grant:
     """A profile comes with the catalog, so the tools that it names are not ones that the user asked for."""
     host, settings = build.target.host, agent.settings
+    # What config gives under an earlier name was given to that persona, and a catalog could hand the name to another.
+    if (persona := build.catalog.personas[agent.name]).renamed_from:
+        settings = resolve(replace(persona, renamed_from=()), host.config_scopes, None, build.target.config.layers)
     consented = settings.tools if settings.tools and "tools" in settings.from_user else Grant()
     if earlier is not host:  # whoever switches host asks for the persona's tools that the earlier host did not have
-        own = build.catalog.personas[agent.name].tools
-        consented |= Grant.of(tool for tool in TOOLS if tool in own and tool not in earlier.tools.every)
+        consented |= Grant.of(tool for tool in TOOLS if tool in persona.tools and tool not in earlier.tools.every)
     if host.tools.enforces != "tools":  # every agent there has these, whatever its file says
         consented |= Grant.of(agent.added.words.difference(TOOLS))
     return consented

@@ -11,18 +11,22 @@ from persona_catalog.install.places import Manifests, Place, apart_from_sync, ch
 from persona_catalog.install.plan import Planner
 from persona_catalog.install.planning import Plan, Progress, carry_out
 from persona_catalog.install.request import Outcome, Request
-from persona_catalog.library.catalog import parse_prefix
+from persona_catalog.library.catalog import parse_identity
 from persona_catalog.library.sources import BUNDLED_NAME, read_source
 from persona_catalog.problems import Problem, ProblemError, suggest
 
 
 def remove(request: Request, progress: Progress) -> list[Outcome]:
-    prefix = request.prefix or _prefix(request)
+    prefix, catalog_id = (request.prefix, None) if request.prefix else _identity(request)
     here = installs(request.scope, prefix)
     places = [Place(HOSTS[host], request.scope, prefix) for host in dict.fromkeys(request.hosts)]
     places = places or (here if len(here) == 1 else [Place(HOSTS[DEFAULT_HOST], request.scope, prefix)])
     places, _ = apart_from_sync("cleanup", list({place.host.project_root: place for place in places}.values()))
     manifests = {place: place.read_manifests() for place in places}
+    for place in places:
+        if catalog_id and recorded(manifests[place]).catalog_id not in (None, catalog_id):
+            message, remedy = "these files came from another catalog", f"To remove them anyway, pass --prefix {prefix}."
+            raise ProblemError(Problem(str(place.folder().manifest_path), None, message, remedy))
     names = _find(request.names, prefix, list(manifests.values()))
     plans = [plan_removal(place, manifests[place], names) for place in places]
     if refused := [problem for plan in plans for problem in plan.refusals]:
@@ -43,18 +47,19 @@ def remove(request: Request, progress: Progress) -> list[Outcome]:
     return outcomes
 
 
-def _prefix(request: Request) -> str:
-    """If the catalog cannot say, it is that of the only files here that can have come from it."""
+def _identity(request: Request) -> tuple[str, str | None]:
+    """The prefix and the id. If the catalog cannot say, the prefix of the only files that can have come from it."""
     try:
         source = read_source(request.catalog)
-        return parse_prefix(source.files, source.origin)
+        identity = parse_identity(source.files, source.origin)
+        return identity.prefix, identity.id
     except (ProblemError, OSError):
         roots = {HOSTS[host].project_root for host in request.hosts or HOSTS}
         places = (place for place in installs(request.scope) if place.host.project_root in roots)
         manifests = {place.prefix: recorded(place.read_manifests()) for place in places}
         fitting = [name for name, each in manifests.items() if each.host and installed_from(each, name) != BUNDLED_NAME]
-        if len(fitting) == 1:
-            return fitting[0]
+        if len(fitting) == 1 and request.catalog:
+            return fitting[0], None
         remedy = f"Name it with --prefix. Installed here: {', '.join(manifests) or 'nothing'}."
         raise ProblemError(Problem("--catalog", None, "the catalog's prefix cannot be read", remedy)) from None
 

@@ -9,7 +9,7 @@ from persona_catalog.config.files import load_config
 from persona_catalog.config.project import InstallEntry, ProjectFile
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import AGENTS
-from persona_catalog.install.advice import sync_advice
+from persona_catalog.install.advice import other_readers, sync_advice
 from persona_catalog.install.lockfile import LOCK_FILE, Lock, read_lock, write_lock
 from persona_catalog.install.manifest import Entry
 from persona_catalog.install.newcomers import screen_newcomers
@@ -198,13 +198,14 @@ def _plan(asked: _Asked, manifests: Manifests, build: Build, allow_widening: boo
     if asked.source.has_moved:
         agents = screen_newcomers(plan, build, asked.entries, asked.source.earlier_catalog, allow_widening)
         plan = replace(plan, changes={**plan.changes, AGENTS: list(agents)})
+    hosts = [host for entry in asked.entries for host in entry.hosts]
     held = (build.agents[name] for name in sorted(asked.named))
     warnings = [
         Problem(each.name, None, f"held back on {place.host.id}: {each.reason}", "It has no file there.")
         for each in held
         if isinstance(each, HeldBack)
     ]
-    return Outcome(plan, build, [*warnings, *sync_advice(plan, build)])
+    return Outcome(plan, build, [*warnings, *sync_advice(plan, build), *other_readers(build, place, hosts)])
 
 
 def _config_warnings(asked: Sequence[_Asked]) -> list[Problem]:

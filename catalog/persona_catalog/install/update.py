@@ -7,7 +7,7 @@ from persona_catalog.compile.model import Build, HeldBack, Naming, Output, Selec
 from persona_catalog.config.settings import Config
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import AGENTS
-from persona_catalog.install.advice import advice
+from persona_catalog.install.advice import advice, other_readers
 from persona_catalog.install.manifest import Manifest
 from persona_catalog.install.origin import installed_from, origin_of
 from persona_catalog.install.places import (
@@ -86,7 +86,7 @@ def plan_update(mode: Mode, request: Request, catalog: Catalog, config: Config, 
     if last.host and "refuse" in actions and actions.isdisjoint(("create", "update")):  # the switch did not happen
         plan = replace(plan, choices=last)
 
-    warnings = [*config.warnings, *unusable, *advice(plan, build)]
+    warnings = [*config.warnings, *unusable, *advice(plan, build), *other_readers(build, place, request.hosts)]
     problems = [_held_back(held) for name in named.personas if isinstance(held := build.agents[name], HeldBack)]
     if mode == "refresh" and not last.files:
         problems += ways_to(mode, installs(request.scope))
@@ -131,5 +131,5 @@ def _check_catalog(
         another = mode == "export" and bool(files) and agent_files(catalog, place).keys().isdisjoint(files)
     if another:
         message = f"these files came from another catalog with the prefix `{place.prefix}`"
-        remedy = "Nothing was changed. To have both, pass another --prefix. To replace them, run `cleanup` first."
+        remedy = f"To have both, pass another --prefix. To replace them, run `cleanup --prefix {place.prefix}`."
         raise ProblemError(Problem(path, None, message, remedy))

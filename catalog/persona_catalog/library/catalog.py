@@ -81,15 +81,16 @@ def recover_catalog(
     )
 
 
-class _Prefixed(Section):
+class Identity(Section):
     tolerant = True
 
     prefix: Name
+    id: Name | None = None
 
 
-def parse_prefix(files: Mapping[str, bytes], origin: str) -> str:
-    """A catalog's prefix, whatever else may be wrong with it."""
-    return _catalog_document(files, f"{origin}/{CATALOG_FILE}").validate(_Prefixed, {}).prefix
+def parse_identity(files: Mapping[str, bytes], origin: str) -> Identity:
+    """A catalog's prefix and id, whatever else may be wrong with it."""
+    return _catalog_document(files, f"{origin}/{CATALOG_FILE}").validate(Identity, {})
 
 
 def _catalog_document(files: Mapping[str, bytes], path: str) -> Document:

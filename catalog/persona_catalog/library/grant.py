@@ -28,13 +28,15 @@ class Grant:
     - `mcp:SERVER` and `ext:EXTENSION`, whole or as `…/TOOL`; `mcp:*` and `ext:*` are all that the user has.
     - `tool:NAME` is a host's own tool that is not known to be harmless.
     - `delegation` starts other agents, and `skills` opens every skill of the user's.
-    - `set:KEY=VALUE` is a host's own key that confers power.
+    - `set:KEY=VALUE` is a host's own key that confers power, and `lift:KEY=VALUE` the loss of a guard.
     - `inherit` is every tool that the parent has.
     """
 
     words: frozenset[str] = frozenset()
     denied: frozenset[str] = frozenset()
     """Taken back out of a word that stands for many."""
+    guards: frozenset[str] = frozenset()
+    """A host's own restraints, as `TOOL KEY=VALUE`; `*` is any tool. We cannot rank two, so any change lifts one."""
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Grant":
@@ -47,7 +49,11 @@ class Grant:
 
     def beyond(self, other: "Grant") -> "Grant":
         """What this holds and `other` does not."""
-        return Grant(frozenset(word for word in self.words | other.denied if word in self and word not in other))
+        held = {word for word in self.words | other.denied if word in self}
+        for tool, _, restraint in (guard.partition(" ") for guard in other.guards - self.guards):
+            if tool == "*" or tool in self:
+                held.add(f"lift:{restraint}")
+        return Grant(frozenset(word for word in held if word not in other))
 
     def reaches(self, need: str) -> bool:
         """Whether it holds `need`, or any tool of the server that `need` names, in any letter case."""
@@ -55,11 +61,11 @@ class Grant:
 
     def __or__(self, other: "Grant") -> "Grant":
         denied = (word for word in self.denied | other.denied if word not in self and word not in other)
-        return Grant(self.words | other.words, frozenset(denied))
+        return Grant(self.words | other.words, frozenset(denied), self.guards | other.guards)
 
     def __sub__(self, other: "Grant") -> "Grant":
         kept = Grant(frozenset(word for word in self.words if word not in other))
-        return Grant(kept.words, frozenset(word for word in self.denied | other.words if word in kept))
+        return Grant(kept.words, frozenset(word for word in self.denied | other.words if word in kept), self.guards)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._in_order)
@@ -107,6 +113,8 @@ def in_words(word: str) -> str:
         return f"but not {in_words(word[1:])}"
     if word.startswith("mcp:") and word.endswith("_*"):
         return f"any tool whose name starts with {word[4:-1]}"
+    if word.startswith("lift:"):
+        return f"freedom from {word.removeprefix('lift:')}"
     return _IN_WORDS.get(word) or word.removeprefix("tool:").removeprefix("set:")
 
 
@@ -120,4 +128,4 @@ def _shared(words: frozenset[str]) -> Grant:
 def _groups(word: str) -> tuple[str, ...]:
     """The word, and each that stands for it among others."""
     kind = word.partition(":")[0]
-    return (word,) if kind == "set" else (word, word.partition("/")[0], f"{kind}:*", "inherit")
+    return (word,) if kind in ("set", "lift") else (word, word.partition("/")[0], f"{kind}:*", "inherit")

@@ -93,7 +93,7 @@ def _native(hosts: KnownHosts, host: str, keys: Mapping[str, Any], tools: Grant)
         raise InvalidError((f"unknown host `{host}`", suggest(host, hosts)))
     native = hosts[host].read_native(keys)
     if native.bounds and (more := native.bounds.least.beyond(tools)):
-        remedy = "Narrow the host's own keys too, or add that to `tools`."
+        remedy = "Those keys stand in for `tools` on that host. Narrow them too, or add that to `tools`."
         raise InvalidError((f"`native.{host}` grants more than `tools` does: {', '.join(more)}", remedy))
     return native
 

@@ -18,7 +18,7 @@ from persona_catalog.hosts.declaration import (
     same_keys,
 )
 from persona_catalog.hosts.dialects import YAML, Entries
-from persona_catalog.hosts.native import Key, Listed
+from persona_catalog.hosts.native import Key, Listed, guard
 from persona_catalog.hosts.package_format import plugin_format
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word, names_in, without
 from persona_catalog.library.grant import CHANGERS, Bounds, Grant
@@ -48,7 +48,7 @@ _TOOLS = Toolset(
         "web_fetch": "WebFetch",
         "web_search": "WebSearch",
     },
-    aliases={"*": "inherit", "mcp__*": "mcp:*", "Skill": "skills", "SlashCommand": "skills"}
+    aliases={"*": "inherit", "mcp__*": "mcp:*", "Skill": "skills", "SlashCommand": "skills", "PowerShell": "bash"}
     | dict.fromkeys(_DELEGATING.split(), "delegation")
     | dict.fromkeys(_HARMLESS.split(), ""),
     partial={
@@ -90,18 +90,20 @@ HOST = Host(
     project_root=".claude",
     global_folder=GlobalFolder(".claude", (("CLAUDE_CONFIG_DIR", ""),)),
     dialect=YAML,
+    also_read_by=("cursor",),
     reserved=("claude", "general-purpose", "explore", "plan", "statusline-setup", "claude-code-guide"),
     keys=same_keys("name", "description", "tools", "model")
     | {"thinking": "effort", "max_turns": "maxTurns", "skills": "skills"},
     native={
-        "tools": Key("grant", Listed),
-        "disallowedTools": Key("grant", Listed),
-        "permissionMode": Key("power", safe=("default", "plan")),
+        "tools": Key("grant", Listed, guards=_TOOLS.patterns),
+        "disallowedTools": Key("grant", Listed, guards=_TOOLS.patterns),
+        "permissionMode": Key("power", safe=("default", "plan"), guards=guard("*", "plan", "dontask")),
+        "isolation": Key(guards=guard()),
         "memory": Key("power", adds=("read", "edit", "write")),
         "maxTurns": Key(type=NonNegativeInt),
         "skills": Key(type=Listed),
         **dict.fromkeys(("background", "omitClaudeMd"), Key(type=bool)),
-        **dict.fromkeys(("model", "effort", "color", "isolation", "initialPrompt"), Key()),
+        **dict.fromkeys(("model", "effort", "color", "initialPrompt"), Key()),
     },
     # Cursor reads this folder too, and `readonly` is the only limit that it knows.
     extras=lambda grant: {} if grant.changes_things else {"readonly": True},

@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 from persona_catalog.hosts import workflow_files
 from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Vendor, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import Dialect, Entries, read_toml, toml
-from persona_catalog.hosts.native import Key, Switch
+from persona_catalog.hosts.native import Key, Switch, guard
 from persona_catalog.hosts.toolset import Toolset, is_off, is_on
 from persona_catalog.library.grant import PI_TOOLS, READERS, Bounds, Grant
 
@@ -54,12 +54,16 @@ HOST = Host(
     reserved=("default", "worker", "explorer"),
     keys=same_keys("name", "description", "model") | {"thinking": "model_reasoning_effort"},
     native={
-        "sandbox_mode": Key("grant", Literal["read-only", "workspace-write", "danger-full-access"]),
+        "sandbox_mode": Key(
+            "grant",
+            Literal["read-only", "workspace-write", "danger-full-access"],
+            guards=guard("*", "read-only", "workspace-write"),
+        ),
         "web_search": Key("grant", Literal["disabled", "cached", "indexed", "live"]),
         "features": Key("grant", dict[str, bool]),
-        "approval_policy": Key("power", safe=("untrusted", "on-request")),
+        "approval_policy": Key("power", safe=("untrusted", "on-request"), guards=guard("*", "untrusted", "on-request")),
         "model_provider": Key("power"),
-        "sandbox_workspace_write": Key("power", dict[str, bool | list[str]]),
+        "sandbox_workspace_write": Key("power", dict[str, bool | list[str]], guards=guard()),
         "nickname_candidates": Key(type=list[str]),
         **dict.fromkeys(("model", "model_reasoning_effort", "model_reasoning_summary", "model_verbosity"), Key()),
         **dict.fromkeys(("personality", "service_tier", "plan_mode_reasoning_effort"), Key()),

@@ -12,7 +12,7 @@ from persona_catalog.hosts.declaration import (
     same_keys,
 )
 from persona_catalog.hosts.dialects import YAML
-from persona_catalog.hosts.native import Key, Listed, Switch
+from persona_catalog.hosts.native import Key, Listed, Switch, guard
 from persona_catalog.hosts.package_format import plugin_format
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
 
@@ -119,7 +119,7 @@ HOST = Host(
         "tools": Key("grant", Listed),
         "model": Key(type=Listed),
         "skills": Key(type=Listed),
-        "agents": Key(type=Listed),  # narrows whom it may call, if its tools let it call any
+        "agents": Key(type=Listed, guards=guard("delegation")),
         "handoffs": Key(type=list[dict[str, Switch]]),
         **dict.fromkeys(("reasoning-effort", "argument-hint", "target"), Key()),
         **dict.fromkeys(_SWITCHES.split(), Key(type=bool)),

@@ -118,6 +118,14 @@ def _meant_away(keys: Mapping[str, Any], rules: Rules) -> Grant:
     return away
 
 
+def _guards(permission: Any) -> Iterator[tuple[str, Any]]:
+    """A rule that asks, or that goes by argument. Which skills a child may load is no matter of power."""
+    for name, rule in _rules({"permission": permission}):
+        if name != "skill" and rule != "allow" and (rule != "deny" or name == "external_directory"):
+            tools = [tool for tool, its in _NAMES.items() if fnmatchcase(its, name)]
+            yield from ((tool, {name: rule}) for tool in tools or ["*"])
+
+
 def _write_thinking(level: str, model: str | None) -> Entries:
     """A variant counts only in a file that names a model. V2 refuses to start a child whose model lacks it."""
     return {"variant" if model else "reasoningEffort": level} if level in ("low", "medium", "high") else {}
@@ -137,7 +145,7 @@ HOST = Host(
     reserved=("build", "plan", "general", "explore", "title", "summary", "compaction"),
     keys={"description": "description", "tools": "permission", "model": "model", "thinking": "variant"},
     native={
-        "permission": Key("grant", Action | dict[str, Action | dict[str, Action]]),
+        "permission": Key("grant", Action | dict[str, Action | dict[str, Action]], guards=_guards),
         "tools": Key("grant", dict[str, bool]),
         "mode": Key(type=Literal["subagent", "primary", "all"]),
         **dict.fromkeys(("steps", "maxSteps"), Key(type=PositiveInt)),

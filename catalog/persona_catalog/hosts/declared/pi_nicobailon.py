@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt
 from persona_catalog.hosts import pi
 from persona_catalog.hosts.declaration import Delegation, Skills, same_keys
 from persona_catalog.hosts.dialects import Entries
-from persona_catalog.hosts.native import Blank, Key, Switch
+from persona_catalog.hosts.native import Blank, Key, Switch, guard
 from persona_catalog.hosts.package_format import PackageFormat
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, names_in, without
 from persona_catalog.library.grant import Bounds, Grant
@@ -58,14 +58,18 @@ HOST = pi.pi_host(
         "extensions": Key("grant", Blank),
         "allowNestedSubagents": Key("power", bool, adds=("delegation",), safe=("false",)),
         "defaultContext": Key("power", safe=("fresh",)),
-        "output": Key("power", Switch, safe=("false",)),  # the extension writes the report to this file
+        "output": Key(
+            "power", Switch, adds=("tool:output file",), safe=("false",)
+        ),  # the extension writes the report to this file
         "defaultReads": Key("power"),
         "thinking": Key(type=Switch),
-        **dict.fromkeys(("timeoutMs", "toolTimeoutMs", "maxSubagentDepth"), Key(type=NonNegativeInt)),
+        **dict.fromkeys(("timeoutMs", "toolTimeoutMs"), Key(type=NonNegativeInt)),
+        "maxSubagentDepth": Key(type=NonNegativeInt, guards=guard("delegation")),
         **dict.fromkeys(_SWITCHES.split(), Key(type=bool)),
         **dict.fromkeys(("model", "skills", "skill", "systemPromptMode", "outputMode", "acceptanceRole"), Key()),
         **dict.fromkeys(("interactive", "completionGuard"), Key(type=bool)),
-        **dict.fromkeys(("aliases", "allowedAgents"), Key()),
+        "allowedAgents": Key(guards=guard("delegation")),
+        "aliases": Key(),
     },
     extras=lambda grant: {"inheritProjectContext": True, "advertise": True},
     tools=_TOOLS,

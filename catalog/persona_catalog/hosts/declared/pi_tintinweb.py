@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt
 from persona_catalog.hosts import pi
 from persona_catalog.hosts.declaration import FIELDS, Delegation, Turns, same_keys
 from persona_catalog.hosts.dialects import Entries
-from persona_catalog.hosts.native import Key, Switch
+from persona_catalog.hosts.native import Key, Switch, guard
 from persona_catalog.hosts.toolset import Toolset, is_off, is_on, names_in, without
 from persona_catalog.library.grant import PI_TOOLS, Bounds, Grant
 
@@ -62,7 +62,8 @@ HOST = pi.pi_host(
         "tools": Key("grant"),
         "disallowed_tools": Key("grant"),
         "extensions": Key("grant", Switch),
-        "exclude_extensions": Key("grant"),
+        "exclude_extensions": Key("grant", guards=guard("ext:*")),
+        "isolation": Key(guards=guard()),
         "isolated": Key("grant", bool),
         "memory": Key("power", adds=("read",)),
         "inherit_context": Key("power", bool, safe=("false",)),
@@ -70,7 +71,7 @@ HOST = pi.pi_host(
         "allowed_subagents": Key("power", Switch, adds=("delegation",), safe=("false", "none")),
         **dict.fromkeys(("run_in_background", "persist_session", "output_transcript"), Key(type=bool)),
         "skills": Key(type=Switch),
-        **dict.fromkeys(("model", "thinking", "prompt_mode", "display_name", "isolation", "color"), Key()),
+        **dict.fromkeys(("model", "thinking", "prompt_mode", "display_name", "color"), Key()),
     },
     extras=lambda grant: {"prompt_mode": "append"},  # or it hides AGENTS.md from the child
     tools=_TOOLS,

@@ -29,7 +29,11 @@ PATIENCE_SECONDS = 300
 _OF_ANOTHER_REPOSITORY = re.compile(
     r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|SHALLOW_FILE|QUARANTINE_PATH|\w*OBJECT_DIRECTOR\w+)"
 )
-_SETTINGS = (f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false", "http.lowSpeedLimit=1")
+_SETTINGS = (
+    *(f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false"),
+    *("http.lowSpeedLimit=1", "http.lowSpeedTime=30"),
+    "safe.bareRepository=explicit",  # or a change could make the catalog folder a repository, and bring its own base
+)
 _NOT_GIVEN = re.compile("couldn't find remote ref|not our ref|unadvertised object")
 _WANTS_LOGIN = re.compile(
     "Authentication failed|could not read (Username|Password)|Permission denied \\(|error: 40[13]"
@@ -47,7 +51,7 @@ def read_repository(address: str, locked: str | None) -> CatalogSource:
     url, ref, below = _parse(address)
     with tempfile.TemporaryDirectory(prefix="persona-catalog-", ignore_cleanup_errors=True) as scratch:
         store = Path(scratch)
-        git_output(store, "init", "--quiet", "--bare", "--template=")
+        git_output(store, "init", "--quiet", "--template=")
         commit = _fetch(store, url, locked or ref, address, locked is not None)
         root = catalog_root(_entries(store, commit), address, below)
         files, problems = read_tree(store, f"{commit}:{root}", address)
@@ -59,9 +63,7 @@ def run_git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.Com
     environment = {name: value for name, value in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(name)}
     environment |= {"GIT_ALLOW_PROTOCOL": "https:ssh:file", "LANGUAGE": "en"}
     environment.setdefault("GIT_TERMINAL_PROMPT", "1" if sys.stderr.isatty() else "0")
-    settings = [word for setting in (*_SETTINGS, "http.lowSpeedTime=30") for word in ("-c", setting)]
-    if (folder / "HEAD").is_file() and (folder / "objects").is_dir():
-        settings.append("--git-dir=.")  # safe.bareRepository may forbid finding it unaided
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     command = ["git", "-C", str(folder), *settings, *arguments]
     try:
         return subprocess.run(command, input=given, capture_output=True, env=environment, timeout=PATIENCE_SECONDS)
