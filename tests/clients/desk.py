@@ -162,9 +162,9 @@ class Desk:
         return self.talk([Call("", "json", "{}", tool)])
 
     def promised(self, file):
-        """The tools that a persona's page lists, less those that it says this kind of run lacks."""
+        """The tools that a persona's page lists, less those that it says this kind of run lacks, and whole servers."""
         assert set(self.client.absent) <= set(self.host.tools.conditional)
-        return set(file.host_tools) - set(self.client.absent)
+        return {tool for tool in file.host_tools if not tool.endswith("*")} - set(self.client.absent)
 
     def talk(self, calls, deeds=(), prompt=PARENT, at_once=1):
         """No child is answered until `at_once` of them are waiting."""

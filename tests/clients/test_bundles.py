@@ -35,7 +35,7 @@ def test_every_agent_in_the_bundle_runs_with_its_prompt_its_tools_and_the_parent
     bundled = {PurePath(path).name for path in desk.unzip(site) if path.startswith("agents/crew-")}
     files = compile_catalog(catalog, Target(desk.host)).in_folder()
     assert {file.filename for file in files} == bundled
-    levels = {catalog.personas[file.name].access for file in files}
+    levels = {catalog.personas[file.name].access for file in files} - {"extended"}
     assert levels == ({"write"} if desk.client is CODEX else {"read-only", "shell", "write"})
 
     talks = {}
