@@ -110,7 +110,7 @@ def test_the_file_on_a_personas_page_is_the_file_that_each_host_gets(visit, url,
 
 
 @pytest.mark.parametrize(
-    ("word", "title"), [("deserializer", "security-reviewer"), ("MODELS_MAX", "henyo"), ("lock", "Installing")]
+    ("word", "title"), [("deserializer", "security-reviewer"), ("MODELS_MAX", "henyo"), ("CNAME", "site")]
 )
 def test_search_reads_prompts_guides_and_the_manual_and_loads_only_when_used(visit, url, word, title):
     page = visit(url + "curation/index.html")
