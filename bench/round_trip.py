@@ -62,7 +62,7 @@ def difference(host, original, exported):
 
 
 def measure(host, folder, work):
-    """Each agent file with "same", "same, under another name", or why it is not."""
+    """Each agent file with "same", or why it is not."""
     env = {**os.environ, "HOME": str(work), "XDG_CONFIG_HOME": str(work / "config")}
     done = subprocess.run([*COMMAND, "import", folder, "--json"], cwd=work, env=env, capture_output=True, check=False)
     names = {Path(row["source"]): row["name"] for row in json.loads(done.stdout)["files"] if row["outcome"] != "failed"}
@@ -77,8 +77,9 @@ def measure(host, folder, work):
             elif differs := difference(host, path, exported[f"team-{name}"]):
                 yield path, f"differs in {differs}"
             else:
-                kept = name == original[0].get("name", path.name.partition(".")[0])
-                yield path, "same" if kept else "same, under another name"
+                before = original[0].get("name", path.name.partition(".")[0])
+                kept = read(exported[f"team-{name}"])[0].get("name", f"team-{name}") == f"team-{before}"
+                yield path, "same" if kept else "differs in name"
 
 
 def main(arguments):
@@ -88,12 +89,12 @@ def main(arguments):
             found = dict(measure(host, Path(folder).resolve(), Path(work)))
         print(f"{folder}: {dict(Counter(found.values()).most_common())}")
         for path, outcome in found.items():
-            if not outcome.startswith("same"):
+            if outcome != "same":
                 print(f"  {path.name}: {outcome}")
         total.update(found.values())
-    same = total["same"] + total["same, under another name"]
+    same, renamed = total["same"], total["differs in name"]
     print(
-        f"{same} of {total.total()} came back the same ({same / total.total():.1%}), {total['same']} with their names."
+        f"{same} of {total.total()} came back the same ({same / total.total():.1%}); {renamed} more but for the name."
     )
 
 

@@ -1,12 +1,17 @@
 """An agent that was imported and exported gives the child what its original did."""
 
+import re
 import subprocess
 
 import pytest
 
-from persona_catalog.hosts.calls import single_call
-from tests.clients.launch import OTHERS, PI, each_of
-from tests.support import COMMAND, write_files
+from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.calls import Call, single_call
+from persona_catalog.library.catalog import load_catalog
+from persona_catalog.publish.packages import packages_of
+from tests.clients.installers import Installer
+from tests.clients.launch import COPILOT, OTHERS, PI, each_of
+from tests.support import COMMAND, write_catalog, write_files
 
 pytestmark = pytest.mark.clients
 
@@ -63,3 +68,25 @@ def test_the_child_has_the_same_tools_and_model(desk):
 
     assert children("team-") == before
     assert len({(frozenset(tools), model) for tools, model in before}) == len(heads)
+
+
+@each_of([COPILOT])
+@pytest.mark.parametrize("packaged", [False, True])
+def test_a_workflow_reaches_an_agent_by_its_title(desk, packaged):
+    write_files(
+        desk.home,
+        {"a.agent.md": original(desk.host, "C# Expert", "tools: [read]").replace("C# Expert", "'C# Expert'", 1)},
+    )
+    subprocess.run([*COMMAND, "import", "a.agent.md"], cwd=desk.home, env=desk.env, check=True)
+    folder = write_catalog(
+        desk.home / "personas", extra="workflows:\n  ask: {steps: [{persona: csharp-expert, task: Go.}]}\n"
+    )
+    catalog = load_catalog(folder, HOSTS)
+    if packaged:
+        subprocess.run([*COMMAND, "package", "out", "--host", "copilot"], cwd=desk.home, env=desk.env, check=True)
+        Installer(desk).type(*packages_of(catalog, desk.host)[0].commands(str(desk.home / "out")).install)
+    else:
+        desk.export("--catalog", folder)
+    [skill] = (desk.home / ("out" if packaged else ".copilot")).rglob("*ask/SKILL.md")
+    calls = [Call("", "json", code, "task") for code in re.findall(r"(?s)```json\n(.*?)```", skill.read_text())]
+    assert desk.talk(calls).running("Prompt of C# Expert.")[0].first.tools == {"view"}

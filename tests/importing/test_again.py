@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.importing.helpers import agent, exported, import_files, import_rows, personas
-from tests.support import snapshot, write_catalog, write_files
+from tests.support import run, snapshot, write_catalog, write_files
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -95,6 +95,56 @@ def test_an_edited_persona_of_the_first_version_is_kept(old, new):
 def test_the_catalogs_own_exports_and_a_hosts_worktrees_are_not_taken(project):
     write_files(project, {PATH: agent(), f".claude/worktrees/old/{PATH}": agent("tools: Bash")})
     import_rows(".claude")
-    exported("claude-code")
+    edit(exported("claude-code"), "Report", "Tell")
     assert [row["outcome"] for row in import_rows(".claude") if row["name"]] == ["duplicate", "skipped"]
     assert list(personas()) == ["helper"]
+
+
+@pytest.mark.parametrize("folders", [("web", "api"), ("web/app", "api/app")])
+@pytest.mark.parametrize(
+    "other", [agent("tools: Read", "Look for SQL injection."), agent("tools: Read, Bash")], ids=["prompt", "power"]
+)
+def test_another_projects_agent_with_the_same_description_replaces_nothing(project, folders, other):
+    write_files(project, {f"{folders[0]}/{PATH}": agent("tools: Read"), f"{folders[1]}/{PATH}": other})
+    import_rows(folders[0])
+    before = PERSONA.read_bytes()
+    assert [(row["outcome"], row["name"]) for row in import_rows(folders[1])] == [("imported", "helper-2")]
+    assert PERSONA.read_bytes() == before
+
+
+def test_a_namesake_does_not_replace_a_persona_of_the_first_version():
+    write_catalog(Path("personas"), {"general/helper": FIRST_PERSONA})
+    assert import_files({PATH: agent("tools: Write", "Other.")})[PATH]["name"] == "helper-2"
+
+
+def test_an_update_names_a_guard_that_it_lifts():
+    import_files({PATH: agent("tools: Read, Bash(git diff:*)")})
+    assert (
+        "freedom from tools=Bash(git diff:*)"
+        in import_files({PATH: agent("tools: Read, Bash(git:*)")})[PATH]["message"]
+    )
+
+
+def test_what_was_installed_from_any_catalog_is_skipped_until_it_is_edited():
+    run("export", "--pack", "starter", "--host", "claude-code,codex,copilot", "--allow-unenforced")
+    assert {row["outcome"] for row in import_rows(".")} == {"skipped"}
+    file = min(Path(".claude/agents").glob("*.md"))
+    file.write_text(file.read_text() + "Ours.\n")
+    assert [row["name"] for row in import_rows(".") if row["outcome"] != "skipped"] == [file.stem]
+
+
+def test_taking_the_originals_places_as_the_manual_says_loses_no_agent(project):
+    folder = project / ".claude/agents"
+    write_files(
+        folder, {"helper.md": agent(), "Explore.md": agent(name="Explore"), "odd.md": agent("net: no", name="odd")}
+    )
+    import_rows(".claude")
+    edit(Path("personas/catalog.yml"), "prefix: team", "prefix: team\nprefixed: false")
+    export = ("export", "--catalog", "personas", "--host", "claude-code")
+    refused = run(*export)
+    in_the_way = [file for file in folder.glob("*.md") if f"agents/{file.name}" in refused.output]
+    assert (refused.exit_code, [file.name for file in in_the_way]) == (1, ["helper.md"])
+    in_the_way[0].unlink()
+    assert run(*export).exit_code == 0
+    assert {file.name for file in folder.glob("*.md")} == {"helper.md", "Explore.md", "odd.md"}
+    assert {row["outcome"] for row in import_rows(".claude")} == {"duplicate", "skipped"}

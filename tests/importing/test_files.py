@@ -113,9 +113,9 @@ def test_check_reports_a_prompt_that_names_a_tool_of_one_host():
 
 def test_a_new_catalog_has_an_id_and_the_same_input_gives_the_same_bytes(project):
     write_files(project, {"one/a.md": agent(), "two/a.md": agent(name="other")})
-    for source, catalog in (("one", "x"), ("one", "deep/y"), ("two", "z")):
+    for source, catalog in (("one", "x"), ("one", "y"), ("two", "z")):
         run("import", source, "--catalog", catalog)
-    assert snapshot(Path("x")) == snapshot(Path("deep/y"))
+    assert snapshot(Path("x")) == snapshot(Path("y"))
     assert len({load_catalog(Path(name), HOSTS).id for name in "xz"} - {None}) == 2
 
 
@@ -167,7 +167,7 @@ def test_every_file_gets_an_outcome_and_a_bad_one_stops_nothing():
     assert {path: row["outcome"] for path, row in rows.items()} == {path: case[1] for path, case in OTHERS.items()}
     assert [path for path, row in rows.items() if OTHERS[path][2] not in row["message"]] == []
     assert all(
-        list(row) == ["source", "outcome", "name", "message", "host", "original_name", "differences"]
+        list(row) == ["source", "outcome", "name", "message", "host", "original_name", "differences", "renamed"]
         for row in rows.values()
     )
     assert list(personas()) == ["helper"]

@@ -56,6 +56,8 @@ CLAUDE_GRANTS = {
     'read_only: "Yes"\ntools: Read, Bash, Write': "read",
     "readonly: false": ALL,
     "permissionMode: plan": f"{READ} {WEB}",
+    "permissionMode: dontAsk": f"{READ} {WEB}",
+    "isolation: worktree": f"{READ} {WEB}",
     "tools: Read, WebFetch\n" + HOOK.format("WebFetch"): "read",
     HOOK.format("Edit|Write"): f"{READ} bash {WEB}",
     "tools: Read, mcp__db\n" + HOOK.format("mcp__db__.*"): "read",
@@ -70,6 +72,7 @@ OPENCODE_GRANTS = {
     "permission: {bash: {'*': allow, 'git push': deny}}": f"{READ} edit write {WEB}",
     "permission: {bash: allow, '*': deny, grep: allow}": "grep",
     "permission: deny": "",
+    "tools: {deploy: false, wiki_edit: false, patch: false, list: false}": f"{READ} bash {WEB}",
     "permissions: [{action: '*', effect: deny}, {action: read, resource: '**', effect: allow}]": "read",
     "permissions: [{action: shell, resource: 'rm *', effect: deny}]": f"{READ} edit write {WEB}",
     "permission: {'*': deny, 'wiki_*': allow, 'db_*': allow, 'db_drop*': deny}": "mcp:wiki",
@@ -128,7 +131,13 @@ def test_a_guarded_tool_is_gone_on_its_own_host_too():
         (OPENCODE, "tools:\n  read: true\n   bash: false", "`tools`"),
         (OPENCODE, "tools: Read, Grep", "`tools`"),
         (OPENCODE, "permissions: [{capability: shell, effect: deny}]", "`permission`"),
-        (".cursor/agents/a.md", "tools: Read", "`tools`"),
+        (OPENCODE, "tools: {shel: false, edit: false}", "`shel`"),
+        (OPENCODE, "tools: {wrtie: false}", "`wrtie`"),
+        (OPENCODE, "permission: {bsah: {'rm *': deny}}", "`bsah`"),
+        (OPENCODE, "permission: {web_fetch: deny}", "`web_fetch`"),
+        (OPENCODE, "permission: {run_shell_command: ask}", "`run_shell_command`"),
+        (OPENCODE, "permission: {'git push *': deny}", "not a tool"),
+        (".cursor/agents/a.md", "tools: Read but never Bash", "`tools`"),
         (".github/agents/a.agent.md", "disallowedTools: Edit", "`disallowedTools`"),
     ],
 )
@@ -225,6 +234,14 @@ def test_a_role_in_codexs_config(project, named):
     assert "bash" not in persona.grant and "web_search" not in persona.tools
 
 
+COMMANDS = [
+    "docker login -p hunter2 *",
+    "deploy --key hunter2",
+    "deploy --key=hunter2",
+    "sqlplus scott/hunter2@orcl",
+    "mysql -phunter2",
+    "vault login hunter2",
+]
 SERVER = "  tracker:\n    command: run\n    env:\n      LOGIN: hunter2"
 
 
@@ -249,6 +266,8 @@ SERVER = "  tracker:\n    command: run\n    env:\n      LOGIN: hunter2"
         (CLAUDE, agent('tools: Read, Bash(curl -H "X-Key: hunter2":*)')),
         (CLAUDE, agent("tools: Read, Bash(deploy --token hunter2)")),
         (CLAUDE, agent("tools: Read, https://hunter2@example.invalid/mcp")),
+        *((OPENCODE, agent(f"permission: {{bash: {{'{command}': allow}}}}")) for command in COMMANDS),
+        *((CLAUDE, agent(f"tools: Read, Bash({command})")) for command in COMMANDS),
         (OPENCODE, agent("permission: {bash: {'KEY=hunter2 make': allow}}\napiKey: hunter2")),
         ("a.agent.md", "<!-- Made by a script -->\n" + agent(f"mcp-servers:\n{SERVER}")),
         ("a.agent.md", "# hunter2\n" + "Text.\n" * 1000 + agent(f"mcp-servers:\n{SERVER}")),
@@ -305,3 +324,46 @@ def test_any_keys_give_a_valid_persona_or_a_named_cause(host, keys):
     rows = import_files({"agents/a.md": agent(head), "app/opencode.json": config}, "--from", host)
     for row in rows.values():
         assert row["name"] in personas() if row["outcome"] == "imported" else "half of an escaped" in row["message"]
+
+
+@pytest.mark.parametrize(
+    "command", ["redis-cli -a swordfish *", "mysql -pswordfish", "login Swordfish", "x --pin 1234"]
+)
+def test_a_value_in_a_command_is_not_carried_though_it_is_a_plain_word(command):
+    assert (
+        import_one(agent(f"permission: {{bash: {{'{command}': allow}}}}"), OPENCODE).native["opencode"].bounds is None
+    )
+
+
+def test_everyday_command_patterns_are_carried():
+    commands = """*; git diff*; git log --oneline -5; git diff --cached *; git push --force*; git reset --hard HEAD~*
+        rm -rf /*; rm -rf *; npm run test:e2e; python3 -m pytest *; ./scripts/check.sh; ls -la; find * -delete; sudo *
+        go test ./...; git commit -m *; cat *.env*; * > *; git:*; docker compose up -d; cargo fmt -- --check"""
+    rules = {command.strip(): "ask" for command in commands.replace("\n", ";").split(";")}
+    persona = import_one(agent(f"permission: {json.dumps({'bash': rules})}"), OPENCODE)
+    assert persona.native["opencode"].keys["permission"] == {"bash": rules}
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "changes", "said"),
+    [
+        ("a.toml", 'approval_policy = "untrusted"', False, "it lacks bash, edit, write"),
+        ("a.toml", 'sandbox_mode = "workspace-write"', True, "nothing stands for `sandbox_mode=workspace-write`"),
+        ("a.toml", "[sandbox_workspace_write]\nnetwork_access = false", True, "network_access:false"),
+        (".pi/agents/a.md", "isolation: worktree\ntools: read, write, bash", False, "it lacks bash, write"),
+        (OPENCODE, "permission: {external_directory: deny}", True, "external_directory:deny"),
+        (OPENCODE, "permission: {write: deny, shell: deny}", False, "OpenCode ignores the rule for `write`"),
+        (OPENCODE, "permission: {edit: deny, shell: deny}", False, "OpenCode 1 ignores the rule for `shell`"),
+    ],
+)
+def test_a_restraint_stays_on_its_host_and_its_fate_elsewhere_is_reported(path, head, changes, said):
+    role = f'description = "Helps."\ndeveloper_instructions = "Look."\n{head}'
+    row = import_files({path: role if "toml" in path else agent(head)})[path]
+    assert (personas()[row["name"]].tools.changes_things, row["differences"]) == (changes, [])
+    assert said in row["message"]
+
+
+@pytest.mark.parametrize("head", ["tools: Read, Grep", "tools: [read, grep, 'Bash(git diff:*)']\nreadonly: false"])
+def test_a_list_of_tools_in_a_cursor_file_holds(head):
+    assert list(import_one(agent(head), ".cursor/agents/helper.md").tools) == ["read", "grep"]
+    assert "\nreadonly: true\n" in exported("cursor").read_text()

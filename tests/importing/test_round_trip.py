@@ -28,6 +28,7 @@ HEADS = {
         "tools: Read, Grep, Glob",
         "tools: []",
         "tools: '*'\nmodel: inherit",
+        "isolation: worktree",
         "tools: [Read, 'Bash(git diff:*)', TodoWrite, mcp__tracker__find]\nmodel: fable\ncolor: teal",
         "disallowedTools: Write, Edit\neffort: high\nmaxTurns: 12\nskills: [house-style]",
         "tools: Read, Bash, Agent(helper, worker)\npermissionMode: plan\nmemory: project\nbackground: true",
@@ -56,6 +57,7 @@ HEADS = {
     "pi-tintinweb": [
         "",
         "tools: read, grep\nextensions: false\nskills: false\nthinking: high\nmax_turns: 30\nprompt_mode: replace",
+        "tools: read, bash\nisolation: worktree",
         "tools: read, bash, ext:web/fetch_page\ndisallowed_tools: bash\nmodel: acme/fast",
     ],
     "pi-nicobailon": ["", "tools: read, fetch_page\nthinking: low\ninheritSkills: false\noutput: notes.md"],
@@ -65,6 +67,7 @@ HEADS = {
     "codex": [
         "",
         'model = "gpt-5.5"\nmodel_reasoning_effort = "high"\nsandbox_mode = "read-only"',
+        'approval_policy = "untrusted"',
         'tool_output_token_limit = 900\n[[skills.config]]\nname = "slides"\nenabled = false',
         'web_search = "disabled"\nnickname_candidates = ["Ada"]\n[features]\nshell_tool = false',
     ],
@@ -146,6 +149,32 @@ def test_it_ends_with_what_will_not_come_back_and_why():
         "     1 will not: held back: Claude Code keeps the name `explore` for an agent of its own (explore)",
         "     1 failed, each for the cause shown above",
     ]
+
+
+def test_an_agent_that_stands_in_for_a_hosts_own_is_not_counted_under_a_prefix_either():
+    [difference] = import_files({"a.md": agent(name="Explore")})["a.md"]["differences"]
+    assert "`prefixed: false` would hold it back" in difference
+
+
+def test_a_copilot_title_comes_back_and_workflows_call_it():
+    flow = "workflows:\n  ask: {steps: [{persona: csharp-expert, task: Go.}]}\n"
+    row = import_files({"a.agent.md": agent(name="'C# Expert'")})["a.agent.md"]
+    write_catalog(Path("personas"), extra=flow)
+    assert (row["differences"], row["renamed"]) == ([], False)
+    assert '\nname: "team-C# Expert"\n' in exported("copilot", "csharp-expert").read_text()
+    assert '"agent_type": "team-C# Expert"' in Path(".github/skills/team-ask/SKILL.md").read_text()
+    assert "\nname: team-csharp-expert\n" in exported("claude-code", "csharp-expert").read_text()
+
+
+def test_a_title_cannot_take_another_personas_calls():
+    rows = import_files({"a.agent.md": agent(name="QA"), "b.agent.md": agent("tools: [execute]", name="QA")})
+    assert [row["renamed"] for row in rows.values()] == [False, True]
+    assert "\nname: team-qa-2\n" in exported("copilot", "qa-2").read_text()
+
+
+def test_an_emoji_is_written_as_it_was_typed():
+    import_one(agent().replace("Helps.", "Helps \N{ROCKET} fast."))
+    assert "Helps \N{ROCKET} fast." in next(Path("personas").glob("*/*.md")).read_text(encoding="utf-8")
 
 
 PIECES = ["a", "b c", ": ", " #1", '"', "'", "[", "{", ">-", "|", "*", "&", "---", "\\", "é", "<example>", "tools: x"]

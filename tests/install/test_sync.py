@@ -189,6 +189,7 @@ def test_an_edit_is_backed_up_with_its_house_rule_and_a_limit_is_not_undone():
     assert Path(f"{SCOUT}.bak").read_text() == edited
     SCOUT.write_text(SCOUT.read_text().replace("read, grep", "read"))
     assert "which your edit took away" in sync(code=1)
+    assert "To give it grep, run `persona-catalog sync --allow-widening`" in sync("--check", code=1)
     want()
     assert "it was edited" in sync(code=1)
 
@@ -361,8 +362,22 @@ def test_status_still_tells_edits_when_the_source_is_gone():
     SCOUT.write_text("mine")
     shutil.rmtree(CATALOG)
     result = run("status")
+    assert "From a catalog that cannot be read now" in result.stdout
     assert (result.exit_code, f"edited      {SCOUT}" in result.stdout, "no such folder" in result.stderr) == (
         0,
         True,
         True,
     )
+
+
+def test_bundled_may_be_typed_in_any_case():
+    want({"catalog": "Bundled", "packs": ["starter"]})
+    sync()
+    assert '"catalog": "bundled"' in LOCK.read_text()
+
+
+@pytest.mark.parametrize("named", ["bundeld", "ftp://example.invalid/agents"])
+def test_a_fault_in_an_address_is_placed_in_the_file(named):
+    want({"catalog": named})
+    said = sync(code=1)
+    assert "persona-catalog.json:4" in said and "--catalog" not in said

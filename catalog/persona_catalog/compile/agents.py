@@ -10,6 +10,7 @@ from functools import lru_cache
 from persona_catalog.compile.model import HeldBack, Naming, Output
 from persona_catalog.compile.verdict import Fit, fit_of
 from persona_catalog.config.settings import NO_SETTINGS, Settings
+from persona_catalog.hosts.calls import agent_name
 from persona_catalog.hosts.declaration import AGENTS, Host, Skills
 from persona_catalog.hosts.dialects import Entries, UnwritableError
 from persona_catalog.library.grant import Grant
@@ -31,7 +32,10 @@ def compile_agent(
     notices: list[str] = []
     if settings is not NO_SETTINGS:
         notices += (*_add_model(host, keys, settings), *_add_turns(host, keys, settings))
-    keys = _in_order(host, {"name": name, "description": persona.description}, keys)
+    title = agent_name(host, persona)
+    if keys.pop("name", None) not in (None, title):
+        notices.append(f"its `name` for {host.name} is omitted: it is not a plain title that spells `{persona.name}`")
+    keys = _in_order(host, {"name": naming.agent + title, "description": persona.description}, keys)
     prompt = f"{persona.body}\n\n{settings.append}" if settings.append else persona.body
     if packaged and host.package:
         if lost := host.package.loses(keys, persona.description, prompt):
@@ -62,7 +66,7 @@ def compile_agent(
         folder=AGENTS,
         filename=name + host.suffix,
         content=content,
-        call=naming.namespace + name,
+        call=agent_name(host, persona, naming.namespace + naming.agent),
         grant=fit.grant,
         notices=(*_skill_notices(host, skills, usable), *notices, *_cautions(host, fit, prompt)),
         added=fit.added,

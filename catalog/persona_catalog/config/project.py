@@ -23,6 +23,8 @@ def _known_hosts(names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...
 
 def _portable(named: str) -> str:
     """The file is shared, so a path that was typed on Windows has to work elsewhere."""
+    if named.lower() == BUNDLED_NAME:
+        return BUNDLED_NAME
     return named if is_address(named) else named.replace("\\", "/")
 
 

@@ -8,10 +8,12 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from persona_catalog.hosts.declaration import Host
-from persona_catalog.library.model import Catalog
+from persona_catalog.library.fields import slugify, spelt_out
+from persona_catalog.library.model import Catalog, Persona
 
 PLACEHOLDERS = "The parent replaces `{input}` with the request, and `{output of step N}` with all that step returned."
 
+_TITLE = re.compile(r"[\w.][\w .,:/&#+()-]{0,99}(?<! )", re.ASCII)
 _ONLY_WHEN = "only when"
 _PLACEHOLDER_RULES = {
     "{input}": "Replace `{input}` with the request, word for word. If it is empty, and nothing here says what to do "
@@ -46,8 +48,19 @@ class _Stage(NamedTuple):
     interactive: bool = False
 
 
-def single_call(host: Host, agent_name: str, task: str) -> Call:
-    return _plain_call(host, "One agent", [_Job(agent_name, task)])
+def is_title(host: Host, title: str, name: str) -> bool:
+    """Whether a host may call the persona `name` by this title. It must spell that name, so that no two share one."""
+    return "name" in host.native and bool(_TITLE.fullmatch(title)) and slugify(spelt_out(title)) == name
+
+
+def agent_name(host: Host, persona: Persona, prefix: str = "") -> str:
+    """What a parent calls it. After a plugin's name and its colon, that is the file's name and never a title."""
+    title = persona.native[host.id].keys.get("name") if host.id in persona.native else None
+    return prefix + (title if title and ":" not in prefix and is_title(host, title, persona.name) else persona.name)
+
+
+def single_call(host: Host, agent: str, task: str) -> Call:
+    return _plain_call(host, "One agent", [_Job(agent, task)])
 
 
 def example_calls(host: Host, first: str, second: str | None = None, *others: str) -> dict[str, list[Call]]:
@@ -69,13 +82,15 @@ def example_calls(host: Host, first: str, second: str | None = None, *others: st
 
 def workflow_calls(host: Host, catalog: Catalog, workflow_name: str, prefix: str) -> list[Call]:
     """The calls in their order, with the placeholders that `PLACEHOLDERS` explains. `prefix` starts each name."""
+    workflow = catalog.workflows[workflow_name]
+    names = {name: agent_name(host, catalog.personas[name], prefix) for name in workflow.personas}
     steps = [
         _Stage(
             number,
-            tuple(_Job(prefix + task.persona, task.task, task.label, task.when) for task in step.tasks),
+            tuple(_Job(names[task.persona], task.task, task.label, task.when) for task in step.tasks),
             any(catalog.personas[task.persona].interactive for task in step.tasks),
         )
-        for number, step in enumerate(catalog.workflows[workflow_name].steps, 1)
+        for number, step in enumerate(workflow.steps, 1)
     ]
     return _calls(host, steps)
 

@@ -124,6 +124,11 @@ def is_off(value: Any) -> bool:
     return str(value).lower() == "false"
 
 
+def is_isolated(keys: Mapping[str, Any]) -> bool:
+    """Whether an agent works in a copy of the project, so that its changes do not reach the user's own."""
+    return str(keys.get("isolation")).lower() not in ("none", "off", "false", "")
+
+
 def mcp_parts(word: str) -> tuple[str, str] | None:
     """The server and the tool of an `mcp:` word. A whole server's tool is `*`."""
     found = re.fullmatch(r"mcp:(\w[\w.-]*)(?:/([\w.-]+|\*))?", word)

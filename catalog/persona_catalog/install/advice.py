@@ -18,7 +18,7 @@ from persona_catalog.library.overlay import PI_SUBAGENTS
 from persona_catalog.linediff import Matcher
 from persona_catalog.problems import Problem
 
-_OWN_NAME = re.compile(rb"""(?m)^name[ \t]*[:=][ \t]*["']?([\w-]+)["']?[ \t\r]*$""")
+_OWN_NAME = re.compile(rb"""(?m)^name[ \t]*[:=][ \t]*["']?([^"'\r\n]{0,200}[^"'\s])["']?[ \t\r]*$""")
 _END_OF_KEYS = re.compile(r"---\s*|\w+ = '''")
 
 
@@ -119,7 +119,7 @@ def _namesakes(plan: Plan, build: Build) -> Iterator[Problem]:
     for filename in (*others, *(path.relative_to(folder.path).as_posix() for path in below)):
         if "name" in host.keys and filename.endswith(host.suffix[host.suffix.rfind(".") :]):
             found = _OWN_NAME.search(folder.look(filename).content[:20_000])
-            if found and (name := found[1].decode()) in ours:
+            if found and (name := found[1].decode(errors="replace")) in ours:
                 message = f"this file also says that its agent is `{name}`, as {ours[name]} does"
                 yield Problem(
                     str(folder.path / filename), None, message, "Change its `name`, or remove one of the two."

@@ -75,4 +75,6 @@ def lock_drift(plan: SyncPlan) -> Iterator[Problem]:
 def _remedy(state: State, change: Change) -> str:
     if change.action == "refuse":
         return change.remedy
-    return f"Put what you added under `append` in persona-catalog.json. {_SYNC}" if state == "edited" else _SYNC
+    if change.gained:
+        return f"To give it {change.gained}, run `persona-catalog sync --allow-widening`, and commit the result."
+    return f"{_SYNC} Your version is kept as a .bak file." if state == "edited" else _SYNC

@@ -1,10 +1,11 @@
 """The catalogs that a project's `install` key names, at the revisions in its lock."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from persona_catalog.config.project import ProjectFile
 from persona_catalog.hosts import HOSTS
 from persona_catalog.install.lockfile import Lock, Pin
 from persona_catalog.library.catalog import parse_catalog, recover_catalog
@@ -39,18 +40,18 @@ class Pinned:
         return recover_catalog(source.files, ".", HOSTS) if source else None
 
 
-def open_pinned(names: Iterable[str], lock: Lock | None, upgrade: bool, keep: bool) -> dict[str, Pinned]:
+def open_pinned(project: ProjectFile, lock: Lock | None, upgrade: bool, keep: bool) -> dict[str, Pinned]:
     """By name. A source that the lock lacks is taken as it is now. Every source that fails is reported."""
     pins = {pin.catalog: pin for pin in lock.sources} if lock else {}
     opened: list[Pinned] = []
     problems: list[Problem] = []
-    for named in dict.fromkeys(names):
+    for named, index in {entry.catalog: index for index, entry in enumerate(project.entries)}.items():
         pin = None if upgrade else pins.get(stored_name(named))
         try:
             source = read_source(named, locked=pin.revision if pin else None, keep=keep)
             catalog = parse_catalog(source.files, source.origin, HOSTS, source.problems)
         except ProblemError as error:
-            problems += error.problems
+            problems += (_in_entry(problem, project, index) for problem in error.problems)
             continue
         revision = {"commit" if is_repository(named) else "sha256": source.revision}
         opened.append(Pinned(named, catalog, Pin(catalog=stored_name(named), prefix=catalog.prefix, **revision)))
@@ -61,6 +62,15 @@ def open_pinned(names: Iterable[str], lock: Lock | None, upgrade: bool, keep: bo
         each.named: each if each.pin in pins.values() else replace(each, earlier=_predecessor(each.pin, gone))
         for each in opened
     }
+
+
+def _in_entry(problem: Problem, project: ProjectFile, index: int) -> Problem:
+    """A source words a fault in its address for the option, and here the address stands in a file."""
+    if "--catalog" not in problem.path + problem.remedy:
+        return problem
+    message, remedy = f"{problem.path}: {problem.message}", problem.remedy
+    texts = (text.replace("--catalog", "`catalog`") for text in (message, remedy))
+    return project.document.problem(("install", index, "catalog"), *texts)
 
 
 def _predecessor(pin: Pin, gone: Sequence[Pin]) -> Pin | None:

@@ -54,7 +54,7 @@ class _Asked:
 def plan_sync(project: ProjectFile, upgrade: bool, allow_widening: bool, keep: bool) -> SyncPlan:
     """Reads no config but the project's own, so that everyone gets the same bytes. `keep` fills the cache."""
     found = read_lock()
-    sources = open_pinned((entry.catalog for entry in project.entries), found, upgrade, keep)
+    sources = open_pinned(project, found, upgrade, keep)
     asked = _ask(project, sources)
     builds = {spot: compile_catalog(each.source.catalog, each.target) for spot, each in asked.items()}
     owners = _owners(project, builds)

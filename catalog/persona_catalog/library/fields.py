@@ -18,6 +18,11 @@ def slugify(text: str) -> str:
     return re.sub("[^a-z0-9]+", "-", text.lower()).strip("-")[:MAX_NAME_LENGTH].rstrip("-")
 
 
+def spelt_out(title: str) -> str:
+    """With letters for the signs that tell C++ from C#."""
+    return title.replace("++", "pp").replace("#", "sharp")
+
+
 def check_name(name: str) -> str:
     """Names become file names, URLs and shell words, so they are kept plain."""
     if not name or slugify(name) != name:

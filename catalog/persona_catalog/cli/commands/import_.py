@@ -107,7 +107,7 @@ def _report_round_trip(agents: "list[Result]", failed: int) -> None:
     say(
         f"\n{same:,} of {count(len(agents) + failed, 'agent')} will come back the same on the host that each came from."
     )
-    if renamed := sum(not result.differences and result.name != result.original_name for result in agents):
+    if renamed := sum(not result.differences and result.renamed for result in agents):
         say(f"{renamed:>6,} of those will have another name, as theirs was taken or was not a plain one")
     causes: dict[str, list[str]] = {}
     for result in agents:

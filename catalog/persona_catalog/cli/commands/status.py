@@ -46,7 +46,8 @@ def command(named: tuple[str, ...], as_json: bool) -> None:
 
 
 def _paragraph(row: dict[str, Any]) -> str:
-    source = (row["catalog"] or "another catalog") + (f" at {row['revision'][:12]}" if row["revision"] else "")
+    unknown = "a catalog that cannot be read now" if row["kept_by"] == "sync" else "another catalog"
+    source = (row["catalog"] or unknown) + (f" at {row['revision'][:12]}" if row["revision"] else "")
     profile = f", with profile {row['profile']}" if row["profile"] else ""
     tally = Counter(file["state"] for file in row["files"])
     numbers = ", ".join(

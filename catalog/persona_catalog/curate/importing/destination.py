@@ -30,6 +30,8 @@ class Result:
     original_name: str | None = None
     differences: tuple[str, ...] = ()
     """Why an export to that host would not give the same agent."""
+    renamed: bool = False
+    """Whether its name there would change by more than the prefix."""
 
 
 def replace_file(file: Path, content: bytes) -> None:

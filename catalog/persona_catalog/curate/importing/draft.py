@@ -9,12 +9,14 @@ from persona_catalog.curate.evidence import signs
 from persona_catalog.curate.importing.originals import Original
 from persona_catalog.curate.importing.reading import Reading, read_keys
 from persona_catalog.curate.importing.round_trip import native_keys
+from persona_catalog.curate.importing.tool_lists import limited_by
 from persona_catalog.curate.importing.yaml_edits import to_yaml
 from persona_catalog.curate.needed_files import files_beside, needed_files
 from persona_catalog.curate.portability import asks_to_read_only
 from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.calls import is_title
 from persona_catalog.hosts.toolset import names_in
-from persona_catalog.library.fields import slugify
+from persona_catalog.library.fields import slugify, spelt_out
 from persona_catalog.library.folder import is_catalog_file
 from persona_catalog.library.grant import PI_TOOLS, TOOLS
 from persona_catalog.library.known_hosts import tool_named
@@ -40,10 +42,10 @@ class Draft:
 
 
 def to_slug(text: str) -> str:
-    """A name in ASCII that tells C++ from C#. Emoji and other symbols are left out."""
+    """A name in ASCII. Emoji and other symbols are left out."""
     from anyascii import anyascii
 
-    kept = re.sub(r"[^\w\u0300-\u1cff]", " ", text[:500].replace("++", "pp").replace("#", "sharp"))
+    kept = re.sub(r"[^\w\u0300-\u1cff]", " ", spelt_out(text[:500]))
     # The library starts each Chinese or Korean syllable with a capital.
     parted = re.sub(r"[\u3400-\u9fff]", r" \g<0> ", kept)
     return slugify(re.sub("['`]", "", anyascii(parted)))
@@ -62,6 +64,8 @@ def draft_persona(original: Original) -> Draft:
     if model := native[host.id].get("model"):
         kin = (other.id for other in original.as_likely if host.family and other.family == host.family)
         native = {other: {"model": model} for other in kin} | native
+    if original.name != name and is_title(host, original.name, name):
+        native[host.id] = {"name": original.name} | native[host.id]
     lost = _lost(reading)
     files = needed_files(body, files_beside(body, original.file))
     source = {
@@ -119,14 +123,22 @@ def _rationale(reading: Reading) -> str:
 
 
 def _notes(original: Original, name: str, reading: Reading, lost: list[str], files: list[str]) -> Iterator[str]:
-    host = reading.host
+    host, most = reading.host, reading.host.read(reading.keys).most
     if not original.name.isascii():
         yield f"`{original.name}` is written `{name}`"
     if lost:
         where = "on other hosts it lacks" if reading.own_grant else "it loses"
         cannot = ", so it cannot change files" if {"edit", "write"} & set(lost) and not reading.tools.writes else ""
-        yield f"{where} {', '.join(lost)}, which it had only in part or on a condition{cannot}"
-    unknown = (word.removeprefix("tool:") for word in host.read(reading.keys).most if word.startswith("tool:"))
+        yield f"{where} {', '.join(lost)}, which its file limits{cannot}"
+    guards = (guard.partition(" ") for guard in sorted(most.guards))
+    kept = dict.fromkeys(rule[:80] for tool, _, rule in guards if tool == "*" or tool in reading.tools)
+    if kept and reading.own_grant and reading.tools:
+        yield f"on other hosts nothing stands for `{'`, `'.join(kept)}`"
+    for rule in limited_by(reading.keys.get("permission")) if reading.own_grant else ():
+        if (meant := host.tools.names.get(tool_named(rule, HOSTS) or "", rule)) != rule:
+            who = "OpenCode 1" if rule == "shell" else host.name
+            yield f"{who} ignores the rule for `{rule}`, before and after an export: did you mean `{meant}`?"
+    unknown = (word.removeprefix("tool:") for word in most if word.startswith("tool:"))
     for word in unknown if isinstance(reading.keys.get("tools"), str | list) else ():
         if spelt := host.tools.names.get(tool_named(word, HOSTS) or ""):
             yield f"{host.name} has no tool `{word}`: did you mean `{spelt}`?"

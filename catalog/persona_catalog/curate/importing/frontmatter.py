@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from persona_catalog.curate.importing.loose_yaml import Unparsed, read_entries
+from persona_catalog.curate.importing.loose_yaml import Unparsed, ends_in_example, read_entries
 from persona_catalog.library.persona_file import Parts
 from persona_catalog.problems import Problem, ProblemError
 
@@ -79,7 +79,7 @@ def _slips(parts: Parts, entries: list[tuple[str, Any]], path: str) -> Iterator[
         elif above and (stray := (_INDENTED_GUARDED if in_example else pattern).match(line)):
             message = f"`{stray[1][:40]}` is indented, which makes it part of `{above}`"
             yield Problem(path, number, message, "Start the key at the left edge, or reword the line.")
-        in_example = line.rfind("<example") > line.rfind("</example") or (in_example and "</example" not in line)
+        in_example = ends_in_example(line, in_example)
     seen: dict[str, Any] = {}
     for key, value in entries:
         if seen.setdefault(plain_key(key), value) != value:

@@ -1,10 +1,9 @@
 """Filing agents in a catalog folder. Nothing that its owner wrote there is touched."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from persona_catalog.curate.importing.destination import Destination, Outcome, Result
 from persona_catalog.curate.importing.draft import Draft, draft_persona, to_slug
@@ -13,6 +12,7 @@ from persona_catalog.curate.importing.originals import Original, Originals
 from persona_catalog.curate.importing.records import UNSEALED, Record, digest, gains, sealed, whereabouts
 from persona_catalog.curate.importing.round_trip import differences
 from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.calls import agent_name
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.fields import MAX_NAME_LENGTH, slugify
 from persona_catalog.library.grant import Grant
@@ -37,14 +37,14 @@ def import_agents(
     candidates: Iterable[Candidate], destination: Destination, category: str | None, host: Host | None
 ) -> list[Result]:
     """One result for each agent, and for each file that holds none. All are read before any is filed."""
-    originals, seen = Originals(host), set[tuple[str, str]]()
-    found = [each for candidate in candidates for each in _arrivals(candidate, originals, category, seen)]
+    originals = Originals(host)
+    found = [each for one in candidates for each in _arrivals(one, originals, category, destination.folder)]
     intake = _Intake(destination, [each for each in found if isinstance(each, _Arrival)])
     return [each if isinstance(each, Result) else intake.file(each) for each in found]
 
 
 def _arrivals(
-    candidate: Candidate, originals: Originals, category: str | None, seen: set[tuple[str, str]]
+    candidate: Candidate, originals: Originals, category: str | None, catalog: Path
 ) -> Iterator[_Arrival | Result]:
     source = str(candidate.path)
     readers: list[Callable[[], Original]] = []
@@ -55,14 +55,12 @@ def _arrivals(
         yield _not_imported(source, error)
     for read in readers:
         try:
-            original = read()
-            if (key := (os.path.realpath(original.file), original.name)) not in seen:
-                seen.add(key)  # a config and the file that it names are one agent
+            if originals.is_new(original := read()):
                 draft = draft_persona(original)
                 read_digest = digest([draft.name, draft.keys, draft.body])
-                installed = bool(host_folder(original.file)[0])
+                where, installed = whereabouts(original, catalog), bool(host_folder(original.file)[0])
                 place = candidate.published_path, category or _category(candidate)
-                yield _Arrival(source, original.name, *place, draft, read_digest, whereabouts(original), installed)
+                yield _Arrival(source, original.name, *place, draft, read_digest, where, installed)
         except (NotAnAgentError, OSError, ProblemError) as error:
             yield _not_imported(source, error)
 
@@ -102,7 +100,7 @@ class _Intake:
     def _file(self, arrival: _Arrival) -> Result:
         draft, twin = arrival.draft, self.by_read.get(arrival.read)
         bare = draft.name.removeprefix(self.destination.naming.agent)
-        if bare != draft.name and bare in self.had and draft.name not in self.had and arrival.is_installed:
+        if bare in self.had and draft.name not in self.had and arrival.is_installed:
             return Result(arrival.source, "skipped", bare, "it is an export of one of the catalog's personas")
         earlier = self._earlier(arrival, twin)
         if not twin and (namesake := self.records.get(draft.name)) and namesake.says_the_same(draft):
@@ -135,12 +133,11 @@ class _Intake:
         # Version 0.1 left out what was not a Latin letter.
         first_name = slugify(arrival.name.encode("ascii", "ignore").decode()) or "agent"
         for record in () if twin else self.by_stem.get(arrival.draft.name) or self.by_stem.get(first_name, []):
-            persona, where = record.persona, record.fingerprint[1]
-            if not persona or record.name in self.claimed or where in self.wheres or not record.came_from(arrival.path):
+            where = record.fingerprint[1]
+            if record.name in self.claimed or where in self.wheres or not record.came_from(arrival.path):
                 continue
-            # From a folder of another name it may be a new download, or another team's agent.
-            same_kind = PurePosixPath(record.path).parent.name == arrival.category
-            if not where or (same_kind and persona.description == arrival.draft.keys["description"]):
+            same_kind = not where or PurePosixPath(record.path).parent.name == arrival.category
+            if same_kind and record.is_older_copy(arrival.draft):
                 return record
         return None
 
@@ -153,13 +150,14 @@ class _Intake:
         return record.was_first_made_from(draft.keys["description"], draft.body)
 
     def _result(self, arrival: _Arrival, outcome: Outcome, record: Record, notes: list[str]) -> Result:
-        reading = arrival.draft.reading
+        reading, host = arrival.draft.reading, arrival.draft.reading.host
         if record.persona and record.fingerprint[0] == arrival.read and record.is_unedited:
             differs = differences(reading, record.persona, self.destination.naming)
         else:
             differs = ["its persona was edited"]
         message = "; ".join(notes)
-        return Result(arrival.source, outcome, record.name, message, reading.host.id, arrival.name, tuple(differs))
+        renamed = arrival.name != (agent_name(host, record.persona) if record.persona else record.name)
+        return Result(arrival.source, outcome, record.name, message, host.id, arrival.name, tuple(differs), renamed)
 
     def _free_name(self, wanted: str) -> str:
         name = wanted

@@ -26,6 +26,11 @@ def read_entries(text: str) -> list[tuple[str, Any]]:
     return [(key, _value("\n".join(lines))) for key, lines in _chunks(textwrap.dedent(text))]
 
 
+def ends_in_example(line: str, starts_in_one: bool) -> bool:
+    """A description may quote a dialogue in `<example>` tags, whose lines look like keys."""
+    return line.rfind("<example") > line.rfind("</example") or (starts_in_one and "</example" not in line)
+
+
 def _chunks(text: str) -> Iterator[tuple[str, list[str]]]:
     key, lines, in_example = "", [""], False
     last_example_end = text.count("\n", 0, max(0, text.rfind("</example")))
@@ -38,8 +43,7 @@ def _chunks(text: str) -> Iterator[tuple[str, list[str]]]:
             key, lines = match[1], [line[match.end() :]]
         elif not line.startswith("#"):
             lines.append(line)
-        in_example = line.rfind("<example") > line.rfind("</example") or (in_example and "</example" not in line)
-        in_example &= number < last_example_end
+        in_example = ends_in_example(line, in_example) and number < last_example_end
     if key:
         yield key, lines
 

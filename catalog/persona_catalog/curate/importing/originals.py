@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,8 @@ from persona_catalog.curate.importing.frontmatter import (
 from persona_catalog.curate.importing.whose import likeliest_hosts, scores
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
+from persona_catalog.install.folder import Folder
+from persona_catalog.install.manifest import Manifest
 from persona_catalog.library.persona_file import split_frontmatter
 from persona_catalog.problems import Problem, ProblemError
 
@@ -59,6 +61,15 @@ class Originals:
     def __init__(self, told: Host | None = None) -> None:
         self.told = told
         self.folders: dict[Path, Counter[str]] = {}
+        self.seen: set[tuple[str, str]] = set()
+        self.manifests = cache(_manifests)
+
+    def is_new(self, original: Original) -> bool:
+        """A config and the file that it names are one agent."""
+        key = os.path.realpath(original.file), original.name
+        is_new = key not in self.seen
+        self.seen.add(key)
+        return is_new
 
     def within(self, candidate: Candidate) -> Iterator[Callable[[], Original]]:
         """A way to read each agent, so that one's fault costs no other."""
@@ -92,14 +103,14 @@ class Originals:
         return self._codex(configs.codex_role_file(config, role), configs.codex_role_keys(name, role))
 
     def _codex(self, path: Path, role: dict[str, Any]) -> Original:
-        keys = role | read_toml(configs.read_text(path), str(path))
+        keys = role | read_toml(self._own_text(path), str(path))
         if not role and "developer_instructions" not in keys:
             raise NotAnAgentError("not an agent: it has no `developer_instructions`")
         return _original(path, [HOSTS["codex"]], keys, "")
 
     def _markdown(self, candidate: Candidate, told: Host | None) -> Original:
         place, path = place_of(candidate), candidate.absolute
-        text, named_as_agent = configs.read_text(path), _stem(path) != path.stem
+        text, named_as_agent = self._own_text(path), _stem(path) != path.stem
         parts = split_frontmatter(text)
         entries = read_head(parts, str(path)) if parts else []
         if not entries and (place == "agents" or text.lstrip().startswith("---") or not candidate.root_named):
@@ -114,6 +125,14 @@ class Originals:
             keys = configs.opencode_keys(path, path.stem, keys)
         return _original(path, hosts, keys, parts.body if parts else text.strip())
 
+    def _own_text(self, path: Path) -> str:
+        """The text of a file that is the user's own, and not as this tool installed it."""
+        text = configs.read_text(path)
+        for folder, manifest in self.manifests(path.parent):
+            if (entry := manifest.files.get(path.name)) and entry.vouches_for(folder.look(path.name).hash or ""):
+                raise NotAnAgentError(f"it was installed from the `{folder.prefix}` catalog, and has not been edited")
+        return text
+
     def _siblings(self, folder: Path) -> Counter[str]:
         if folder not in self.folders:
             self.folders[folder] = total = Counter[str]()
@@ -122,6 +141,14 @@ class Originals:
                     if parts := split_frontmatter(configs.read_text(file)):
                         total.update(scores(dict(read_head(parts, ""))))
         return self.folders[folder]
+
+
+def _manifests(path: Path) -> list[tuple[Folder, Manifest]]:
+    found = []
+    for folder in (Folder(path, "", prefix) for prefix in Folder(path, "", "").prefixes()):
+        with suppress(ProblemError):  # an invalid one vouches for nothing
+            found.append((folder, folder.read_manifest()))
+    return found
 
 
 def _original(file: Path, hosts: list[Host], keys: dict[str, Any], body: str, entry: str = "") -> Original:

@@ -13,12 +13,14 @@ from persona_catalog.curate.importing.frontmatter import plain_key
 from persona_catalog.curate.importing.loose_yaml import Unparsed
 from persona_catalog.curate.importing.metadata import is_metadata
 from persona_catalog.curate.importing.privacy import is_private, key_name
-from persona_catalog.curate.importing.tool_lists import UnreadableError, read_names
+from persona_catalog.curate.importing.tool_lists import UnreadableError, check_rules, read_names
+from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.native import Blank, Listed, check_keys
 from persona_catalog.hosts.toolset import is_off, is_on, mcp_parts, names_in, whole
 from persona_catalog.library.document import InvalidError
 from persona_catalog.library.grant import CHANGERS, Grant
+from persona_catalog.library.known_hosts import tool_named
 
 _EVERYTHING = Grant.of(["inherit"])
 _MEANT = {"allowedtools": "tools", "permissions": "permission", "deniedtools": "disallowedtools"}
@@ -88,6 +90,8 @@ def _read_own(reading: Reading, key: str, value: Any) -> None:
         if isinstance(value, list) and key != "model" and host.family and declared.type is not Listed:
             value = ", ".join(map(str, value))
         checked = check_keys(host.native, {key: "" if value is None and declared.type is Blank else value})[key]
+        if declared.kind == "grant" and host.id == "opencode":
+            check_rules(host, key, checked)
     except (UnreadableError, InvalidError) as error:
         reason = f"`{key}` {error if isinstance(error, UnreadableError) else f'is not valid for {host.name}'}"
         reading.dropped.append(key)
@@ -128,6 +132,8 @@ def _read_other(reading: Reading, key: str, value: Any) -> None:
             reading.changes.append(
                 f"`{name}` now takes its shell and write tools, though {reading.host.name} ignores it"
             )
+    elif plain in ("tools", "allowedtools") and reading.host.tools.enforces == "read-only":
+        _read_ignored_list(reading, name, value)
     elif plain == "hooks":
         _read_hooks(reading, value)
     else:
@@ -140,6 +146,18 @@ def _read_other(reading: Reading, key: str, value: Any) -> None:
             reading.unreadable(
                 f"`{name}` might be a limit, and is not a key that can be carried to {reading.host.name}"
             )
+
+
+def _read_ignored_list(reading: Reading, key: str, value: Any) -> None:
+    """Cursor has no list of tools, but its files often hold one that was written for Claude Code."""
+    try:
+        names = read_names(HOSTS["claude-code"], value, denies=False)
+    except UnreadableError as error:
+        reading.unreadable(f"`{key}` {error}")
+        return
+    if names != ["*"]:
+        reading.bar(reading.host.tools.every - Grant.of(filter(None, (tool_named(name, HOSTS) for name in names))))
+        reading.changes.append(f"`{key}` now limits it, though {reading.host.name} ignores that key")
 
 
 def _read_hooks(reading: Reading, hooks: Any) -> None:

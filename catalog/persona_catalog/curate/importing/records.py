@@ -2,17 +2,20 @@
 
 import hashlib
 import json
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from persona_catalog.curate.importing.draft import DRAFTED, Draft
-from persona_catalog.curate.importing.finding import AGENT_FOLDERS
 from persona_catalog.curate.importing.originals import Original
+from persona_catalog.curate.similar import near_repeats
 from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.native import guards
+from persona_catalog.library.grant import READERS, Grant
 from persona_catalog.library.model import Persona
 from persona_catalog.library.persona_file import parse_persona
 from persona_catalog.problems import ProblemError
@@ -27,12 +30,12 @@ def digest(value: Any, length: int = 16) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:length]
 
 
-def whereabouts(original: Original) -> str:
-    """Stands for a file's path from its project's name on, however the file was named. The path may be private."""
-    folders = original.file.parents
-    top = next((folder.parent for folder in folders if folder.name.lower() in AGENT_FOLDERS), folders[0])
-    top = top.parent if top.name.startswith(".") else top
-    return digest([original.file.relative_to(top.parent).parts, original.entry], 8)
+def whereabouts(original: Original, catalog: Path) -> str:
+    """Stands for the way from the catalog to a file, which is the same in every clone. The path may be private."""
+    path = os.path.realpath(original.file)
+    with suppress(ValueError):  # there is none to another drive
+        path = os.path.relpath(path, os.path.realpath(catalog))
+    return digest([Path(path).parts, original.entry], 8)
 
 
 def sealed(content: bytes) -> bytes:
@@ -96,6 +99,17 @@ class Record:
         ours, theirs = Path(recorded).parts, Path(path).parts
         return bool(ours) and ours[-len(theirs) :] == theirs[-len(ours) :]
 
+    def is_older_copy(self, draft: Draft) -> bool:
+        """Whether a file from another place is a new download of this agent, and no namesake. In doubt it is not."""
+        if not (persona := self.persona):
+            return False
+        described = persona.description == draft.keys["description"]
+        alike = persona.body == draft.body or any(near_repeats({"old": persona.body, "new": draft.body}))
+        if not self.fingerprint[1]:  # version 0.1 kept no place, and lost tools
+            return alike or (described and not draft.reading.tools.beyond(persona.tools))
+        new = described and alike and Record(self.path, draft.text("", "").encode()).persona
+        return bool(new and not _power(new).beyond(_power(persona) | Grant.of(READERS)))
+
     def says_the_same(self, draft: Draft) -> bool:
         """For a persona whose `source` was tidied away, or that was copied in by hand."""
         persona = self.persona
@@ -106,5 +120,11 @@ class Record:
 
 def gains(before: Record, after: Record) -> list[str]:
     """A note, if an update gives a persona more power."""
-    more = before.persona and after.persona and after.persona.grant.beyond(before.persona.grant)
+    more = before.persona and after.persona and _power(after.persona).beyond(_power(before.persona))
     return [f"it gains {more}"] if more else []
+
+
+def _power(persona: Persona) -> Grant:
+    """With the guards of its hosts' own keys, whose loss is a gain."""
+    guarded = (guards(HOSTS[host].native, native.keys) for host, native in persona.native.items())
+    return reduce(Grant.__or__, guarded, persona.grant)

@@ -20,6 +20,8 @@ def native_keys(reading: Reading, skills: tuple[str, ...]) -> dict[str, Any]:
     host, keys = reading.host, reading.keys
     translated = _translated(host, reading.tools, skills)
     differing = _differing(keys, translated)
+    if host.grant_keys.isdisjoint(differing) and host.read_grant(keys).most.writes and not reading.tools.writes:
+        differing.append(min(host.grant_keys))  # or the host, which lets it write, would hold it back
     # One key of the grant stands in for the whole translation of `tools`, so they go together or not at all.
     if not reading.own_grant or host.grant_keys.isdisjoint(differing):
         return {key: keys.get(key) for key in differing if key not in host.grant_keys}
@@ -39,6 +41,9 @@ def differences(reading: Reading, persona: Persona, naming: Naming) -> list[str]
     output = compile_agent(host, persona, naming, NO_SETTINGS, False)
     if isinstance(output, HeldBack):
         return [f"held back: {output.reason}", *reading.changes]
+    if persona.name in host.reserved:
+        reason = f"it is named like {host.name}'s own `{persona.name}`, so `prefixed: false` would hold it back"
+        return [reason, *reading.changes]
     written = _keys_of(host, output)
     differing = _differing(reading.keys, written)
     if "tools" not in reading.keys and not reading.own_grant and not persona.tools:
@@ -55,7 +60,7 @@ def _translated(host: Host, tools: Grant, skills: tuple[str, ...]) -> Mapping[st
 
 def _keys_of(host: Host, output: Output) -> dict[str, Any]:
     written = host.dialect.read(output.content.decode()) or {}
-    keys = {key: value for key, value in written.items() if key in host.native}
+    keys = {key: value for key, value in written.items() if key in host.native and key != "name"}
     # The rules that OpenCode is given for a list of tools can be longer than a persona's own may be.
     return keys | check_keys(host.native, {key: value for key, value in keys.items() if key != "permission"})
 

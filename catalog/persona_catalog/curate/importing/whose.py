@@ -1,12 +1,13 @@
 """Which host a file was written for: by its folder or its name, else by its keys, else by the files around it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from persona_catalog.curate.importing.finding import AGENT_FOLDERS, host_folder
+from persona_catalog.curate.importing.tool_lists import is_known
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.native import check_keys
@@ -58,15 +59,14 @@ def _score(host: Host, keys: Mapping[str, Any]) -> int:
     """One for each key, tool and model that the host would understand."""
     score = sum(_is_valid(host, key, value) for key, value in keys.items())
     if _is_valid(host, "tools", tools := keys.get("tools")) and not isinstance(tools, dict):
-        names: Iterable[str] = names_in(tools)[:200]
-        score += sum(name.partition("(")[0] in host.spellings or bool(host.tools.read_other(name)) for name in names)
+        score += sum(is_known(host, name) for name in names_in(tools)[:200])
     if isinstance(model := keys.get("model"), str):
         score += host.model_id(model) == model and (host.vendor is None) == ("/" in model)
     return score + ("name" not in keys and "name" not in host.keys)
 
 
 def _is_valid(host: Host, key: str, value: Any) -> bool:
-    if key not in host.native or value is None:
+    if key not in host.native or key == "name" or value is None:
         return False
     with suppress(InvalidError):
         return bool(check_keys(host.native, {key: value}))

@@ -11,7 +11,9 @@ from persona_catalog.library.fields import raw_keys
 from persona_catalog.library.yaml_text import parse_yaml
 
 
-class _Dumper(yaml.CSafeDumper):
+class _Dumper(yaml.SafeDumper):
+    """The one in C would write an emoji as an escape."""
+
     def ignore_aliases(self, data: Any) -> bool:
         return True
 

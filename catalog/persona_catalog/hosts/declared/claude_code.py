@@ -20,7 +20,7 @@ from persona_catalog.hosts.declaration import (
 from persona_catalog.hosts.dialects import YAML, Entries
 from persona_catalog.hosts.native import Key, Listed, guard
 from persona_catalog.hosts.package_format import plugin_format
-from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word, names_in, without
+from persona_catalog.hosts.toolset import Toolset, is_isolated, mcp_parts, mcp_word, names_in, without
 from persona_catalog.library.grant import CHANGERS, Bounds, Grant
 
 _COMMANDS = (
@@ -73,8 +73,9 @@ def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     lists = {key: _words(keys[key]) for key in ("tools", "disallowedTools") if key in keys}
     least, most = without(_TOOLS.read_list(lists), _TOOLS.read_denied(lists.get("disallowedTools")))
-    # The user's own rules can override `plan`, but its author meant it.
-    return Bounds(least - CHANGERS if str(keys.get("permissionMode")).lower() == "plan" else least, most)
+    # The user's own rules can override these modes, but their author meant them.
+    restrained = str(keys.get("permissionMode")).lower() in ("plan", "dontask") or is_isolated(keys)
+    return Bounds(least - CHANGERS if restrained else least, most)
 
 
 def _words(listed: Any) -> list[str]:

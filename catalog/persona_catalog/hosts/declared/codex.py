@@ -11,7 +11,7 @@ from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Ve
 from persona_catalog.hosts.dialects import Dialect, Entries, read_toml, toml
 from persona_catalog.hosts.native import Key, Switch, guard
 from persona_catalog.hosts.toolset import Toolset, is_off, is_on
-from persona_catalog.library.grant import PI_TOOLS, READERS, Bounds, Grant
+from persona_catalog.library.grant import CHANGERS, PI_TOOLS, READERS, Bounds, Grant
 
 _COMMANDS = "create-statusline match-settings-to-the-task openai-docs review-agent skill-creator skill-installer"
 _AGENT_TOOLS = ("spawn_agent", "wait_agent", "followup_task", "send_message", "interrupt_agent", "list_agents")
@@ -30,7 +30,8 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     features = keys["features"] if isinstance(keys.get("features"), dict) else {}
     tools = _PATCH if is_off(features.get("shell_tool")) else _PATCH | _SHELL
     # A child ignores `web_search`, and `sandbox_mode` too, but its author meant that.
-    least = tools - _PATCH - Grant.of(["bash"]) if keys.get("sandbox_mode") == "read-only" else tools
+    restrained = keys.get("sandbox_mode") == "read-only" or str(keys.get("approval_policy")).lower() == "untrusted"
+    least = tools - CHANGERS if restrained else tools
     switched_on = (f"set:features.{name}=true" for name in features if is_on(features[name]))
     return Bounds(least, tools | Grant.of(("web_search", "mcp:*", "delegation", *switched_on)))
 

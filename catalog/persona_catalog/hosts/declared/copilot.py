@@ -116,6 +116,7 @@ HOST = Host(
     ),
     keys=same_keys("name", "description", "tools", "model") | {"thinking": "reasoning-effort", "skills": "skills"},
     native={
+        "name": Key(),  # a title, by which it is called outside a plugin
         "tools": Key("grant", Listed),
         "model": Key(type=Listed),
         "skills": Key(type=Listed),

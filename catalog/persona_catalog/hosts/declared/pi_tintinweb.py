@@ -10,8 +10,8 @@ from persona_catalog.hosts import pi
 from persona_catalog.hosts.declaration import FIELDS, Delegation, Turns, same_keys
 from persona_catalog.hosts.dialects import Entries
 from persona_catalog.hosts.native import Key, Switch, guard
-from persona_catalog.hosts.toolset import Toolset, is_off, is_on, names_in, without
-from persona_catalog.library.grant import PI_TOOLS, Bounds, Grant
+from persona_catalog.hosts.toolset import Toolset, is_isolated, is_off, is_on, names_in, without
+from persona_catalog.library.grant import CHANGERS, PI_TOOLS, Bounds, Grant
 
 _SELECTOR = re.compile(r"ext:(\w[\w.-]*)(?:/(\w[\w-]*))?")
 
@@ -48,6 +48,7 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
         most |= pi.EXTENSIONS if is_on(extensions) else Grant.of(f"ext:{name}" for name in names_in(extensions))
     if keys.get("memory") and most.writes:
         most |= Grant.of(("edit", "write"))
+    least = least - CHANGERS if is_isolated(keys) else least
     return without(Bounds(least, most), _TOOLS.read_denied(keys.get("disallowed_tools")))
 
 
