@@ -55,7 +55,7 @@ def _start(site: Site) -> None:
     _site = site
     gc.set_threshold(100_000)  # the parser makes short-lived tokens by the million, and no cycles
     if sys.platform != "win32":
-        os.nice(10)  # the indexer is the longest task and cannot be shared out, so it must not wait for a core
+        os.nice(5)  # the indexer is the longest task and cannot be shared out, so it must not wait for a core
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
