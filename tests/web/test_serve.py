@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager, suppress
 from urllib.error import HTTPError
@@ -24,23 +25,24 @@ def serving(plain_mkdocs=False, **variables):
         port = probe.getsockname()[1]
     ours = [*COMMAND, "serve", "--port", str(port)]
     theirs = [sys.executable, "-m", "mkdocs", "serve", "--quiet", "--dev-addr", f"127.0.0.1:{port}"]
-    with subprocess.Popen(
-        theirs if plain_mkdocs else ours, env=os.environ | variables, stderr=subprocess.PIPE
-    ) as server:
-        try:
-            yield f"http://127.0.0.1:{port}/"
-        finally:
-            server.terminate()
-        assert server.communicate()[1].count(b"Traceback") == 0
+    with tempfile.TemporaryFile() as log:  # a pipe that filled up would stop the server
+        with subprocess.Popen(theirs if plain_mkdocs else ours, env=os.environ | variables, stderr=log) as server:
+            try:
+                yield f"http://127.0.0.1:{port}/"
+            finally:
+                server.terminate()
+        log.seek(0)
+        assert "Traceback" not in log.read().decode()
     assert plain_mkdocs or server.returncode == 0
 
 
 @pytest.fixture
 def served(project, tmp_path):
-    """A server for `project`, run from a copy of the package so that a test can edit its templates."""
-    shutil.copytree(ROOT / "catalog", tmp_path / "package")
+    """A server for `project`, run from a copy of the clone so that a test can edit its templates."""
+    for name in ("catalog", "templates", "personas"):
+        shutil.copytree(ROOT / name, tmp_path / "clone" / name)
     write_catalog(project / "personas")
-    with serving(PYTHONPATH=str(tmp_path / "package")) as address:
+    with serving(PYTHONPATH=str(tmp_path / "clone/catalog")) as address:
         yield address
 
 
@@ -74,7 +76,7 @@ def test_an_edit_to_a_persona_the_catalog_or_a_template_shows(served, project, t
     assert "Edited." in urlopen(served + "agents/opencode/team-scout.md").read().decode()
     write_files(project, {"personas/catalog.yml": "title: Renamed\nprefix: team"})
     eventually(page, "Renamed")
-    template = tmp_path / "package/persona_catalog/templates/pages/persona.html"
+    template = tmp_path / "clone/templates/pages/persona.html"
     template.write_text(template.read_text() + "A new line.")
     eventually(page, "A new line.")
     assert not (project / "site").exists()
