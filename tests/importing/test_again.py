@@ -139,7 +139,7 @@ def test_taking_the_originals_places_as_the_manual_says_loses_no_agent(project):
         folder, {"helper.md": agent(), "Explore.md": agent(name="Explore"), "odd.md": agent("net: no", name="odd")}
     )
     import_rows(".claude")
-    edit(Path("personas/catalog.yml"), "prefix: team", "prefix: team\nprefixed: false")
+    edit(Path("personas/catalog.yml"), "\nid:", "\nprefixed: false\nid:")
     export = ("export", "--catalog", "personas", "--host", "claude-code")
     refused = run(*export)
     in_the_way = [file for file in folder.glob("*.md") if f"agents/{file.name}" in refused.output]

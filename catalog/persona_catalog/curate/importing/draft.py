@@ -132,7 +132,7 @@ def _notes(original: Original, name: str, reading: Reading, lost: list[str], fil
         yield f"{where} {', '.join(lost)}, which its file limits{cannot}"
     guards = (guard.partition(" ") for guard in sorted(most.guards))
     kept = dict.fromkeys(rule[:80] for tool, _, rule in guards if tool == "*" or tool in reading.tools)
-    if kept and reading.own_grant and reading.tools:
+    if kept and reading.own_grant and reading.tools and not asks_to_read_only(reading.keys):
         yield f"on other hosts nothing stands for `{'`, `'.join(kept)}`"
     for rule in limited_by(reading.keys.get("permission")) if reading.own_grant else ():
         if (meant := host.tools.names.get(tool_named(rule, HOSTS) or "", rule)) != rule:
