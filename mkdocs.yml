@@ -21,6 +21,7 @@ nav:
   - writing-personas.md
   - commands.md
   - formats.md
+  - systems.md
   - adding-a-host.md
   - benchmarks.md
   - architecture.md

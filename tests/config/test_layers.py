@@ -180,6 +180,7 @@ def test_systematics_category_tools_apply_under_its_prefix():
 
 @pytest.mark.parametrize("path", [PROJECT, THEIR_PROJECT])
 @pytest.mark.parametrize("data", [model("p/x"), model(None), BY_CATEGORY, {"profile": "tuned"}, model("p/x", "absent")])
+@pytest.mark.posix
 def test_a_project_that_chooses_a_model_is_an_error(path, data):
     result = show({path: data})
     assert result.exit_code == 1

@@ -80,6 +80,7 @@ def test_a_broken_file_is_named_and_nothing_is_written(project, content, said):
     assert said in result.stderr
 
 
+@pytest.mark.posix
 def test_a_file_that_is_named_or_linked_must_exist(project):
     assert "absent.json: No such file" in run("export", "--config", "absent.json").stderr
     Path("persona-catalog.json").symlink_to("absent.json")

@@ -68,6 +68,7 @@ def test_an_update_that_adds_tools_waits_for_consent(project, command, disk):
     assert entries()[SCOUT.name]["tools"] == ["read", "bash"]
 
 
+@pytest.mark.posix
 def test_tools_that_config_asks_for_need_no_consent_and_are_printed_each_time():
     team("export", "scout")
     config = configure({"pi_subagents": {"agents": {"scout": {"tools": "read,bash"}}}})

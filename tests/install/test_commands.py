@@ -93,6 +93,7 @@ def test_the_default_catalog_is_never_the_working_folders():
     assert "Planted" not in (AGENTS / "crew-scout.md").read_text()
 
 
+@pytest.mark.posix
 def test_the_report_has_files_cost_what_was_held_back_and_a_next_step():
     said = team("export", "--host", "codex").stdout
     for part in ("create     .codex/agents/team-worker.toml", "1 file: 1 create", "tokens", "scout, critic", "Next:"):
@@ -102,6 +103,7 @@ def test_the_report_has_files_cost_what_was_held_back_and_a_next_step():
     assert data["tokens"] == {"description": 1, "body": 4}
 
 
+@pytest.mark.posix
 def test_preview_names_the_config_and_each_settings_origin():
     config = configure({"pi_subagents": {"agents": {"scout": {"tools": "read"}}}})
     said = team("preview", "--profile", "cheap", *config).stdout

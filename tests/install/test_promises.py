@@ -171,6 +171,7 @@ def test_unenforced_personas_bring_their_workflows_and_a_warning():
     assert "its limit is not enforced" in team("show", "scout", *flags).stderr
 
 
+@pytest.mark.posix
 def test_a_link_that_stays_in_the_project_is_followed_by_one_host():
     Path(".agents").mkdir()
     for name in (".claude", ".cursor"):
@@ -181,6 +182,7 @@ def test_a_link_that_stays_in_the_project_is_followed_by_one_host():
     assert "the folder of claude-code" in team("export", "--host", "cursor", code=1).stderr
 
 
+@pytest.mark.posix
 def test_the_users_own_agents_folder_may_be_a_link(tmp_path, home):
     write_files(tmp_path, {"dotfiles/mine.md": "mine"})
     (home / ".claude").mkdir()
@@ -190,6 +192,7 @@ def test_the_users_own_agents_folder_may_be_a_link(tmp_path, home):
 
 
 @pytest.mark.parametrize("path", ["mine.md", "own/mine.md"])
+@pytest.mark.posix
 def test_a_users_file_with_the_same_name_inside_is_pointed_out(path):
     write_files(Path(".claude/agents"), {path: "---\r\nname: 'team-scout'\r\n---\r\nMine."})
     assert f"{path}: this file also says that its agent is `team-scout`" in team("export", "scout", *CLAUDE).stderr
@@ -278,6 +281,7 @@ def test_a_refused_switch_of_profile_is_not_recorded():
     assert set(actions("refresh").values()) == {"unchanged"}
 
 
+@pytest.mark.posix
 def test_a_projects_config_that_is_no_file_is_refused():
     Path("persona-catalog.json").symlink_to(os.devnull)
     assert "not a regular file" in team("export", code=1).stderr

@@ -363,7 +363,11 @@ def test_status_still_tells_edits_when_the_source_is_gone():
     shutil.rmtree(CATALOG)
     result = run("status")
     assert "From a catalog that cannot be read now" in result.stdout
-    assert (result.exit_code, f"edited      {SCOUT}" in result.stdout, "no such folder" in result.stderr) == (
+    assert (
+        result.exit_code,
+        f"edited      {SCOUT.as_posix()}" in result.stdout,
+        "no such folder" in result.stderr,
+    ) == (
         0,
         True,
         True,

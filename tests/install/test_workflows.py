@@ -54,6 +54,7 @@ def test_a_users_own_skill_of_that_name_is_not_replaced():
     assert Path(".pi/skills", SKILL).read_text() == "mine"
 
 
+@pytest.mark.posix
 def test_nothing_is_written_through_a_linked_skill_folder(tmp_path):
     write_files(tmp_path / "elsewhere", {"notes.md": "mine"})
     Path(".pi/skills").mkdir(parents=True)
@@ -108,6 +109,7 @@ def test_a_workflow_is_not_updated_to_call_an_agent_that_is_not_installed():
     assert actions("refresh")[GO.name] == "update"
 
 
+@pytest.mark.posix
 def test_a_linked_prompts_folder_stops_only_a_pack_with_workflows(tmp_path):
     write_files(tmp_path / "dotfiles", {"mine.md": "mine"})
     Path(".pi").mkdir()
@@ -119,6 +121,7 @@ def test_a_linked_prompts_folder_stops_only_a_pack_with_workflows(tmp_path):
     assert snapshot(tmp_path / "dotfiles") == {"mine.md": b"mine"}
 
 
+@pytest.mark.posix
 def test_a_host_leaves_alone_the_workflows_of_another_whose_folder_it_shares():
     team("export", "--host", "claude-code")
     Path(".opencode").mkdir()

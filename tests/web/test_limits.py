@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import COMMAND, persona_text, write_catalog
 
+pytestmark = pytest.mark.linux  # macOS refuses the limit on memory
+
 NEARLY_A_MEBIBYTE = 2**20 - 200
 RENDERED = 63_000
 BOMB = "\n" + "".join(f"  k{n}: &k{n} [{', '.join([f'*k{n - 1}' if n else 'x'] * 9)}]\n" for n in range(12))

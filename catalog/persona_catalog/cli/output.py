@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, TypeVar
 
@@ -60,7 +61,9 @@ def progress(items: Iterable[Item], length: int, label: str, shown_from: int = 0
 
 def annotation(level: str, rule: str, problem: Problem) -> str:
     """A workflow command. GitHub places it by a path from the top of the checkout."""
-    path = os.path.relpath(problem.path, os.environ.get("GITHUB_WORKSPACE") or ".")
+    path = problem.path
+    with suppress(ValueError):  # on Windows, no relative path leads to another drive
+        path = os.path.relpath(path, os.environ.get("GITHUB_WORKSPACE") or ".").replace(os.sep, "/")
     place = f"file={_escaped(path, ':,')},line={problem.line or 1},title={rule}"
     text = f"{problem.message}\n{problem.remedy}"
     return f"::{'notice' if level == 'note' else level} {place}::{_escaped(text, '')}"
