@@ -87,7 +87,8 @@ def test_files_exported_on_linux_and_checked_out_with_crlf_are_not_taken_for_edi
 def test_sync_writes_the_same_files_and_lock_and_passes_the_check_on_a_checkout(both, windows, linux):
     write_team(linux.project)
     wanted = [{"catalog": catalog, "hosts": HOST_IDS} for catalog in ("bundled", "./personas")]
-    write_files(linux.project, {"persona-catalog.json": json.dumps({"install": wanted}, indent=2)})
+    config = {"install": wanted, "agents": {"scout": {"append": PROMPT}}}
+    write_files(linux.project, {"persona-catalog.json": json.dumps(config, indent=2)})
     share(linux, windows)
     both("sync")
     assert "persona-catalog.lock" in written(windows.project)
@@ -97,7 +98,8 @@ def test_sync_writes_the_same_files_and_lock_and_passes_the_check_on_a_checkout(
     checked_out = snapshot(windows.project)
     windows.run("sync", "--check")
     windows.run("sync")
-    assert "edited" not in windows.run("status")
+    status = windows.run("status")
+    assert "current" in status and "edited" not in status
     assert_same(snapshot(windows.project), checked_out)
 
 
@@ -161,17 +163,3 @@ def test_an_editable_install_finds_its_catalog_and_templates(install, windows, t
     assert "scout" in computer.run("list")
     computer.run("build")
     assert (computer.project / "site/personas/hand/index.html").is_file()
-
-
-def test_a_pinned_project_is_the_same_and_in_step(both, windows, linux):
-    install = [{"catalog": "personas", "hosts": HOST_IDS}, {"hosts": ["claude-code"], "packs": ["starter"]}]
-    write_team(linux.project)
-    config = {"install": install, "agents": {"scout": {"append": PROMPT}}}
-    write_files(linux.project, {"persona-catalog.json": json.dumps(config, indent=2)})
-    share(linux, windows)
-    both("sync")
-    assert_same(written(windows.project), written(linux.project))
-
-    share(linux, windows)
-    windows.run("sync", "--check")
-    assert "current" in windows.run("status")

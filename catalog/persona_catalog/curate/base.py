@@ -1,6 +1,7 @@
 """The catalog that a change is compared with: another source, or this folder where its branch left a git ref."""
 
 import logging
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,6 +22,8 @@ def load_base(base: str, folder: Path | None) -> Catalog | None:
 
 def base_files(base: str, folder: Path | None) -> Mapping[str, bytes]:
     if not folder or base == BUNDLED_NAME or is_address(base):
+        return read_source(base).files
+    if base and Path(base).exists() and not shutil.which("git"):  # comparing two folders needs no git
         return read_source(base).files
     found = run_git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{tree}}")
     if found.returncode == 0 and Path(base, CATALOG_FILE).is_file():  # a change could add one, to pass for its own base
