@@ -142,7 +142,7 @@ def test_taking_the_originals_places_as_the_manual_says_loses_no_agent(project):
     edit(Path("personas/catalog.yml"), "\nid:", "\nprefixed: false\nid:")
     export = ("export", "--catalog", "personas", "--host", "claude-code")
     refused = run(*export)
-    in_the_way = [file for file in folder.glob("*.md") if f"agents/{file.name}" in refused.output]
+    in_the_way = [file for file in folder.glob("*.md") if str(Path("agents", file.name)) in refused.output]
     assert (refused.exit_code, [file.name for file in in_the_way]) == (1, ["helper.md"])
     in_the_way[0].unlink()
     assert run(*export).exit_code == 0

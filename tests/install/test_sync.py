@@ -94,6 +94,7 @@ def test_what_leaves_the_file_leaves_the_project(project):
     assert set(snapshot(project)) == {"persona-catalog.json", LOCK.name}
 
 
+@pytest.mark.posix  # it deletes a repository, whose files are read-only
 def test_the_lock_holds_until_an_upgrade_and_needs_no_source(home):
     want({"catalog": release("stable"), "packs": ["solo"]})
     sync()
@@ -214,7 +215,7 @@ def test_the_check_annotates_each_kind_of_drift(damage, path, said, monkeypatch,
     damage()
     shutil.rmtree(home / ".cache")
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
-    assert f"::error file={path},line=1,title=sync::{said}" in sync("--check", code=1)
+    assert f"::error file={path.as_posix()},line=1,title=sync::{said}" in sync("--check", code=1)
     assert json.loads(run("sync", "--check", "--json").stdout)["problems"]
     assert snapshot(home) == {}
 
