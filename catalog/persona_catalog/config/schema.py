@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, SkipValidation
 
 from persona_catalog.config.project import InstallEntries
 from persona_catalog.library.fields import Name, Section
-from persona_catalog.library.overlay import Entries, ModelId, Overlay, Rule, Tuning
+from persona_catalog.library.overlay import ByKey, ModelId, Overlay, Rule, Tuning
 
 _OPEN = ConfigDict(json_schema_extra={"additionalProperties": True})
 
@@ -22,8 +22,8 @@ class ConfigTuning(Tuning):
 class HostTunings(Section):
     """The settings for one host, which beat the others."""
 
-    categories: Entries[ConfigTuning] = Field(default_factory=dict)
-    agents: Entries[ConfigTuning] = Field(default_factory=dict)
+    categories: ByKey[ConfigTuning] = Field(default_factory=dict)
+    agents: ByKey[ConfigTuning] = Field(default_factory=dict)
 
 
 class ConfigFile(Overlay):
@@ -34,9 +34,9 @@ class ConfigFile(Overlay):
     nullable: ClassVar = ("profile",)
     per_host: ClassVar = "hosts"
 
-    categories: Entries[ConfigTuning] = Field(default_factory=dict)
-    agents: Entries[ConfigTuning] = Field(default_factory=dict)
-    hosts: Entries[HostTunings] = Field(default_factory=dict)
+    categories: ByKey[ConfigTuning] = Field(default_factory=dict)
+    agents: ByKey[ConfigTuning] = Field(default_factory=dict)
+    hosts: ByKey[HostTunings] = Field(default_factory=dict)
     profile: Name | None = Field(None, description="One of the catalog's profiles, or null for none.")
     # A fault in it is no concern of the commands that do not act on it.
     install: SkipValidation[InstallEntries] = Field((), description="The agents that `sync` keeps in this project.")
@@ -58,8 +58,8 @@ class SystematicFile(ConfigFile):
 
     per_host: ClassVar = ""
 
-    categories: Entries[_ModelOnly] = Field(default_factory=dict)  # type: ignore[assignment]
-    agents: Entries[_ModelOnly] = Field(default_factory=dict)  # type: ignore[assignment]
+    categories: ByKey[_ModelOnly] = Field(default_factory=dict)  # type: ignore[assignment]
+    agents: ByKey[_ModelOnly] = Field(default_factory=dict)  # type: ignore[assignment]
     hosts: object = None  # type: ignore[assignment]
 
     def rules_under(self, prefix: str) -> Iterator[Rule]:

@@ -1,6 +1,6 @@
 """What is wrong or doubtful in a catalog. Excluded personas reach no host, so they get no warnings."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from persona_catalog.compile.build import compile_catalog
@@ -14,10 +14,10 @@ from persona_catalog.library.catalog import recover_catalog
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.sources import CatalogSource
 from persona_catalog.problems import Problem
+from persona_catalog.progress import Progress, no_progress
 
 MAX_DESCRIPTION_TOKENS = 100
 
-Progress = Callable[[Sequence[Persona]], Iterable[Persona]]
 
 _EXCLUDE = "Reword the prompt so that it works alone, or set `status: excluded` and `requires: {}`."
 
@@ -31,7 +31,7 @@ class Finding:
     problem: Problem
 
 
-def check_source(source: CatalogSource, progress: Progress = iter) -> tuple[int, list[Finding]]:
+def check_source(source: CatalogSource, progress: Progress = no_progress) -> tuple[int, list[Finding]]:
     """How many personas there are, and the errors, warnings and notes. Errors do not hide other files' warnings."""
     catalog = recover_catalog(source.files, source.origin, HOSTS, source.problems)
     if not catalog.problems:
@@ -41,8 +41,12 @@ def check_source(source: CatalogSource, progress: Progress = iter) -> tuple[int,
     return len(catalog.personas), [*(Finding("error", "invalid", problem) for problem in catalog.problems), *warnings]
 
 
-def _review(catalog: Catalog, progress: Progress = iter) -> list[Finding]:
-    prompts = [finding for persona in progress(catalog.included) for finding in _prompt(persona, catalog)]
+def _review(catalog: Catalog, progress: Progress = no_progress) -> list[Finding]:
+    prompts = [
+        finding
+        for persona in progress(catalog.included, len(catalog.included), "Checking")
+        for finding in _prompt(persona, catalog)
+    ]
     findings = [*_descriptions(catalog), *_held_back(catalog), *_models(catalog), *prompts]
     return sorted(findings, key=lambda found: (found.level == "note", found.problem.path, found.problem.line or 0))
 

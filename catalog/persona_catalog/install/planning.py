@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from persona_catalog.compile.model import Build, HeldBack, Naming, Output, Selection
 from persona_catalog.config.settings import resolve
@@ -19,8 +18,7 @@ from persona_catalog.install.plan import Change, Mode, OnDisk, Planner, Wanted
 from persona_catalog.library.grant import TOOLS, Bounds, Grant
 from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError
-
-Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
+from persona_catalog.progress import Progress, no_progress
 
 
 @dataclass(frozen=True)
@@ -95,7 +93,7 @@ def plan_install(
     return Plan(place, before, choices, changes)
 
 
-def carry_out(plan: Plan, command: str, progress: Progress = lambda items, length, label: items) -> Plan:
+def carry_out(plan: Plan, command: str, progress: Progress = no_progress) -> Plan:
     """The agents folder's lock covers the other folders too. Each file is looked at again before it is touched."""
     done = {}
     with locked(plan.place.folder(), command):

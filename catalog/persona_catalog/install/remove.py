@@ -9,11 +9,12 @@ from persona_catalog.install.manifest import name_in
 from persona_catalog.install.origin import installed_from
 from persona_catalog.install.places import Manifests, Place, apart_from_sync, check_host, installs, recorded, ways_to
 from persona_catalog.install.plan import Planner
-from persona_catalog.install.planning import Plan, Progress, carry_out
+from persona_catalog.install.planning import Plan, carry_out
 from persona_catalog.install.request import Outcome, Request
 from persona_catalog.library.catalog import parse_identity
 from persona_catalog.library.sources import BUNDLED_NAME, read_source
 from persona_catalog.problems import Problem, ProblemError, suggest
+from persona_catalog.progress import Progress
 
 
 def remove(request: Request, progress: Progress) -> list[Outcome]:

@@ -17,11 +17,12 @@ from persona_catalog.install.origin import origin_of
 from persona_catalog.install.pinning import Pinned, open_pinned
 from persona_catalog.install.places import Manifests, Place, check_apart, check_host, default_host, installs, recorded
 from persona_catalog.install.plan import Change
-from persona_catalog.install.planning import Plan, Progress, carry_out, plan_install
+from persona_catalog.install.planning import Plan, carry_out, plan_install
 from persona_catalog.install.remove import plan_removal
 from persona_catalog.install.request import Outcome, select_packs, select_personas
 from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError, suggest
+from persona_catalog.progress import Progress
 
 Spot = tuple[str, str]
 """A host's root in the project, and a prefix or a file name there."""

@@ -22,11 +22,12 @@ from persona_catalog.install.places import (
     ways_to,
 )
 from persona_catalog.install.plan import Mode
-from persona_catalog.install.planning import Progress, agent_files, carry_out, installed, plan_install
+from persona_catalog.install.planning import agent_files, carry_out, installed, plan_install
 from persona_catalog.install.request import Outcome, Request, choose_profile, read_inputs, select_packs, select_personas
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.sources import BUNDLED_NAME
 from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.progress import Progress
 
 
 def update(command: str, request: Request, progress: Progress) -> list[Outcome]:

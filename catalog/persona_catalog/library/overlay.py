@@ -65,11 +65,11 @@ def _not_boolean(value: Any) -> Any:
     return str(value) if isinstance(value, bool) else value
 
 
-Entry = TypeVar("Entry")
-Entries = Annotated[Mapping[str, Entry], BeforeValidator(lower_keys)]
+Item = TypeVar("Item")
+ByKey = Annotated[Mapping[str, Item], BeforeValidator(lower_keys)]
 ModelId = Annotated[str, AfterValidator(lambda text: _plain(text.strip()))]
 SkillNames = Annotated[Words, AfterValidator(lambda words: tuple(map(_plain, words)))]
-Skills = Annotated[
+SkillChoice = Annotated[
     bool | tuple[str, ...], BeforeValidator(_select_skills, json_schema_input_type=bool | str | list[str])
 ]
 ToolSelection = Annotated[Words, AfterValidator(lambda words, info: tuple(_select_tools(words, info)))]
@@ -86,7 +86,7 @@ class PiTuning(Section):
     thinking: Annotated[Thinking, BeforeValidator(lower_case)] | None = None
     max_turns: Annotated[int, Field(ge=0), BeforeValidator(_not_boolean)] | None = None
     tools: ToolSelection | None = None
-    skills: Skills | None = None
+    skills: SkillChoice | None = None
 
 
 class Tuning(PiTuning):
@@ -102,13 +102,13 @@ class Tuning(PiTuning):
 class Tunings(Section):
     """Agent keys are `name` or `category/name`."""
 
-    categories: Entries[Tuning] = Field(default_factory=dict)
-    agents: Entries[Tuning] = Field(default_factory=dict)
+    categories: ByKey[Tuning] = Field(default_factory=dict)
+    agents: ByKey[Tuning] = Field(default_factory=dict)
 
 
 class PiTunings(Section):
-    categories: Entries[PiTuning] = Field(default_factory=dict)
-    agents: Entries[PiTuning] = Field(default_factory=dict)
+    categories: ByKey[PiTuning] = Field(default_factory=dict)
+    agents: ByKey[PiTuning] = Field(default_factory=dict)
 
 
 class Rule(NamedTuple):

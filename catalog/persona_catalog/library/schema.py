@@ -10,11 +10,11 @@ from persona_catalog.library.document import InvalidError
 from persona_catalog.library.fields import Line, Name, Names, Section, Text, Words, check_name, lower_case, lower_keys
 from persona_catalog.library.grant import TOOLS, Grant
 from persona_catalog.library.known_hosts import KnownHosts, tool_named
-from persona_catalog.library.overlay import Entries, ModelId, Overlay, SkillNames, Tunings
+from persona_catalog.library.overlay import ByKey, ModelId, Overlay, SkillNames, Tunings
 from persona_catalog.problems import suggest
 
-Entry = TypeVar("Entry")
-ByName = Annotated[dict[Name, Entry], BeforeValidator(lower_keys)]
+Item = TypeVar("Item")
+ByName = Annotated[dict[Name, Item], BeforeValidator(lower_keys)]
 
 # `${HOME}`, `@{u}` and `{{name}}` are some other program's, and stay text.
 PLACEHOLDER = re.compile(r"(?:(?<![$@!{])|(?=\{previous\}))\{(\w+)\}")
@@ -81,7 +81,7 @@ class Frontmatter(Section):
     skills: SkillNames = Field((), description="Skills to preload, where the host can.")
     append: Names = Field((), description="Files in `_fragments/` to add after the prompt.")
     renamed_from: Annotated[Names, AfterValidator(lambda names: tuple(map(check_name, names)))] = ()
-    native: Entries[dict[str, Any]] = Field(default_factory=dict, description="A host's own keys, by host.")
+    native: ByKey[dict[str, Any]] = Field(default_factory=dict, description="A host's own keys, by host.")
     source: Annotated[
         dict[str, Any],
         BeforeValidator(
@@ -161,7 +161,7 @@ class Profile(Overlay):
 
     description: Line = ""
     hosts: Names = ()
-    by_host: Entries[Tunings] = Field(default_factory=dict)
+    by_host: ByKey[Tunings] = Field(default_factory=dict)
     models: dict[ModelId, ModelNote] = Field(default_factory=dict)
     one_model_at_a_time: bool = Field(False, description="The server swaps models, so the site counts the swaps.")
 

@@ -14,7 +14,7 @@ from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_tarball, make_zip
 from persona_catalog.publish.records import sha256
 
-Files = Iterator[tuple[str, bytes]]
+PackageFiles = Iterator[tuple[str, bytes]]
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def repository_parts(package: Package) -> tuple[str, ...]:
     return tuple(filter(None, (package.host.id, package.format.marketplace)))
 
 
-def repository_files(packages: list[Package]) -> Files:
+def repository_files(packages: list[Package]) -> PackageFiles:
     first = packages[0]
     for package in packages:
         yield from ((f"{first.host.id}/{package.name}/{path}", content) for path, content in package.files.items())
@@ -118,7 +118,7 @@ def repository_files(packages: list[Package]) -> Files:
         yield first.format.marketplace, _marketplace(packages, entries)
 
 
-def site_packages(catalog: Catalog, host: Host, site_url: str) -> Files:
+def site_packages(catalog: Catalog, host: Host, site_url: str) -> PackageFiles:
     """`packages/<host>/`, for a host that takes packages."""
     packages, folder = packages_of(catalog, host), f"packages/{host.id}"
     first = packages[0]

@@ -26,13 +26,14 @@ from persona_catalog.library.catalog import is_bundled, parse_catalog
 from persona_catalog.library.fields import slugify
 from persona_catalog.library.sources import read_own
 from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.progress import Progress, no_progress
 from persona_catalog.publish.output import Staging, write_inventory
 from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.embedding import add_pages, show_drawn
 from persona_catalog.web.manual import frame_page, name_files
 from persona_catalog.web.search import Searchable
 from persona_catalog.web.site import Placement, Site
-from persona_catalog.web.writer import Progress, Writer, no_progress
+from persona_catalog.web.writer import Writer
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer

@@ -1,21 +1,15 @@
 """Writes a `Site` to a folder: all of it for a build, or one part at a time for a server."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from persona_catalog.progress import Progress
 from persona_catalog.publish.output import write_files
 from persona_catalog.web.search import Searchable, indexing
 from persona_catalog.web.site import Site
 from persona_catalog.web.workers import drawing
-
-Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
-
-
-def no_progress(items: Iterable[Any], length: int, label: str) -> Iterable[Any]:
-    return items
 
 
 @dataclass(frozen=True)

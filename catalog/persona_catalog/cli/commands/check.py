@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from dataclasses import asdict, replace
+from functools import partial
 
 import click
 
@@ -40,7 +41,7 @@ def command(named: str | None, strict: bool, ignore: tuple[str, ...], as_json: b
     from persona_catalog.library.sources import read_own
 
     source = read_own(named)
-    personas, findings = check_source(source, lambda each: progress(each, len(each), "Checking", shown_from=500))
+    personas, findings = check_source(source, partial(progress, shown_from=500))
     findings = [found for found in findings if found.rule not in ignore]
     tally = Counter(finding.level for finding in findings)
     totals = ", ".join(count(tally[level], level) for level in _KEYS)

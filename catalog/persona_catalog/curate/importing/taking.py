@@ -27,7 +27,7 @@ from persona_catalog.problems import Problem, ProblemError, suggest
 
 LEDGER = "imported.json"
 
-Kind = Literal["fragment", "persona", "workflow", "pack"]
+Portion = Literal["fragment", "persona", "workflow", "pack"]
 
 
 class _Taken(BaseModel):
@@ -46,7 +46,7 @@ class _Ledger(BaseModel):
 
 @dataclass(frozen=True)
 class _Item:
-    kind: Kind
+    kind: Portion
     name: str
     text: str
     path: str = CATALOG_FILE
@@ -124,7 +124,7 @@ def _items(
         yield _entry(catalog, "pack", name, catalog.packs[name].personas, catalog.packs[name].workflows)
 
 
-def _entry(catalog: Catalog, kind: Kind, name: str, personas: Collection[str], workflows: Collection[str]) -> _Item:
+def _entry(catalog: Catalog, kind: Portion, name: str, personas: Collection[str], workflows: Collection[str]) -> _Item:
     data = raw_keys(raw_keys(catalog.document.data)[f"{kind}s"])[name]
     uses = (*(f"persona {one}" for one in personas), *(f"workflow {one}" for one in workflows))
     return _Item(kind, name, to_yaml({name: data}), uses=uses)

@@ -11,7 +11,7 @@ from persona_catalog.library.fields import raw_keys
 from persona_catalog.library.yaml_text import parse_yaml
 
 
-class _Dumper(yaml.SafeDumper):
+class _BlockDumper(yaml.SafeDumper):
     """The one in C would write an emoji as an escape."""
 
     def ignore_aliases(self, data: Any) -> bool:
@@ -25,12 +25,14 @@ def _style(text: str) -> str:
     return "|" if text.removesuffix("\n")[-1:].strip() and text.replace("\n", "").isprintable() else '"'
 
 
-_Dumper.add_representer(str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, _style(text)))
+_BlockDumper.add_representer(
+    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, _style(text))
+)
 
 
 def to_yaml(data: Any) -> str:
     """In block style, with no line wrapped."""
-    return str(yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30))
+    return str(yaml.dump(data, Dumper=_BlockDumper, sort_keys=False, allow_unicode=True, width=2**30))
 
 
 def entry_text(text: str, section: str, name: str) -> str | None:

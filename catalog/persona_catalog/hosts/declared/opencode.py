@@ -15,7 +15,7 @@ from persona_catalog.hosts.native import Key
 from persona_catalog.hosts.toolset import Toolset, is_on, mcp_parts, mcp_word
 from persona_catalog.library.grant import READERS, Bounds, Grant
 
-Action = Literal["allow", "ask", "deny"]
+Answer = Literal["allow", "ask", "deny"]
 Rules = list[tuple[str, Any]]
 
 _NAMES = same_keys("read", "grep", "bash", "edit") | {
@@ -145,7 +145,7 @@ HOST = Host(
     reserved=("build", "plan", "general", "explore", "title", "summary", "compaction"),
     keys={"description": "description", "tools": "permission", "model": "model", "thinking": "variant"},
     native={
-        "permission": Key("grant", Action | dict[str, Action | dict[str, Action]], guards=_guards),
+        "permission": Key("grant", Answer | dict[str, Answer | dict[str, Answer]], guards=_guards),
         "tools": Key("grant", dict[str, bool]),
         "mode": Key(type=Literal["subagent", "primary", "all"]),
         **dict.fromkeys(("steps", "maxSteps"), Key(type=PositiveInt)),

@@ -1,0 +1,11 @@
+"""How long work tells the command line how far it has come."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
+"""Takes the items, their number and a label, and gives the items back."""
+
+
+def no_progress(items: Iterable[Any], length: int, label: str) -> Iterable[Any]:
+    return items
