@@ -153,6 +153,10 @@ CASES = {
         {USER: {"profile": "tuned"} | BY_CATEGORY | pi("categories", "research", thinking="high")},
         {"model": "p/category", "thinking": "high", "max_turns": 3},
     ),
+    "a model's level beats the profile's": (
+        {USER: {"profile": "tuned"} | model("p/x:high")},
+        {"model": "p/x", "thinking": "high", "max_turns": 3},
+    ),
     "null beats the profile": ({USER: {"profile": "tuned"} | model(None)}, {"thinking": "low", "max_turns": 3}),
     "a later file drops the profile": ({USER: {"profile": "tuned"}, CUSTOM: {"profile": None}}, {}),
     "category tools in our file": ({USER: pi("categories", "research", tools="read,bash")}, {"tools": "read, bash"}),
@@ -270,3 +274,11 @@ def test_house_rules_add_up_after_the_prompt():
         PROJECT: every("categories", "research", append="Cents.") | every(append="UTC."),
     }
     assert show(files).stdout.endswith("Report what you find.\n\nMine.\n\nCents.\n\nUTC.\n")
+
+
+@pytest.mark.posix
+def test_a_config_folder_that_is_a_broken_link_is_not_taken_for_no_limits(home):
+    (home / ".config").mkdir()
+    (home / ".config/persona-catalog").symlink_to("unmounted")
+    result = show({})
+    assert (result.exit_code, "persona-catalog/config.json" in result.stderr) == (1, True)

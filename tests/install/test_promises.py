@@ -341,3 +341,13 @@ def test_cursor_reading_claude_codes_folder_is_pointed_out():
         "Cursor also reads this folder, and does not keep the limit of: scout"
         in team("export", *CLAUDE, "--host", "cursor").stderr
     )
+
+
+def test_a_widening_that_was_cut_off_needs_the_flag_again():
+    team("export", "scout")
+    before = SCOUT.read_bytes(), entries()[SCOUT.name]["hash"]
+    revise("scout", tools="read, bash")
+    team("refresh", "--allow-widening")
+    SCOUT.write_bytes(before[0])
+    edit(AGENTS / ".team-personas.json", '"hash":', f'"previous": "{before[1]}", "hash":')
+    assert "would give it bash" in team("refresh", code=1).stderr

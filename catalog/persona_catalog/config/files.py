@@ -72,4 +72,15 @@ def _read(path: Path, trusted: bool = False) -> Document:
 def _first(*stems: Path) -> Path | None:
     """A broken link counts as there: passing over it would silently drop the limits that it holds."""
     paths = (stem.with_suffix(suffix) for stem in stems for suffix in (".jsonc", ".json"))
-    return next(filter(os.path.lexists, paths), None)
+    return next(filter(_is_there, paths), None)
+
+
+def _is_there(path: Path) -> bool:
+    """So does a file in a folder that cannot be searched, or that is a broken link. Reading it names the fault."""
+    try:
+        path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return path.suffix == ".json" and path.parent.is_symlink() and not path.parent.exists()
+    except OSError:
+        return path.parent.name == "persona-catalog"  # of other programs' folders, nothing can be told
+    return True

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.model import Persona
-from persona_catalog.library.overlay import PI_SUBAGENTS, Overlay, Rule
+from persona_catalog.library.overlay import PI_SUBAGENTS, Overlay, Rule, split_thinking
 from persona_catalog.problems import Problem
 
 LIMITS = ("tools", "max_turns")
@@ -90,6 +90,8 @@ def resolve(persona: Persona, scopes: Sequence[str], profile: Layer | None, file
     promised = _from_profile(persona, scopes, profile) if profile else {}
     asked = _from_user(persona, scopes, [layer for layer in files if layer.trusted])
     chosen = promised | asked
+    if "thinking" not in asked and "model" in asked and split_thinking(asked["model"].value or "")[1]:
+        chosen.pop("thinking", None)  # the user's `model:level` beats the profile's level
     lowered = _project_turns(persona, scopes, files)
     if lowered and not 0 < _turns(chosen) <= lowered.value:
         chosen["max_turns"] = lowered

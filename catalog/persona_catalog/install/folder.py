@@ -91,8 +91,8 @@ class Folder:
 
     def prefixes(self) -> list[str]:
         """Of every manifest in the folder."""
-        ending = manifest_name("")[1:]
-        return [name[1 : -len(ending)] for name in self.names() if name.startswith(".") and name.endswith(ending)]
+        ending = re.escape(manifest_name("")[1:])
+        return [found[1] for name in self.names() if (found := re.fullmatch(rf"\.([a-z0-9-]+){ending}", name))]
 
 
 def read_regular(path: Path) -> tuple[bytes | None, str | None]:

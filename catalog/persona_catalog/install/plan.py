@@ -110,7 +110,9 @@ class Planner:
         """What the new file holds beyond the last one that we wrote."""
         if not earlier or earlier.tools is None or file.entry.tools is None:
             return _NOTHING
-        gained = file.entry.tools.beyond(earlier.tools)
+        # A run that was cut off recorded the tools that it meant to give, and not those that the file has.
+        cut_off = self.read(found.content) if found.hash and found.hash == earlier.previous else None
+        gained = file.entry.tools.beyond(cut_off.most if cut_off else earlier.tools)
         # The file itself may show more than a manifest of an earlier release recorded.
         held = self.read(found.content) if gained and found.hash and not edited else None
         return Grant.of(word for word in gained if word not in held.most) if held else gained
