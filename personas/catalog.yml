@@ -203,10 +203,19 @@ workflows:
         the user's files.
 
       Keep a finding if you can say what triggers it and what goes wrong, and this change brought it in, made it worse
-      or set out to fix it. A rare trigger lowers its rank and is no reason to drop it. Drop what you refuted or could
-      not confirm, matters of taste, and wishes for more tests, checks or features with no failure behind them. A broken
-      written rule stays if you can quote the rule. For each fault that you keep, look for the same mistake elsewhere in
-      the change. Add any fault that you saw yourself and that passes the same check.
+      or set out to fix it. For each fault that you keep, look for the same mistake elsewhere in the change. Add any
+      fault that you saw yourself and that passes the same check.
+
+      Being true is not enough. Every item costs the author time, so ask of each: would this project's maintainer stop
+      to fix it? Keep lost data, a security hole or a broken promise of the project, however rare its trigger. Keep any
+      other fault only if a real user would plausibly meet it and be set back by it. A broken written rule stays if you
+      can quote the rule. Drop all of these:
+
+      - What you refuted or could not confirm, and what the code shows to be intended.
+      - Matters of taste, and wishes for more tests, checks or features with no failure behind them.
+      - A message, comment or figure that is only imprecise, and leads nobody to a wrong action.
+      - A small harm that needs a contrived input, two faults at once, or a race that is too narrow to meet.
+      - A failure that is already safe and plain to see, and that a second try or an obvious step gets past.
 
       Remove the folder that you made. Then answer with:
 
@@ -214,7 +223,7 @@ workflows:
       2. One numbered list of all the findings that you kept, worst first, or `No findings.` Give each as
          `[high|medium|low] path:line`, the fault in a sentence, its trigger and result, and the smallest fix. High is
          lost data, a security hole, or a wrong result or crash in ordinary use. Medium is a failure in a less usual
-         case. Low is a real fault that does little harm.
+         case. Low is a fault that users will meet and can work around.
       3. `Not checked:` and what nobody could examine, if there is any. Do not list the findings that you dropped.
       4. `Verdict: changes needed` if any finding is high or medium, `Verdict: cannot judge` if part of the change went
          unread, and otherwise `Verdict: approve`.

@@ -351,3 +351,12 @@ def test_a_widening_that_was_cut_off_needs_the_flag_again():
     SCOUT.write_bytes(before[0])
     edit(AGENTS / ".team-personas.json", '"hash":', f'"previous": "{before[1]}", "hash":')
     assert "would give it bash" in team("refresh", code=1).stderr
+
+
+def test_cleanup_removes_nothing_for_a_mistyped_catalog_or_another_files_name(project):
+    team("export")
+    before = snapshot(project)
+    assert "Name it with --prefix" in run("cleanup", "--catalog", "../catalgo").stderr
+    for word in ("team-scout.md.bak", ".claude/agents/team-scout.md"):
+        team("cleanup", word, code=1)
+    assert snapshot(project) == before

@@ -1,7 +1,9 @@
 """`cleanup`: all or nothing, from the manifests alone."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from persona_catalog.hosts import DEFAULT_HOST, HOSTS
 from persona_catalog.hosts.declaration import AGENTS
@@ -12,9 +14,12 @@ from persona_catalog.install.plan import Planner
 from persona_catalog.install.planning import Plan, carry_out
 from persona_catalog.install.request import Outcome, Request
 from persona_catalog.library.catalog import parse_identity
-from persona_catalog.library.sources import BUNDLED_NAME, read_source
+from persona_catalog.library.sources import BUNDLED_NAME, is_address, read_source
 from persona_catalog.problems import Problem, ProblemError, suggest
 from persona_catalog.progress import Progress
+
+# `category/name`, or a file's own name. A backup's name or a longer path means another file, and matches nothing.
+_NAME = re.compile(r"^(?:[\w-]+/)?([\w-]+)(?:\.agent\.md|\.md|\.toml)?$")
 
 
 def remove(request: Request, progress: Progress) -> list[Outcome]:
@@ -55,11 +60,13 @@ def _identity(request: Request) -> tuple[str, str | None]:
         identity = parse_identity(source.files, source.origin)
         return identity.prefix, identity.id
     except (ProblemError, OSError):
+        # A path that is not there may be a slip, and says nothing of whose files these are.
+        was_there = request.catalog and (is_address(request.catalog) or Path(request.catalog).exists())
         roots = {HOSTS[host].project_root for host in request.hosts or HOSTS}
         places = (place for place in installs(request.scope) if place.host.project_root in roots)
         manifests = {place.prefix: recorded(place.read_manifests()) for place in places}
         fitting = [name for name, each in manifests.items() if each.host and installed_from(each, name) != BUNDLED_NAME]
-        if len(fitting) == 1 and request.catalog:
+        if len(fitting) == 1 and was_there:
             return fitting[0], None
         remedy = f"Name it with --prefix. Installed here: {', '.join(manifests) or 'nothing'}."
         raise ProblemError(Problem("--catalog", None, "the catalog's prefix cannot be read", remedy)) from None
@@ -70,7 +77,7 @@ def _find(words: Sequence[str], prefix: str, installed: Sequence[Manifests]) -> 
     owned = {name_in(name): None for manifests in installed for each in manifests.values() for name in each.files}
     names, problems = set[str](), []
     for word in words:
-        name = name_in(word.rpartition("/")[2])
+        name = _NAME.sub(r"\1", word)
         names |= (found := owned.keys() & {name, f"{prefix}-{name}"})
         if not found:
             nearest = suggest(name, (each.removeprefix(f"{prefix}-") for each in owned))
