@@ -1,15 +1,16 @@
 // The front page. The address holds the filters, storage holds the picks, and `draw` makes the page match both.
 (() => {
-  const { on, remembered, link, setQuery, root, keepFlagsWhole } = window.personaCatalog;
+  const { on, remembered, link, adopt, tell, setQuery, root, keepFlagsWhole } = window.personaCatalog;
   const [form, list, tray, shortcut] = ["filters", "personas", "tray", "to-tray"].map((id) => document.getElementById(id));
   const byId = (id) => document.getElementById(id);
   const text = (id, value) => (byId(id).textContent = value);
   const number = (value) => value.toLocaleString("en");
+  const { prefix } = list.dataset;
   const read = (element) => ({
     element,
     ...element.dataset,
     box: element.querySelector("input"),
-    words: `${element.dataset.name} ${element.querySelector("p").textContent} ${element.dataset.words}`.toLowerCase(),
+    words: `${prefix}${element.dataset.name} ${element.querySelector("p").textContent} ${element.dataset.words}`.toLowerCase(),
     has: (key, value) => (element.dataset[key] ?? "").split(" ").includes(value),
   });
   const cards = [...list.children].map(read);
@@ -23,6 +24,7 @@
   const fields = [...form.elements].filter((field) => field.name);
   const PICKS = `picks.${root}`; // one origin can hold several catalogs
   let order = "";
+  let first;
   let typing = false;
 
   // Each word loses its punctuation and its ending, so that "reviewers" finds "reviewer".
@@ -40,17 +42,29 @@
       card.box.checked = picks.has(card.name);
       shown += !hidden;
     }
-    if (order !== form.sort.value) {
-      order = form.sort.value;
-      list.replaceChildren(...cards.toSorted(orders[order]).map((card) => card.element));
+    const typed = form.filter.value.trim().toLowerCase().replace(/\s+/g, "-");
+    const named = cards.find((card) => typed === card.name || typed === prefix + card.name);
+    if (order !== form.sort.value || first !== named) {
+      [order, first] = [form.sort.value, named];
+      const sorted = cards.toSorted((a, b) => (b === first) - (a === first) || orders[order](a, b));
+      list.replaceChildren(...sorted.map((card) => card.element));
     }
     text("shown", shown < cards.length ? `${number(shown)} of ${number(cards.length)}` : number(shown));
     const held = cards.filter((card) => !card.element.hidden && card.has("held", host)).length;
     text("held-here", held ? `, ${number(held)} held back on your host` : "");
     byId("nothing").hidden = shown > 0;
     byId("elsewhere").hidden = !form.filter.value.trim();
-    byId("full-text")?.setAttribute("data-search", form.filter.value);
+    byId("full-text").setAttribute("data-search", form.filter.value);
     for (const each of excluded) each.element.hidden = !hasWords(each);
+  }
+
+  // With no names, export would install everything. So a slot is never empty, and starts as a name that fails.
+  function fill(commands, host, chosen) {
+    commands.hidden = !chosen.length;
+    for (const slot of chosen.length ? commands.querySelectorAll(`[data-for="${host}"] [data-each]`) : []) {
+      slot.textContent = chosen.map((card) => slot.dataset.each.replace("*", card.name)).join(slot.dataset.between ?? " ");
+      if (chosen.length <= 100) keepFlagsWhole(slot);
+    }
   }
 
   function drawTray(host) {
@@ -58,18 +72,18 @@
     const held = picked.filter((card) => card.has("held", host));
     const usable = picked.filter((card) => !card.has("held", host));
     const sum = (key) => number(usable.reduce((total, card) => total + Number(card[key]), 0));
-    // With no names, export would install everything. So a slot is never empty, and starts as a name that fails.
-    for (const slot of usable.length ? tray.querySelectorAll(`[data-for="${host}"] [data-each]`) : []) {
-      slot.textContent = usable.map((card) => slot.dataset.each.replace("*", card.name)).join(slot.dataset.between ?? " ");
-      if (usable.length <= 100) keepFlagsWhole(slot);
-    }
-    text("picked", number(picked.length));
+    const unenforced = held.filter((card) => card.has("unenforced", host));
+    fill(byId("commands"), host, usable);
+    fill(byId("all-the-same"), host, unenforced.length ? [...usable, ...unenforced] : []);
+    const share = usable.length ? `, ${number(usable.length)} in the command` : ", but held back";
+    text("picked", `${number(picked.length)} picked${held.length ? share : ""}`);
+    text("unenforced-count", number(unenforced.length));
     text("loaded", sum("loaded"));
     text("call", sum("call"));
     text("held-count", number(held.length));
     text("held-names", held.map((card) => card.name).join(", "));
     byId("left-out").hidden = !held.length;
-    byId("commands").hidden = !usable.length;
+    byId("cost").hidden = !usable.length;
     tray.hidden = shortcut.hidden = !picked.length;
     // A server refuses a very long address, so a great many picks cannot be shared.
     setQuery("pick", picked.length <= 100 ? picked.map((card) => card.name) : []);
@@ -104,6 +118,13 @@
     draw();
   }
 
+  function takePicks(names) {
+    const known = cards.map((card) => card.name).filter((name) => names.includes(name));
+    const unknown = names.filter((name) => !known.includes(name));
+    if (known.length) adopt(PICKS, known.join(" "), "The picks of this link replaced yours.");
+    tell(...(unknown.length ? [`The catalog does not offer these picks of the link: ${unknown.join(", ").slice(0, 200)}.`] : []));
+  }
+
   // The tray lies over the page, so the focused control is kept above it.
   function makeRoom() {
     document.documentElement.style.scrollPaddingBottom = `${tray.offsetHeight + 32}px`;
@@ -123,6 +144,12 @@
   on(document, "choice", draw);
   for (const pre of tray.querySelectorAll("pre")) pre.tabIndex = 0; // a long command scrolls
   new ResizeObserver(makeRoom).observe(tray);
-  if (link.has("pick")) remembered(PICKS, link.getAll("pick").join(" "));
+  if (link.has("pick")) takePicks(link.getAll("pick"));
+  // Another theme's search opens on `?q=`, at its form's address if that has one.
+  if (!document.querySelector("dialog#search")) {
+    const field = document.querySelector("input[name=query], input[name=q], #mkdocs-search-query");
+    byId("full-text").hidden = !field;
+    on(byId("full-text"), "click", () => location.assign(`${field.form?.getAttribute("action") ?? ""}?q=${encodeURIComponent(form.filter.value)}`));
+  }
   draw();
 })();

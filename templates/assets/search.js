@@ -21,7 +21,9 @@
     const title = element("strong", { textContent: page.meta.title });
     if (page.filters.status) title.append(" ", element("span", { className: "badge held", textContent: "excluded" }));
     const text = element("span", { className: "small" });
-    text.append(...excerpt(page.excerpt));
+    // An excerpt from the top of a page starts with the title.
+    const titleWords = page.excerpt.replace(/<\/?mark>/g, "").startsWith(`${page.meta.title}. `) ? page.meta.title.split(" ").length : 0;
+    text.append(...excerpt(page.excerpt.split(" ").slice(titleWords).join(" ")));
     link.append(title, text);
     const item = element("li");
     item.append(link);
@@ -43,7 +45,7 @@
     const words = query.toLowerCase().replaceAll('"', " ").trim().split(/\s+/);
     const [excluded, ...groups] = await Promise.all([
       results(null, { status: "excluded" }),
-      results(null, { name: words.join("-") }),
+      results(null, { name: words.join("-").replace(/^[/$@]/, "") }),
       words.length > 1 ? results(`"${words.join(" ")}"`) : [],
       results(query),
     ]);

@@ -33,6 +33,33 @@
   const returned = earlier || performance.getEntriesByType("navigation")[0]?.type === "back_forward";
   const link = new URLSearchParams(returned ? "" : location.search);
 
+  // Whatever a link does besides opening the page is said at the top, and can be undone.
+  const news = [];
+  const replaced = {};
+  function adopt(name, value, change) {
+    const old = remembered(name);
+    if (old && old !== value) {
+      replaced[name] = old;
+      news.push(change);
+    }
+    remembered(name, value);
+  }
+
+  function tell(...more) {
+    news.push(...more);
+    if (!news.length) return;
+    document.getElementById("from-link")?.remove();
+    const note = create("p", { id: "from-link", className: "note bar", role: "status" });
+    const undo = create("button", { type: "button", textContent: "Undo", hidden: !Object.keys(replaced).length });
+    undo.addEventListener("click", () => {
+      for (const [name, old] of Object.entries(replaced)) remembered(name, old);
+      note.remove();
+      restore();
+    });
+    note.append(create("span", { className: "grow", textContent: news.join(" ") }), undo);
+    document.querySelector(".pc main, div.pc").prepend(note);
+  }
+
   // The history's state is the theme's, so it is passed on as it is.
   function setQuery(name, values) {
     const url = new URL(location);
@@ -46,7 +73,8 @@
     rules.textContent = `
       .pc [data-for]:not([data-for~="${host}"]), .pc [data-unless="${host}"], .pc [data-in]:not([data-in="${scope}"]),
       .pc [data-under]:not([data-under="${shell}"]) { display: none !important; }
-      .pc .by-host tr > :nth-child(${hosts.indexOf(host) + 2}) { background: var(--tint) !important; }`;
+      .pc .by-host tr > :nth-child(${hosts.indexOf(host) + 2}) { background: var(--tint) !important; }
+      @media (max-width: 600px) { .pc .yours tr > :not(:first-child, :nth-child(${hosts.indexOf(host) + 2})) { display: none; } }`;
     for (const select of all("select[data-choice]")) select.value = html.dataset[select.dataset.choice];
     for (const table of all(".by-host")) {
       const [first, ...columns] = table.rows[0].cells;
@@ -54,8 +82,27 @@
       const column = columns[hosts.indexOf(host)];
       frame.scrollLeft = column.offsetLeft + column.offsetWidth > frame.clientWidth ? column.offsetLeft - first.offsetWidth : 0;
     }
+    unboxTables();
     if (remembered("host") === host && document.querySelector(".pc [data-for]")) setQuery("host", [host]);
     document.dispatchEvent(new Event("choice"));
+  }
+
+  // A matrix needs a frame that scrolls only while it is too wide for the page.
+  function unboxTables() {
+    for (const { parentElement: frame, offsetWidth } of all(".pc .matrix")) frame.classList.toggle("fits", offsetWidth <= frame.offsetWidth);
+  }
+
+  // On a phone each row stands by itself, so a cell carries its heading. Prose needs none.
+  function labelCells(table) {
+    const heads = table.rows[0].cells;
+    for (const row of table.tBodies[0]?.rows ?? []) {
+      let column = 0;
+      for (const cell of row.cells) {
+        if (column && cell.colSpan === 1 && heads[column]?.matches(":not(.wide)")) cell.dataset.label = heads[column].textContent;
+        column += cell.colSpan;
+      }
+    }
+    table.classList.add("stacked");
   }
 
   function restore() {
@@ -68,15 +115,18 @@
   function choose(name, value) {
     remembered(name, value);
     restore();
+    if (name === "host" && document.querySelector("[data-guide]")) location.assign(`${root}pairing/${value}/index.html`);
   }
 
-  // A browser may break a line after any hyphen, which would split `--host` in two.
+  // A browser may break a line after any hyphen, or before a flag's value. An address breaks best after a slash.
+  const WORD = /((?:--[\w-]+ (?![\s-]))?(?:[^\s/]+:\/\/)?[^\s/]+\/?)/;
   function keepFlagsWhole(element) {
+    element.normalize();
     for (const node of [...element.childNodes]) {
       if (node.nodeType !== Node.TEXT_NODE) keepFlagsWhole(node);
-      else if (node.data.includes("-")) {
-        const word = (text) => (/^\S*-/.test(text) ? create("span", { className: "word", textContent: text }) : text);
-        node.replaceWith(...node.data.split(/(\s+)/).map(word));
+      else if (/[-/]/.test(node.data)) {
+        const word = (text, index) => (index % 2 && /[-/]/.test(text) ? create("span", { className: "word", textContent: text }) : text);
+        node.replaceWith(...node.data.split(WORD).map(word));
       }
     }
   }
@@ -112,7 +162,7 @@
   function fillIn() {
     // Commands name the address that the site is really read from, with nothing left in it that a shell would act on.
     const encode = (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
-    for (const slot of all("[data-site-url]")) slot.textContent = root.replace(/[!$&'()*,;|^[\]]/g, encode);
+    for (const slot of all("[data-site-url]")) slot.replaceWith(root.replace(/[!$&'()*,;|^[\]]/g, encode));
     for (const slot of all("[data-prompt]")) slot.textContent = document.getElementById("prompt-text").textContent;
     for (const offer of all("[data-only-at]")) {
       if (offer.dataset.onlyAt === root || (offer.dataset.onlyAt === "any server" && root.startsWith("http"))) continue;
@@ -123,16 +173,22 @@
     if (location.protocol === "file:") downloadFromDisk();
     all(".pc pre.command:not(.long), .pc .manual pre, .pc p > code").forEach(keepFlagsWhole);
     all(".pc pre.command, .pc .manual pre").forEach(addCopyButton);
+    all(".pc .scroll > table:not(.matrix)").forEach(labelCells);
+    const current = document.querySelector(".top nav [aria-current]");
+    current?.parentElement.scrollTo(current.offsetLeft - innerWidth / 2, 0);
+    tell();
     show();
     // Loaded from here, since a theme that swaps pages in place runs their scripts in any order.
     document.querySelector(".pc .tray")?.after(create("script", { src: `${root}assets/catalog.js` }));
   }
 
-  window.personaCatalog = { listeners, on, remembered, link, setQuery, root, keepFlagsWhole };
+  window.personaCatalog = { listeners, on, remembered, link, adopt, tell, setQuery, root, keepFlagsWhole };
   on(document, "change", ({ target }) => target.dataset.choice && choose(target.dataset.choice, target.value));
-  on(document, "click", ({ target }) => target.dataset.use && choose("host", target.dataset.use));
+  on(document, "click", ({ target }) => target.dataset.use && (remembered("host", target.dataset.use), restore()));
+  on(window, "resize", unboxTables);
   for (const type of ["pageshow", "popstate", "storage"]) on(window, type, restore); // choices outlast Back
-  if (hosts.includes(link.get("host"))) remembered("host", link.get("host"));
+  if (hosts.includes(link.get("host"))) adopt("host", link.get("host"), `This link changed your host from ${remembered("host")} to ${link.get("host")}.`);
+  else if (link.has("host")) news.push("This link names a host that the catalog does not have.");
   restore();
   if (document.readyState === "loading") on(document, "DOMContentLoaded", fillIn);
   else fillIn();

@@ -102,3 +102,29 @@ def test_on_a_phone_the_manuals_menu_comes_first_and_curation_shows_every_row(vi
     expect(page.get_by_role("navigation", name="Manual").get_by_role("link").first).to_be_in_viewport()
     page.goto(url + "curation/index.html")
     assert not page.locator(".scroll").evaluate_all("frames => frames.some(f => f.scrollHeight > f.clientHeight)")
+
+
+def test_the_refresh_command_follows_the_host_and_the_scope(visit, url, shell, project, home):
+    page = visit(url + "downloads/index.html")
+    shell(unzip_command(page, "gemini", project, "global")[1])
+    expect(page.locator(".note:visible", has_text="one zip of this catalog")).to_have_count(1)
+    script = command(page.locator(".copyable:visible", has_text="persona-catalog refresh"))
+    assert script == f"persona-catalog refresh --host gemini --catalog {url} --scope global"
+    shell(script)
+
+
+@each_shell
+def test_a_packages_command_unpacks_the_folder_that_it_then_installs(visit, url, shell, project, kind):
+    way = visit(url + "pairing/gemini/index.html").locator("[data-way=own]")
+    download(way.get_by_role("link"), project)
+    choose(way, "Your shell", kind)
+    unpack, install = command(way).split("\n")
+    shell(unpack, kind)
+    assert (project / install.split()[3] / "gemini-extension.json").is_file()
+
+
+def test_on_a_phone_a_flag_stays_with_its_value_and_a_table_stacks(visit, url):
+    page = visit(url + "packs/review/index.html", viewport=PHONE)
+    expect(page.locator("pre:visible .word", has_text="--host")).to_have_text("--host pi-tintinweb")
+    assert page.locator(".scroll").evaluate("frame => frame.scrollWidth === frame.clientWidth")
+    expect(page.locator("td[data-label='Always loaded']").first).to_be_visible()

@@ -54,12 +54,23 @@ def test_no_page_scrolls_sideways_on_a_phone(visit, url, site, script):
         assert page.evaluate(SIDEWAYS) == 0, path
 
 
-def test_a_matrix_on_a_phone_keeps_its_headers_and_your_host_in_view(visit, url):
-    page = visit(url + "matrices/access/index.html", viewport={"width": 375, "height": 700})
+@pytest.mark.parametrize("width", [375, 1280])
+def test_a_matrix_scrolls_with_the_page_and_keeps_its_headers_and_your_host_in_view(visit, url, width):
+    page = visit(url + "matrices/access/index.html", viewport={"width": width, "height": 700})
     page.get_by_label("Your host").select_option("gemini")
-    page.locator(".scroll").evaluate("frame => { frame.scrollIntoView(); frame.scrollTop = frame.scrollHeight }")
+    assert page.locator(".scroll").evaluate("frame => frame.scrollHeight === frame.clientHeight")
+    page.get_by_role("rowheader").nth(30).scroll_into_view_if_needed()
     expect(page.get_by_role("columnheader", name="gemini")).to_be_in_viewport(ratio=0.9)
-    expect(page.get_by_role("rowheader").last).to_be_in_viewport(ratio=0.9)
+
+
+def test_with_no_address_the_404_page_is_styled_and_finds_the_catalog(browser, publish, project):
+    write_catalog(project / "personas", extra="hosts: opencode")
+    build(cwd=project)
+    url = publish(project / "site")
+    with browser.new_page() as page:  # not `visit`, to which a failed request is a fault
+        page.goto(url + "personas/nobody/")
+        expect(page.get_by_role("link")).to_have_attribute("href", url + "index.html")
+        expect(page.get_by_role("link")).to_have_css("color", "rgb(255, 255, 255)")
 
 
 @pytest.fixture(scope="module")

@@ -105,8 +105,9 @@ def test_a_guide_installs_for_its_own_host_and_offers_to_be_yours(at, shell, pro
     assert "do not check whether an agent gains power" in seen(page)
     steps.get_by_text("With persona-catalog").click()
     assert command(steps, 1) == f'pipx install "git+{TOOL}"'
-    assert f'uvx --from "git+{TOOL}"' in seen(page)
-    shell(command(steps, 2))
+    shell(export := command(steps, 2))
+    steps.get_by_text("With uv").click()
+    assert command(steps, 3) == f'uvx --from "git+{TOOL}" {export}'
     assert "advertise: true" in (project / ".pi/agents/reader.md").read_text()
     assert (project / ".pi/skills/team-both/SKILL.md").is_file() and command(steps).startswith("/skill:team-both ")
     page.get_by_role("button", name="Use this host").click()
@@ -162,3 +163,31 @@ def test_a_pull_requests_site_leads_with_widening(visit, publish, project):
     assert page.locator("pre .gi").count() > 600
     page.get_by_role("link", name="two").first.click()
     assert seen(page).startswith("This persona gets more power than in before: bash")
+
+
+@pytest.mark.parametrize("folder", ["packs/first/", "pairing/codex/", "downloads/"])
+def test_a_pack_that_is_held_back_has_a_command_that_installs_it_all_the_same(at, shell, project, folder):
+    held = at(folder, "codex").locator(".held-list:visible", has_text="2 personas held back").first
+    held.locator("summary").click()
+    shell(command(held))
+    assert {"reader", "asker", "hand"} <= {path.stem for path in project.glob(".codex/agents/*.toml")}
+
+
+def test_the_tray_counts_its_command_and_has_another_for_what_is_held_back(at, shell, project):
+    page = at("", "codex")
+    page.get_by_label("Pick reader").check()
+    expect(page.locator("#tray [role=status]")).to_have_text("1 picked, but held back", use_inner_text=True)
+    page.get_by_label("Pick hand").check()
+    expect(page.locator("#tray")).to_contain_text("2 picked, 1 in the command")
+    page.locator("#left-out summary").click()
+    shell(command(page.locator("#left-out")))
+    assert sorted(path.stem for path in project.glob(".codex/agents/*.toml")) == ["hand", "reader"]
+
+
+def test_a_guide_keeps_its_host_on_the_way_to_the_tool_and_follows_a_new_one(at):
+    page = at("pairing/opencode/", "gemini")
+    page.get_by_role("link", name="Get the tool").first.click()
+    expect(page.get_by_label("Your host")).to_have_value("opencode")
+    page.go_back()
+    choose_host(page, "codex")
+    expect(page.locator("h1")).to_have_text("Codex")

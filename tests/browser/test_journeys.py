@@ -40,7 +40,7 @@ def test_the_host_is_chosen_once(visit, url):
     assert all("/gemini/" in link.get_attribute("href") for link in later.locator(".panel a[download]:visible").all())
     for folder in ("packs/starter", "workflows/implement"):
         later.goto(f"{url}{folder}/index.html")
-        assert later.locator("pre:visible").first.inner_text().startswith("gemini extensions install")
+        assert "\ngemini extensions install" in later.locator("pre:visible").first.inner_text()
 
 
 def test_filters_combine_live_in_the_url_and_follow_back_and_forward(visit, url, manifest):

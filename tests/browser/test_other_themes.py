@@ -82,3 +82,12 @@ def test_pages_fit_keep_the_exact_file_and_index_only_their_own_words(visit, emb
     index = json.loads((site / "search/search_index.json").read_text())["docs"]
     text = " ".join(entry["text"] for entry in index if entry["location"].startswith("catalog/personas/p1/"))
     assert "zebra" in text and "Your host" not in text and "--host" not in text
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_an_empty_filter_leads_to_the_themes_search_and_the_menu_marks_the_page(visit, embed, theme):
+    page = visit(embed(theme)[0] + "catalog/")
+    expect(page.locator(".sections [aria-current]")).to_have_text("Catalog")
+    page.get_by_label("Filter by name").fill("zebra")
+    page.get_by_role("button", name="Search the full text").click()
+    expect(page.locator(".md-search-result a, #mkdocs-search-results a").first).to_be_visible()

@@ -73,3 +73,33 @@ def test_a_filter_that_finds_nothing_offers_excluded_matches_and_the_full_text(v
     expect(page.locator("#nothing a:visible")).to_have_count(0)
     page.get_by_role("button", name="Search the full text").click()
     expect(page.locator("#search a").first).to_contain_text("security-reviewer")
+
+
+def test_a_link_says_what_it_replaced_and_that_can_be_undone(visit, url):
+    page = visit(url + "?pick=worker&pick=scout&host=gemini")
+    page.reload()
+    expect(page.locator("#tray")).to_contain_text("2 picked")
+    expect(page.locator("#from-link")).to_have_count(0)
+    page.goto(url + "?pick=planner&pick=nobody&host=opencode")
+    for words in ("from gemini to opencode", "replaced yours", "picks of the link: nobody"):
+        expect(page.locator("#from-link")).to_contain_text(words)
+    page.get_by_role("button", name="Undo").click()
+    page.reload()
+    assert command(page.locator("#tray")).startswith("persona-catalog export scout worker --host gemini")
+
+
+@pytest.mark.parametrize("typed", ["crew-reviewer", "Reviewer", "crew-security-reviewer"])
+def test_a_name_as_installed_comes_first_in_the_filter_and_in_search(visit, url, typed):
+    page, name = visit(url + "?sort=name"), typed.lower().removeprefix("crew-")
+    page.get_by_label("Filter by name").fill(typed)
+    assert names(page)[0] == name
+    page.get_by_role("button", name="Search /").click()
+    page.keyboard.type(typed)
+    expect(page.locator("#search strong").first).to_have_text(name)
+
+
+def test_on_a_phone_the_header_and_the_tray_leave_most_of_the_screen(visit, url):
+    page = visit(url + "?pick=scout&pick=worker&pick=security-reviewer", viewport=PHONE)
+    assert page.locator("header").bounding_box()["height"] < 100
+    expect(page.locator("#tray")).to_be_visible()
+    assert page.locator("#tray").bounding_box()["height"] < 0.3 * PHONE["height"]

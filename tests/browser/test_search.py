@@ -106,3 +106,11 @@ def test_a_failed_load_says_so_and_the_next_query_tries_again(browser, publish, 
         finally:
             (tmp_path / piece).rename(built / "pagefind" / piece)
         assert titles(page, "okapi") == ["marked"]
+
+
+def test_an_excerpt_repeats_no_title_and_parts_a_tables_cells(visit, url):
+    page = visit(url)
+    assert titles(page, "crew-scout")[0] == "scout"
+    expect(page.locator("#search li .small").first).to_contain_text(re.compile("^Use "))
+    titles(page, '"Choose it for"')
+    expect(page.locator("#search li", has_text="Choosing a host")).to_contain_text("Choose it for · ")

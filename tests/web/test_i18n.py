@@ -19,6 +19,7 @@ def test_a_site_in_two_languages_has_one_catalog_in_the_first(project, plugins):
     for command in ([sys.executable, "-m", "mkdocs"], COMMAND):  # the second also finds the first's site unedited
         done = subprocess.run([*command, "build"], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
+        assert "Page skipped" not in done.stderr
         assert "../catalog/" in Document(project / "site/fr/index.html").links
         page = Document(project / "site/catalog/personas/scout/index.html").text
         assert "Report what you find." in page

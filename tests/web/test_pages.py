@@ -84,3 +84,22 @@ def test_a_page_says_what_the_hosts_own_installer_leaves_out(project):
     run("build", "--site-url", SITE_URL)
     assert "This way leaves out two" in text(project / "site", "packs/both")
     assert "plugin install" not in text(project / "site", "")
+
+
+@pytest.mark.parametrize("host", ["claude-code", "pi-tintinweb"])
+def test_a_persona_that_asks_for_everything_has_no_limit_and_is_not_enforced(project, host):
+    native = "{claude-code: {tools: null}, pi-tintinweb: {tools: null}}"
+    personas = {"a/heir": persona_text(tools="inherit"), "a/own": persona_text(native=native), "a/kept": persona_text()}
+    write_catalog(project / "personas", personas, f"hosts: [{host}]")
+    run("build")
+    for name, verdict in {"heir": "no limit", "own": "no limit", "kept": "enforced"}.items():
+        assert f"On {HOSTS[host].name} {verdict}" in text(project / "site", f"personas/{name}")
+        assert re.search(f"{name} [a-z-]+ ?{verdict}", text(project / "site", "matrices/access"))
+
+
+def test_codex_names_the_cause_that_holds_each_persona_back(project):
+    personas = {"a/reader": persona_text(), "a/editor": persona_text(tools="read, edit, write")}
+    write_catalog(project / "personas", personas, "hosts: [codex]")
+    run("build")
+    assert "from writing, so this persona would get write access" in text(project / "site", "personas/reader")
+    assert "Codex cannot keep the shell from an agent that reads, so" in text(project / "site", "personas/editor")

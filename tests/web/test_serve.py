@@ -20,10 +20,10 @@ OUR_THEME = "site_name: x\ntheme: persona-catalog\nplugins: [persona-catalog]\n"
 
 
 @contextmanager
-def serving(plain_mkdocs=False, **variables):
+def serving(plain_mkdocs=False, *arguments, **variables):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    ours = [*COMMAND, "serve", "--port", str(port)]
+    ours = [*COMMAND, "serve", "--port", str(port), *arguments]
     theirs = [sys.executable, "-m", "mkdocs", "serve", "--quiet", "--dev-addr", f"127.0.0.1:{port}"]
     with tempfile.TemporaryFile() as log:  # a pipe that filled up would stop the server
         with subprocess.Popen(theirs if plain_mkdocs else ours, env=os.environ | variables, stderr=log) as server:
@@ -167,3 +167,14 @@ def own_assets(project):
 def test_our_assets_are_served_beside_the_sites_own(own_assets, served):
     eventually(served + "assets/mine.css", "mine")
     assert b".pc" in urlopen(served + "assets/catalog.css").read()
+
+
+def test_a_folder_that_was_found_and_goes_is_missed_and_no_other_catalog_shows(project):
+    write_catalog(project / "personas")
+    write_catalog(project / "before")
+    with serving(False, "--base", "before") as served:
+        eventually(served + "changes/", "Nothing changed")
+        (project / "personas").rename(project / "away")
+        assert "personas" in eventually(served, "no such folder")
+        (project / "away").rename(project / "personas")
+        eventually(served + "changes/", "Nothing changed")

@@ -13,7 +13,7 @@ from persona_catalog.library.grant import TOOLS, Grant
 _CAUSES = {
     "tools": "cannot keep it to its list of tools",
     "read-only": "has no limit between read-only and everything",
-    "nothing": "cannot keep an agent from writing, and reads only through its shell",
+    "nothing": "cannot keep an agent from writing",
 }
 
 
@@ -50,10 +50,13 @@ def _in_our_words(host: Host, grant: Grant, wanted: Grant) -> Grant:
 
 
 def _fault(host: Host, wanted: Grant, grant: Grant) -> str:
+    cause = _CAUSES[host.tools.enforces]
     if grant.writes and not wanted.writes:
         gain = "write access"
     elif "bash" in grant and "bash" not in wanted:
         gain = "a shell"
+        if host.tools.enforces == "nothing":
+            cause = "cannot keep the shell from an agent that reads"
     else:
         return ""
-    return f"{host.name} {_CAUSES[host.tools.enforces]}, so this persona would get {gain}"
+    return f"{host.name} {cause}, so this persona would get {gain}"

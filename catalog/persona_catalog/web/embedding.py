@@ -56,7 +56,8 @@ def _labels(nav: object) -> Iterator[tuple[str, str]]:
 def _search_text(site: Site, page: Page) -> str:
     texts = [page.description]
     if persona := page.context.get("persona"):
-        texts += ("" if persona.included else "Excluded.", persona.body, persona.rationale, *persona.tags)
+        installed = f"Installed as {site.naming.agent}{persona.name}." if persona.included else "Excluded."
+        texts += (installed, persona.body, persona.rationale, *persona.tags)
     elif page.template == "guide":
         texts += site.guides[page.context["id"]].sections.values()
     return f"<h1>{escape(page.title)}</h1>\n" + "\n".join(f"<p>{escape(text)}</p>" for text in texts)

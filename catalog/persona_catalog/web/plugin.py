@@ -16,13 +16,13 @@ from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
-from mkdocs.structure.files import Files
+from mkdocs.structure.files import Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page as MkDocsPage
 
 from persona_catalog.curate.starter import network_origin, pip_requirement
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import is_bundled, parse_catalog
+from persona_catalog.library.catalog import BUNDLED, is_bundled, parse_catalog
 from persona_catalog.library.fields import slugify
 from persona_catalog.library.sources import read_own
 from persona_catalog.problems import Problem, ProblemError
@@ -63,6 +63,8 @@ class CatalogPlugin(BasePlugin[Options]):
     arguments: SiteArguments | None = None
     _command = ""
     _folder: Path | None = None
+    _found: str | None = None
+    """The folder that was found without being named. If it goes, a preview says so, and shows no other catalog."""
     _staging: Staging | None = None
     _writer: Writer | None = None
     _config: MkDocsConfig | None = None
@@ -79,8 +81,11 @@ class CatalogPlugin(BasePlugin[Options]):
             return
         self._writer, self._folder, framed = None, None, config.theme.name == NAME
         with self._reported():
-            source = read_own(*self._named(config))
+            named, project = self._named(config)
+            source = read_own(self._found) if self._found and named is None else read_own(named, project)
             self._folder = source.folder
+            if named is None and self._command == "serve" and source.folder != BUNDLED:
+                self._found = str(source.folder)
             self.catalog = parse_catalog(source.files, source.origin, HOSTS, source.problems)
             path, url = self._path(framed), _public(config.site_url or "")
             tool = pip_requirement(self.catalog.tool_url) if self.catalog.tool_url else network_origin()
@@ -105,6 +110,9 @@ class CatalogPlugin(BasePlugin[Options]):
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         self._manual = []
+        for file in files.documentation_pages() if self._translating else ():
+            if self._site.makes(file.dest_uri):  # the navigation has its links by now
+                file.inclusion = InclusionLevel.EXCLUDED
         if self._placement.framed:
             pages = self._nav.pages
             self._manual = [Searchable(each.file.dest_uri, str(each.title), Markup(each.content)) for each in pages]
@@ -114,10 +122,6 @@ class CatalogPlugin(BasePlugin[Options]):
     @event_priority(-100)  # after search plugins have read the page
     def on_page_context(self, context: Any, /, *, page: MkDocsPage, **_: Any) -> None:
         show_drawn(page)
-
-    @event_priority(-101)
-    def on_post_page(self, output: str, /, *, page: MkDocsPage, **_: Any) -> str:
-        return "" if self._translating and self._site.makes(page.file.dest_uri) else output
 
     @event_priority(-99)  # after a plugin that rewrites what MkDocs wrote, and before the builds of other languages
     def on_post_build(self, *, config: MkDocsConfig) -> None:
@@ -142,7 +146,7 @@ class CatalogPlugin(BasePlugin[Options]):
                     if self._staging:
                         self._staging.commit()
         finally:
-            staging, config = self._staging, self._config
+            staging, config, self._found = self._staging, self._config, None
             self.arguments, self._command, self._staging, self._writer, self._config = None, "", None, None, None
             if staging and config:
                 config.site_dir = str(staging.folder)

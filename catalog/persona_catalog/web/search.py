@@ -24,6 +24,8 @@ PAGES_PER_PART = 2500
 # What would show in an excerpt, or stand between two words of a phrase. A lone `*` or `_` may be part of a name.
 _LINE_MARKS = re.compile(r"\n[ \t>]*+(?:(?:```|~~~).*|[-|:*= ]{3,}+$|(?:#{1,6}|[-*+]|\d+[.)]) (?:\[[ x]\])?)?", re.M)
 _STARS = re.compile(r"\*(?<![\w/.*]\*)(\*{0,2}+)([^\s*/.][^*\n]*+)(?<! )\*\1")
+_TITLE = re.compile(r"<h1\b.*?</h1>", re.DOTALL)
+_CELL_END = re.compile("</t[dh]>")
 # Pagefind also writes its own search widgets, which the site does not use.
 _NEEDED = ("pagefind-entry.json", "pagefind-worker.js")
 
@@ -38,12 +40,11 @@ class Searchable(NamedTuple):
 
     def document(self) -> bytes:
         filters = "".join(f'<i data-pagefind-filter="{escape(each)}"></i>' for each in self.filters)
-        return (
-            f'<html lang="en"><body><h1>{escape(self.title)}</h1>{escape(self.content)}{filters}</body></html>'.encode()
-        )
+        content = _CELL_END.sub(r" · \g<0>", _TITLE.sub("", str(escape(self.content)), count=1))
+        return f'<html lang="en"><body><h1>{escape(self.title)}</h1>{content}{filters}</body></html>'.encode()
 
 
-def searchable_persona(path: str, persona: Persona) -> Searchable:
+def searchable_persona(path: str, persona: Persona, prefix: str) -> Searchable:
     """Its words, without Markdown's marks. Parsing it would make the index wait for the pages."""
     text = "\n".join((persona.description, persona.body, persona.rationale, persona.example, *persona.tags))
     text = (
@@ -52,7 +53,11 @@ def searchable_persona(path: str, persona: Persona) -> Searchable:
         .replace("| ", " ")
         .replace(" |", " ")
     )
-    filters = (f"name:{persona.name}", *(() if persona.included else ("status:excluded",)))
+    filters = (
+        f"name:{persona.name}",
+        f"name:{prefix}{persona.name}",
+        *(() if persona.included else ("status:excluded",)),
+    )
     return Searchable(path, persona.name, text, filters)
 
 

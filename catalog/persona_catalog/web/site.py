@@ -54,6 +54,7 @@ class Site:
         self.downloads = Downloads(catalog)
         self.guides = guides_for(catalog.hosts)
         self.pages = {page.path: page for page in catalog_pages(catalog, self.guides, bool(placement.changes))}
+        self.naming = Naming.of(catalog)
         self._drawn: dict[str, Markup] = {}
         # The address goes into shell commands, so nothing that a shell acts on is left in it.
         self.url = quote(placement.site_url + placement.path, safe=":/%@") if placement.site_url else ""
@@ -63,7 +64,7 @@ class Site:
             site_url=self.url,
             views=Views(catalog, self.downloads),
             guides=self.guides,
-            naming=Naming.of(catalog),
+            naming=self.naming,
             sections=sections(catalog, placement.changes is not None),
         )
 
@@ -122,7 +123,8 @@ class Site:
         """The files at the top of the site, which another theme makes for itself."""
         top = urlsplit(self.placement.site_url).path or "/"  # a server shows this page at any depth
         content = self.render("404.html", root=top + self.placement.path)
-        yield "404.html", self.frame(content, "Page not found", "", "", top).encode()
+        framed = self.frame(content, "Page not found", "", "", top) if self.placement.site_url else None
+        yield "404.html", (framed or self.render("404-anywhere.html", content=content)).encode()
         paths = [self.placement.path + page.folder for page in self.pages.values() if page.template != "renamed"]
         paths += (path.removesuffix("index.html") for _, path in self.placement.manual)
         yield "sitemap.xml", self.render("sitemap.xml", paths=paths).encode()
@@ -131,9 +133,10 @@ class Site:
         """With paths from the top of the site."""
         for page in self.pages.values():
             if persona := page.context.get("persona"):
-                yield searchable_persona(self.placement.path + page.path, persona)
+                yield searchable_persona(self.placement.path + page.path, persona, self.naming.agent)
             elif page.searchable:
-                yield Searchable(self.placement.path + page.path, page.title, self.content(page))
+                names = (f"name:{self.naming.workflow}{page.context['name']}",) if page.template == "workflow" else ()
+                yield Searchable(self.placement.path + page.path, page.title, self.content(page), names)
 
     def render(self, template: str, **context: Any) -> Markup:
         return Markup(self.environment.get_template(template).render(context))

@@ -96,10 +96,28 @@ class Views:
         """One for each host, for pages that list every persona."""
         return [self.downloads.agents(host_id)[persona.name] for host_id in self.catalog.hosts]
 
+    def verdict(self, host_id: str, outcome: Output | HeldBack) -> str:
+        """A host keeps a persona within what it asks for, which is no limit if it asks for everything."""
+        persona = self.catalog.personas[outcome.name]
+        if (native := persona.native.get(host_id)) and native.bounds:
+            everything = "inherit" in native.bounds.most.words or not HOSTS[host_id].read({}).most.beyond(
+                native.bounds.most
+            )
+        else:
+            everything = "inherit" in persona.tools.words
+        return "no limit" if everything and isinstance(outcome, Output) else outcome.verdict
+
     def marks(self, outcomes: Iterable[Output | HeldBack]) -> dict[tuple[str, tuple[str, ...]], list[str]]:
         """The hosts for each verdict, with the tools that are missing there."""
-        marks = ([(each.verdict, tuple(each.missing) if isinstance(each, Output) else ())] for each in outcomes)
-        return inverted(zip(self.catalog.hosts, marks, strict=True))
+        return inverted(
+            (host_id, [(self.verdict(host_id, each), tuple(each.missing) if isinstance(each, Output) else ())])
+            for host_id, each in zip(self.catalog.hosts, outcomes, strict=True)
+        )
+
+    def lacking_its_limit(self, outcomes: Iterable[Output | HeldBack]) -> list[str]:
+        """The hosts on which `--allow-unenforced` installs a persona that is held back."""
+        pairs = zip(self.catalog.hosts, outcomes, strict=True)
+        return [host_id for host_id, each in pairs if isinstance(each, HeldBack) and each.cause == "limit"]
 
     def outcomes_of(self, name: str) -> list[Output | HeldBack]:
         """As `outcomes`, without compiling the rest of the catalog."""
