@@ -21,8 +21,9 @@
     const title = element("strong", { textContent: page.meta.title });
     if (page.filters.status) title.append(" ", element("span", { className: "badge held", textContent: "excluded" }));
     const text = element("span", { className: "small" });
-    // An excerpt from the top of a page starts with the title.
-    const titleWords = page.excerpt.replace(/<\/?mark>/g, "").startsWith(`${page.meta.title}. `) ? page.meta.title.split(" ").length : 0;
+    // An excerpt from the top of a page starts with the title, or its end.
+    const opening = page.excerpt.replace(/<\/?mark>/g, "").split(". ")[0];
+    const titleWords = ` ${page.meta.title}`.endsWith(` ${opening}`) ? opening.split(" ").length : 0;
     text.append(...excerpt(page.excerpt.split(" ").slice(titleWords).join(" ")));
     link.append(title, text);
     const item = element("li");

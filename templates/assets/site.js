@@ -92,13 +92,13 @@
     for (const { parentElement: frame, offsetWidth } of all(".pc .matrix")) frame.classList.toggle("fits", offsetWidth <= frame.offsetWidth);
   }
 
-  // On a phone each row stands by itself, so a cell carries its heading. Prose needs none.
+  // On a phone each row stands by itself, so a cell carries its heading. Prose, or a row's one value, needs none.
   function labelCells(table) {
     const heads = table.rows[0].cells;
     for (const row of table.tBodies[0]?.rows ?? []) {
       let column = 0;
       for (const cell of row.cells) {
-        if (column && cell.colSpan === 1 && heads[column]?.matches(":not(.wide)")) cell.dataset.label = heads[column].textContent;
+        if (column && heads.length > 2 && cell.colSpan === 1 && heads[column]?.matches(":not(.wide)")) cell.dataset.label = heads[column].textContent;
         column += cell.colSpan;
       }
     }
@@ -118,15 +118,20 @@
     if (name === "host" && document.querySelector("[data-guide]")) location.assign(`${root}pairing/${value}/index.html`);
   }
 
-  // A browser may break a line after any hyphen, or before a flag's value. An address breaks best after a slash.
-  const WORD = /((?:--[\w-]+ (?![\s-]))?(?:[^\s/]+:\/\/)?[^\s/]+\/?)/;
+  // A browser may break a line after any hyphen, or before a flag's value. A word too long for a line breaks at a slash.
+  function whole(...parts) {
+    const span = create("span", { className: "word" });
+    span.append(...parts);
+    return span;
+  }
+
   function keepFlagsWhole(element) {
+    const word = (text) => whole(...(text.includes("/") ? text.split(/(?<=[^:/]\/)/).map((part) => whole(part)) : [text]));
     element.normalize();
     for (const node of [...element.childNodes]) {
       if (node.nodeType !== Node.TEXT_NODE) keepFlagsWhole(node);
       else if (/[-/]/.test(node.data)) {
-        const word = (text, index) => (index % 2 && /[-/]/.test(text) ? create("span", { className: "word", textContent: text }) : text);
-        node.replaceWith(...node.data.split(WORD).map(word));
+        node.replaceWith(...node.data.split(/((?:--[\w-]+ (?![\s-]))?\S+)/).map((text) => (/[-/]/.test(text) ? word(text) : text)));
       }
     }
   }

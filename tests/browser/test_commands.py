@@ -92,7 +92,7 @@ def test_a_remembered_scope_shows_beside_each_command_that_it_changes(visit, url
 @pytest.mark.parametrize("path", ["?pick=security-reviewer", "personas/security-reviewer/index.html", "site.html"])
 def test_on_a_phone_no_line_breaks_inside_a_flag(visit, url, path):
     page = visit(url + path, viewport=PHONE)
-    flags = page.locator("pre:visible .word", has_text="--").all()
+    flags = page.locator("pre:visible .word:not(:has(.word))", has_text="--").all()
     assert flags and all(flag.bounding_box()["height"] < 25 for flag in flags if flag.is_visible())
 
 

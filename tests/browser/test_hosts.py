@@ -103,7 +103,7 @@ def test_a_guide_installs_for_its_own_host_and_offers_to_be_yours(at, shell, pro
     assert command(steps, 0).endswith("pi-coding-agent\npi install npm:pi-subagents")
     assert command(steps, 1).startswith("pi install npm:team-first@http://127.0.0.1")
     assert "do not check whether an agent gains power" in seen(page)
-    steps.get_by_text("With persona-catalog").click()
+    steps.get_by_text("With persona-catalog, which").click()
     assert command(steps, 1) == f'pipx install "git+{TOOL}"'
     shell(export := command(steps, 2))
     steps.get_by_text("With uv").click()

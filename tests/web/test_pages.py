@@ -89,9 +89,10 @@ def test_a_page_says_what_the_hosts_own_installer_leaves_out(project):
 @pytest.mark.parametrize("host", ["claude-code", "pi-tintinweb"])
 def test_a_persona_that_asks_for_everything_has_no_limit_and_is_not_enforced(project, host):
     native = "{claude-code: {tools: null}, pi-tintinweb: {tools: null}}"
-    personas = {"a/heir": persona_text(tools="inherit"), "a/own": persona_text(native=native), "a/kept": persona_text()}
+    own = persona_text(tools="read, grep, find, ls, bash, edit, write, web_fetch, web_search", native=native)
+    personas = {"a/heir": persona_text(tools="inherit"), "a/own": own, "a/kept": persona_text()}
     write_catalog(project / "personas", personas, f"hosts: [{host}]")
-    run("build")
+    build(cwd=project)
     for name, verdict in {"heir": "no limit", "own": "no limit", "kept": "enforced"}.items():
         assert f"On {HOSTS[host].name} {verdict}" in text(project / "site", f"personas/{name}")
         assert re.search(f"{name} [a-z-]+ ?{verdict}", text(project / "site", "matrices/access"))
