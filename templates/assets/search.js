@@ -50,6 +50,7 @@
       words.length > 1 ? results(`"${words.join(" ")}"`) : [],
       results(query),
     ]);
+    if (query !== input.value) return {}; // Pagefind keeps one excerpt for each page, which an old query would replace
     const out = new Set(excluded.map(({ id }) => id));
     const found = new Map();
     for (const result of groups.flatMap((group) => group.sort((a, b) => out.has(a.id) - out.has(b.id)))) {
