@@ -134,7 +134,7 @@ def test_every_bundled_agent_loads_from_the_package_of_everything(desk, catalog)
         talk = desk.talk([single_call(desk.host, agent.call, "Do your job.") for agent in batch])
         for agent in batch:
             [child] = talk.running(catalog.personas[agent.name].body)
-            assert child.first.tools == set(agent.host_tools) - set(desk.client.absent), agent.name
+            assert child.first.tools == desk.promised(agent), agent.name
 
 
 @each_of([CLAUDE_CODE])

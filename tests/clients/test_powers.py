@@ -75,7 +75,10 @@ def test_on_pi_a_persona_starts_without_a_server_unless_it_requires_one(desk):
 
     assert files["needy"].cause == "need" and list(files["optional"].missing) == ["mcp:ops"]
     assert children["optional"].first.tools == {"read", *desk.host.tools.always}
-    assert children["only"].first.tools == set()
+    if desk.host.id == "pi-example":  # where a list that comes out empty would give Pi's defaults
+        assert files["only"].cause == "limit"
+    else:
+        assert children["only"].first.tools == set()
 
 
 @each_of([CLAUDE_CODE, COPILOT])
