@@ -17,7 +17,8 @@
   }
 
   function entry(page) {
-    const link = element("a", { href: new URL(`.${page.raw_url}`, site).href.replace(/\/$/, "/index.html") });
+    const path = page.raw_url.replace(/(\/|\.folder\.html)$/, "/index.html");
+    const link = element("a", { href: new URL(`.${path}`, site).href });
     const title = element("strong", { textContent: page.meta.title });
     if (page.filters.status) title.append(" ", element("span", { className: "badge held", textContent: "excluded" }));
     const text = element("span", { className: "small" });

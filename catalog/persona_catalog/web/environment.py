@@ -1,6 +1,7 @@
 """The Jinja environment of our own templates. Unlike MkDocs's, it escapes by default."""
 
 import json
+from collections.abc import MutableMapping
 from functools import lru_cache, partial
 from typing import Any, get_args
 
@@ -44,8 +45,14 @@ _FILTERS = {
 }
 
 
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Jinja's own is a `ChainMap`, which every `import` of every page walks."""
+        return {**self.globals, **(d or {})}
+
+
 def make_environment(**site_facts: Any) -> Environment:
-    environment = Environment(
+    environment = _Environment(
         loader=FileSystemLoader(TEMPLATES / "pages"),
         autoescape=True,
         undefined=StrictUndefined,

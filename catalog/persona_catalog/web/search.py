@@ -38,6 +38,11 @@ class Searchable(NamedTuple):
     filters: tuple[str, ...] = ()
     """Each is `key:value`. search.js ranks by them."""
 
+    @property
+    def file(self) -> str:
+        """The copy's path, which search.js turns back. A folder for each page would cost more than its file."""
+        return re.sub(r"/index\.html$", ".folder.html", self.path)
+
     def document(self) -> bytes:
         filters = "".join(f'<i data-pagefind-filter="{escape(each)}"></i>' for each in self.filters)
         content = _CELL_END.sub(r" · \g<0>", _TITLE.sub("", str(escape(self.content)), count=1))
@@ -72,7 +77,7 @@ def indexing(pages: Sequence[Searchable], folder: Path) -> Iterator[list[Future[
         try:
             for number, (name, part) in enumerate(parts.items()):
                 source = Path(work, str(number))
-                write_files(source, ((page.path, page.document()) for page in part))
+                write_files(source, ((page.file, page.document()) for page in part))
                 running.append(pool.submit(_index, source, folder / "pagefind" / name))
             yield running
         finally:
