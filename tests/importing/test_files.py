@@ -8,7 +8,7 @@ import pytest
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library import folder
 from persona_catalog.library.catalog import load_catalog
-from tests.importing.helpers import agent, import_files, import_one, personas
+from tests.importing.helpers import agent, import_files, import_one, import_rows, personas
 from tests.support import COMMAND, persona_text, run, snapshot, write_catalog, write_files
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -158,8 +158,23 @@ OTHERS = {
     "agents/broken.toml": ("name = ", "failed", "invalid TOML"),
     "agents/deep.toml": ("a = " + "[" * 5000, "failed", "too deeply"),
     "agents/dotted.toml": ("a" + ".a" * 5000 + " = 1", "failed", "too deeply"),
+    ".claude/agents/README.md": (agent(), "skipped", "no frontmatter"),
     "readme-writer.md": (agent(), "imported", ""),
 }
+
+
+@pytest.mark.parametrize("name", ["gemini", "memory", "readme_generator"])
+def test_an_agent_may_be_named_like_a_document(name):
+    assert list(import_one(agent("tools: Read", name=name), f".claude/agents/{name}.md").tools) == ["read"]
+
+
+@pytest.mark.posix
+def test_a_link_is_followed_only_to_an_agent(project):
+    write_files(project, {"home/id_rsa": "Private text.", "home/helper.md": agent(), "source/x.txt": ""})
+    Path("source/key.agent.md").symlink_to(project / "home/id_rsa")
+    Path("source/helper.agent.md").symlink_to(project / "home/helper.md")
+    assert [row["outcome"] for row in import_rows("source")] == ["imported", "skipped", "skipped"]
+    assert list(personas()) == ["helper"]
 
 
 def test_every_file_gets_an_outcome_and_a_bad_one_stops_nothing():

@@ -121,6 +121,8 @@ def test_a_guarded_tool_is_gone_on_its_own_host_too():
         (CLAUDE, "metadata:\n  tools: Read", "`metadata`"),
         (CLAUDE, "mode: read-only", "`mode`"),
         (CLAUDE, "maxTurns: a few", "`maxTurns`"),
+        (CLAUDE, 'permissionMode: "plan', "`permissionMode`"),
+        (CLAUDE, "permissionMode: read-only", "`permissionMode`"),
         (CLAUDE, "hooks:\n  Stop: [x]\n  tools: Read", "under `hooks`"),
         (CLAUDE, HOOK.format("*"), "hook"),
         (CLAUDE, HOOK.format("Ba.h"), "hook"),
@@ -159,6 +161,8 @@ def test_a_switch_that_codex_lacks_excludes_the_persona(line):
     ("text", "cause"),
     [
         (agent(" tools: Read"), "`tools` is indented"),
+        (agent(" allowed tools: Read"), "`allowed tools` is indented"),
+        (agent(" read only: true"), "`read only` is indented"),
         (agent("background: true\n tools: Read"), "part of `background`"),
         (agent("skills:\n  - slides\n tools: Read"), "part of `skills`"),
         (agent("initialPrompt: |\n  Start.\n  tools: Read"), "part of `initialPrompt`"),

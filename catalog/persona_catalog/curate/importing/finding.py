@@ -13,9 +13,9 @@ AGENT_FOLDERS = ("agents", "agent", "subagents", "sub-agents", "chatmodes")
 OPENCODE_CONFIGS = ("opencode.json", "opencode.jsonc")
 
 _NOT_ENTERED = (".git", ".venv", "node_modules")
-_OTHER_FILES = re.compile(
-    r"readme([._].*)?\.md|(agents|claude|gemini|skill|memory)\.md|.*\.(prompt|instructions|chain)\.md|\._.*"
-)
+_OTHER_FILES = re.compile(r"skill\.md|.*\.(prompt|instructions|chain)\.md|\._.*")
+# In an `agents` folder these may be agents too.
+_DOCUMENT_FILES = re.compile(r"readme([._].*)?\.md|(agents|claude|gemini|memory)\.md")
 _OTHER_FOLDERS = re.compile(
     r"commands?|skills?|prompts|rules|instructions|output-styles|issue_template|memory|memories|agent-memory(-local)?"
 )
@@ -88,8 +88,15 @@ def place_of(candidate: Candidate) -> Place:
     path, name = candidate.absolute, candidate.path.name.lower()
     if path.suffix.lower() not in (".md", ".markdown", ".toml"):
         raise NotAnAgentError("not a .md or .toml file")
-    if _OTHER_FILES.fullmatch(name):
+    is_document = _DOCUMENT_FILES.fullmatch(name)
+    if _OTHER_FILES.fullmatch(name) or (is_document and path.parent.name.lower() not in AGENT_FOLDERS):
         raise NotAnAgentError("not an agent: a README, a skill or instructions")
+    place = _by_folders(candidate)
+    return "documents" if is_document else place
+
+
+def _by_folders(candidate: Candidate) -> Place:
+    path, name = candidate.absolute, candidate.path.name.lower()
     hosts, below = host_folder(path)
     if name.endswith((".agent.md", ".chatmode.md")) or (hosts and below and below[0] in AGENT_FOLDERS):
         return "agents"

@@ -16,8 +16,8 @@ _PASTED = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u20
 _CUT_SHORT = re.compile(r"""(?im)^(description:)[ \t]++([^\s'"|>#].*? #\S.*)""")
 _ANCHOR, _ALIAS = (re.compile(rf"[:,\[-] ?{sign}\w[\w-]*+(?![\w*;])") for sign in ("&", r"\*"))
 _GUARDED = (
-    r"(?:(?:[a-z]{1,12}[-_]?[tT]|t)ools|permissions?|permission[-_]?[mM]ode|read[-_]?[oO]nly"
-    r"|mcp[-_]?[sS]ervers|hooks|env|headers)"
+    r"(?:(?:[a-z]{1,12}[-_]?[tT]|t)ools|(?:(?:dis)?allowed|denied) tools|permissions?|permission[-_ ]?[mM]ode"
+    r"|read[-_ ]?[oO]nly|mcp[-_]?[sS]ervers|hooks|env|headers)"
 )
 _INDENTED_GUARDED = re.compile(rf"\s++(?:- )?({_GUARDED})[ \t]*+[:\uff1a]")
 _INDENTED_KEY = re.compile(r"""\s++(?:- )?["']?((?!user\b|assistant\b)[a-z][\w-]*+|[A-Z\d_]{3,}+)["']?:(?!\S)""")
@@ -76,7 +76,7 @@ def _slips(parts: Parts, entries: list[tuple[str, Any]], path: str) -> Iterator[
             pattern = _INDENTED_KEY if above.lower() in invalid and text_key[2] else _INDENTED_GUARDED
         elif re.match(r"(?!(?:user|assistant):)[a-z][\w-]*+:", line) and not in_example:
             above = ""
-        elif above and (stray := (_INDENTED_GUARDED if in_example else pattern).match(line)):
+        elif above and (stray := _INDENTED_GUARDED.match(line) or (not in_example and pattern.match(line))):
             message = f"`{stray[1][:40]}` is indented, which makes it part of `{above}`"
             yield Problem(path, number, message, "Start the key at the left edge, or reword the line.")
         in_example = ends_in_example(line, in_example)

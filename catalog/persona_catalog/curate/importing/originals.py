@@ -110,7 +110,8 @@ class Originals:
 
     def _markdown(self, candidate: Candidate, told: Host | None) -> Original:
         place, path = place_of(candidate), candidate.absolute
-        text, named_as_agent = self._own_text(path), _stem(path) != path.stem
+        # Such a file needs no frontmatter, so a link's name alone would publish whatever it leads to.
+        text, named_as_agent = self._own_text(path), all(_stem(each) != each.stem for each in (path, path.resolve()))
         parts = split_frontmatter(text)
         entries = read_head(parts, str(path)) if parts else []
         if not entries and (place == "agents" or text.lstrip().startswith("---") or not candidate.root_named):

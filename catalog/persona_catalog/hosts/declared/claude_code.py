@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import NonNegativeInt
+from pydantic import Field, NonNegativeInt
 
 from persona_catalog.hosts import workflow_files
 from persona_catalog.hosts.declaration import (
@@ -35,6 +35,7 @@ _HARMLESS = """
     ToolSearch BashOutput TaskOutput
 """
 _DELEGATING = "Agent Task SendMessage TeamCreate TeamDelete"
+_Mode = Annotated[str, Field(pattern="(?i)^(default|manual|plan|dontAsk|acceptEdits|auto|bypassPermissions)$")]
 _SPACES = re.compile(r"(\([^)]*+\)?)|\s")
 
 _TOOLS = Toolset(
@@ -98,7 +99,7 @@ HOST = Host(
     native={
         "tools": Key("grant", Listed, guards=_TOOLS.patterns),
         "disallowedTools": Key("grant", Listed, guards=_TOOLS.patterns),
-        "permissionMode": Key("power", safe=("default", "plan"), guards=guard("*", "plan", "dontask")),
+        "permissionMode": Key("power", _Mode, safe=("default", "plan"), guards=guard("*", "plan", "dontask")),
         "isolation": Key(guards=guard()),
         "memory": Key("power", adds=("read", "edit", "write")),
         "maxTurns": Key(type=NonNegativeInt),
