@@ -31,7 +31,8 @@ def test_the_steps_end_in_a_running_workflow(desk, catalog, way):
     installer = Installer(desk)
     build("--out", installer.web / "crew", "--site-url", f"{WEB_URL}/crew/", cwd=desk.home)
     page = (installer.web / f"crew/pairing/{desk.host.id}/index.html").read_text()
-    _host, own, _tool, export, *typed = commands(page)  # the tests have the host and the tool already
+    # The tests have the host and the tool already.
+    _host, own, export, *typed = (each for each in commands(page) if not each.startswith(("pipx ", "uv ", "uvx ")))
     if way == "own":
         installer.type(*own.splitlines())
     else:  # with the address that a page opened from disk gives
