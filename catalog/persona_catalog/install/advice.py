@@ -42,8 +42,10 @@ def sync_advice(plan: Plan, build: Build) -> Iterator[Problem]:
 def house_rules(plan: Plan, build: Build) -> Iterator[Problem]:
     """For each edit that is backed up and only added lines to the prompt, the `append` that keeps them."""
     backed_up = [change for change in plan.changes[AGENTS] if change.backup]
-    personas = agent_files(build.catalog, plan.place) if backed_up else {}
-    outputs = {output.name: output for output in build.in_folder(AGENTS)} if backed_up else {}
+    if not backed_up:
+        return
+    personas = agent_files(build.catalog, plan.place)
+    outputs = {output.name: output for output in build.in_folder(AGENTS)}
     for change in backed_up:
         name, entry = personas[change.filename], plan.before[AGENTS].files[change.filename]
         if text := _added_lines(change.seen.content, outputs[name].content, entry):

@@ -24,9 +24,9 @@ def screen_newcomers(
     new = {
         each.filename for each in plan.changes[AGENTS] if each.action == "create" and files[each.filename] not in listed
     }
-    before = _earlier_grants(build, entries, earlier) if new and earlier else {}
     # With nothing to compare it with, a name could have been there all along, for a persona that has since widened.
     named = _named(build.catalog, entries, plan.place.prefix) if earlier or listed else set()
+    before = _earlier_grants(build, entries, named, earlier) if new and earlier else {}
     for change in plan.changes[AGENTS]:
         gained = Grant()
         if change.filename in new:
@@ -50,10 +50,11 @@ def _named(catalog: Catalog, entries: Sequence[InstallEntry], prefix: str) -> se
     return {persona.name for persona in catalog.included if not words.isdisjoint(persona.keys)}
 
 
-def _earlier_grants(build: Build, entries: Sequence[InstallEntry], earlier: Catalog) -> dict[str, Grant]:
+def _earlier_grants(
+    build: Build, entries: Sequence[InstallEntry], named: set[str], earlier: Catalog
+) -> dict[str, Grant]:
     """What the same entries would have given each persona. They may name things that came only later."""
-    now = _named(build.catalog, entries, build.naming.workflow.removesuffix("-"))
-    names = {old for name in now for old in (name, *build.catalog.personas[name].renamed_from)}
+    names = {old for name in named for old in (name, *build.catalog.personas[name].renamed_from)}
     for entry in entries:
         groups = [earlier.packs.get(name) for name in entry.packs or ()]
         called = [earlier.workflows.get(name) for name in entry.workflows or ()]

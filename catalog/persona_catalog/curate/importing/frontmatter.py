@@ -69,14 +69,16 @@ def check_slips(parts: Parts, entries: list[tuple[str, Any]], path: str) -> None
 def _slips(parts: Parts, entries: list[tuple[str, Any]], path: str) -> Iterator[Problem]:
     invalid = {key.lower() for key, value in entries if isinstance(value, Unparsed)}
     texts = {key for key, value in entries if isinstance(value, str)}
-    above, pattern, in_example = "", _INDENTED_GUARDED, False
+    above, any_key_strays, in_example = "", False, False
     for number, line in enumerate(_cleaned(parts).split("\n"), parts.head_line):
         if (text_key := _KEY.match(line)) and text_key[1] in texts:
             above, in_example = text_key[1], False
-            pattern = _INDENTED_KEY if above.lower() in invalid and text_key[2] else _INDENTED_GUARDED
+            any_key_strays = above.lower() in invalid and bool(text_key[2])
         elif re.match(r"(?!(?:user|assistant):)[a-z][\w-]*+:", line) and not in_example:
             above = ""
-        elif above and (stray := _INDENTED_GUARDED.match(line) or (not in_example and pattern.match(line))):
+        elif above and (
+            stray := _INDENTED_GUARDED.match(line) or (any_key_strays and not in_example and _INDENTED_KEY.match(line))
+        ):
             message = f"`{stray[1][:40]}` is indented, which makes it part of `{above}`"
             yield Problem(path, number, message, "Start the key at the left edge, or reword the line.")
         in_example = ends_in_example(line, in_example)
