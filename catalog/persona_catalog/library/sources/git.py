@@ -35,6 +35,7 @@ _SETTINGS = (
     "safe.bareRepository=explicit",  # or a change could make the catalog folder a repository, and bring its own base
 )
 _NOT_GIVEN = re.compile("couldn't find remote ref|not our ref|unadvertised object")
+_OTHER_HASH = re.compile("mismatched algorithms|does not support this repository's object format")
 _WANTS_LOGIN = re.compile(
     "Authentication failed|could not read (Username|Password)|Permission denied \\(|error: 40[13]"
 )
@@ -50,9 +51,7 @@ class _Entry(NamedTuple):
 def read_repository(address: str, locked: str | None) -> CatalogSource:
     url, ref, below = _parse(address)
     with tempfile.TemporaryDirectory(prefix="persona-catalog-", ignore_cleanup_errors=True) as scratch:
-        store = Path(scratch)
-        git_output(store, "init", "--quiet", "--template=")
-        commit = _fetch(store, url, locked or ref, address, locked is not None)
+        store, commit = _fetch(Path(scratch), url, locked or ref, address, locked is not None)
         root = catalog_root(_entries(store, commit), address, below)
         files, problems = read_tree(store, f"{commit}:{root}", address)
     return CatalogSource(files, address, commit, tuple(problems))
@@ -149,18 +148,16 @@ def _parse(address: str) -> tuple[str, str, str]:
     return f"{parts.scheme}://{parts.netloc}{path}", ref, "".join(f"{name}/" for name in folders)
 
 
-def _fetch(store: Path, url: str, ref: str, origin: str, is_locked: bool) -> str:
-    """The commit that `ref` names."""
-    fetch = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
-    done, name = run_git(store, *fetch, "--depth=1", "--", url, ref), "FETCH_HEAD"
-    # A short commit id, or one that the server will not give out alone, has to be looked for in the whole history.
+def _fetch(scratch: Path, url: str, ref: str, origin: str, is_locked: bool) -> tuple[Path, str]:
+    """A new repository in `scratch` that holds `ref`, and the commit that `ref` names."""
+    # Git fetches only between repositories of one hash. Asking for the source's first would cost everyone a login.
+    for algorithm in ("sha1", "sha256"):
+        git_output(scratch, "init", "--quiet", "--template=", f"--object-format={algorithm}", algorithm)
+        store = scratch / algorithm
+        done, name = _fetch_into(store, url, ref)
+        if not done.returncode or not _OTHER_HASH.search(done.stderr.decode(errors="replace")):
+            break
     said = git_said(done)
-    if done.returncode and ("dumb http" in said or (_NOT_GIVEN.search(said) and re.fullmatch("[0-9a-fA-F]{7,}", ref))):
-        everything = (
-            ("+HEAD:refs/heads/HEAD",) if ref == "HEAD" else ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-        )
-        done, name = run_git(store, *fetch, "--", url, *everything), "FETCH_HEAD" if ref == "HEAD" else ref
-        said = git_said(done)
     if done.returncode and _WANTS_LOGIN.search(said):
         remedy = f"Nothing was changed. Log in so that `git ls-remote {url}` works, then try again."
         raise refusal(origin, f"the repository wants a login: {said}", remedy)
@@ -168,8 +165,23 @@ def _fetch(store: Path, url: str, ref: str, origin: str, is_locked: bool) -> str
         raise refusal(origin, f"it cannot be reached: {said}", "Nothing was changed. Check the address and your login.")
     found = run_git(store, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
     if not done.returncode and not found.returncode:
-        return found.stdout.decode().strip()
+        return store, found.stdout.decode().strip()
     if is_locked:
         remedy = "Nothing was changed. Run `persona-catalog sync --upgrade` to move to what it has now."
         raise refusal(origin, f"it no longer has what the lock names: commit {ref[:12]}", remedy)
     raise refusal(origin, f"it has no branch, tag or commit `{ref}`", "Check the spelling, and that it was pushed.")
+
+
+def _fetch_into(store: Path, url: str, ref: str) -> tuple[subprocess.CompletedProcess[bytes], str]:
+    """Fetch `ref`, and return git's answer and what `store` calls the result."""
+    # Without --update-head-ok, git refuses a branch that has the name of the empty store's own.
+    fetch = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--update-head-ok")
+    done = run_git(store, *fetch, "--depth=1", "--", url, ref)
+    said = git_said(done)
+    # A short commit id, or one that the server will not give out alone, has to be looked for in the whole history.
+    needs_history = "dumb http" in said or (_NOT_GIVEN.search(said) and re.fullmatch("[0-9a-fA-F]{7,}", ref))
+    if not done.returncode or not needs_history:
+        return done, "FETCH_HEAD"
+    if ref == "HEAD":
+        return run_git(store, *fetch, "--", url, "+HEAD:refs/heads/HEAD"), "FETCH_HEAD"
+    return run_git(store, *fetch, "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"), ref
