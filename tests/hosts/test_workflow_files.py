@@ -106,3 +106,19 @@ def test_a_skill_keeps_to_the_limits_of_its_format(write):
     assert len(read(write, "Go.", "é" * 2000)[0]["description"].encode()) <= 1024
     with pytest.raises(UnwritableError, match="64 characters"):
         write("a" * 65, "Do it.", "Go.")
+
+
+MEBIBYTE = 1024 * 1024
+
+
+def test_each_sign_of_a_long_run_is_defused():
+    body = read(formats.claude_command, f"{'@' * MEBIBYTE}!`ls`\n\n{as_call(' @@@a')}")[1]
+    assert f"\n{'@ ' * MEBIBYTE}! `ls`\n" in body
+    assert '" \\u0040@@a"' in body
+
+
+@pytest.mark.parametrize("write", EXPANDED)
+@pytest.mark.parametrize("unit", ["@", "$", "!", "`", ".", "{", "@.", "@!`", "```!", "\\$1", "```json\n", "```js\n@@"])
+def test_a_run_as_long_as_a_catalog_leaves_nothing_to_expand(write, unit):
+    """Work that grows with the square of the run would take hours here."""
+    assert not re.search(EXPANDED[write], write("team-flow", "Do it.", "@" + unit * (MEBIBYTE // len(unit))))

@@ -174,7 +174,7 @@ def _step_calls(host: Host, step: _Stage) -> Iterator[Call]:
     always = [job for job in jobs if not job.when]
     batches = [always[start : start + size] for start in range(0, len(always), size)]
     for part, batch in enumerate(batches, 1):
-        title = _title([step]) + (f", part {part} of {len(batches)}" if batches[1:] else "")
+        title = _title([step]) + (f", part {part} of {len(batches)}" if len(batches) > 1 else "")
         yield _plain_call(host, title, batch)
     yield from (_plain_call(host, f"{_title([step])}, {_ONLY_WHEN} {job.when}", [job]) for job in jobs if job.when)
 

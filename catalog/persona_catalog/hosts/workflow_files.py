@@ -16,18 +16,19 @@ SPACES_ADDED = (
 )
 
 _REQUEST_FOLLOWS = "The request is all that follows this line, and may be empty."
-_CALL = re.compile(r"(^```(?:json|js)\n.*?\n```$)", re.MULTILINE | re.DOTALL)
+_CALL_START = re.compile(r"^```(?:json|js)\n", re.MULTILINE)
+_CALL_END = re.compile(r"\n```$", re.MULTILINE)
 
-# Each of these matches the one sign that sets an expansion off.
+# Each of these matches the sign that sets an expansion off. A run of `@` is one match, or each would take a pass.
 _PI = re.compile(r"\$(?=[{@0-9]|ARGUMENTS)")
 _OPENCODE = re.compile(r"\$(?=[0-9]|ARGUMENTS)|!(?=`)")
 _GEMINI = re.compile(r"[!@](?=\{)|\{(?=\{args\}\})")
 _CLAUDE_ARGUMENT = re.compile(r"\$(?=[0-9]|ARGUMENTS)")
 _CLAUDE = re.compile(
     rf"(?<=\\){_CLAUDE_ARGUMENT.pattern}"  # after a backslash, Claude Code's own escape fails
-    r"|\$(?=\{(?:CLAUDE_|user_config))|(?<![!-~])(?:!(?=`)|@(?=[^ \n]))|(?<=``)`(?=!)"
+    r"|\$(?=\{(?:CLAUDE_|user_config))|(?<![!-~])(?:!(?=`)|@+(?=[^ \n]))|(?<=``)`(?=!)"
 )
-_MENTION = re.compile(r"(?:(?<![\w`])|(?<=\\[bfnrt]))@(?=[^ \n])(?:\.*[^\s`\"\\,.@])*", re.ASCII)
+_MENTION = re.compile(r"(?:(?<![\w`])|(?<=\\[bfnrt]))@(?=[^ \n])(?:[^\s`\"\\,@]*[^\s`\"\\,.@])?", re.ASCII)
 
 
 def pi_prompt(name: str, description: str, instructions: str) -> str:
@@ -93,12 +94,33 @@ def _opencode_text(text: str) -> str:
 
 def _defused(text: str, signs: re.Pattern[str]) -> str:
     """In a call, a sign is written as a string's `\\u` escape, which loses nothing. In prose, a space follows it."""
-    parts = _CALL.split(text)
-    prose = [_without(signs, part, lambda sign: f"{sign[0]} ") for part in parts[::2]]
+    parts = _split_at_calls(text)
+    prose = [_without(signs, part, _spaced) for part in parts[::2]]
     note = f"\n\n{SPACES_ADDED}" if prose != parts[::2] else ""
     parts[::2] = prose
-    parts[1::2] = [_without(signs, part, lambda sign: f"\\u{ord(sign[0]):04x}") for part in parts[1::2]]
+    parts[1::2] = [_without(signs, part, _escaped) for part in parts[1::2]]
     return "".join(parts) + note
+
+
+def _split_at_calls(text: str) -> list[str]:
+    """Prose and fenced calls in turn, with prose first and last. A fence that is never closed is prose."""
+    parts, done = [], 0
+    while start := _CALL_START.search(text, done):
+        end = _CALL_END.search(text, start.end())
+        if not end:
+            break
+        parts += [text[done : start.start()], text[start.start() : end.end()]]
+        done = end.end()
+    return [*parts, text[done:]]
+
+
+def _spaced(signs: re.Match[str]) -> str:
+    return " ".join(signs[0]) + " "
+
+
+def _escaped(signs: re.Match[str]) -> str:
+    """The first sign as an escape. The rest of a run then follow a digit, where they set nothing off."""
+    return f"\\u{ord(signs[0][0]):04x}{signs[0][1:]}"
 
 
 def _without(signs: re.Pattern[str], text: str, change: Callable[[re.Match[str]], str]) -> str:
