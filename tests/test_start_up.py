@@ -10,7 +10,7 @@ import pytest
     ("arguments", "spared"),
     [
         (["--help"], {"pydantic", "yaml", "mkdocs"}),
-        (["export", "--host", "claude-code"], {"mkdocs", "jinja2", "markdown_it", "urllib.request"}),
+        (["export", "--host", "claude-code"], {"mkdocs", "jinja2", "markdown_it", "urllib.request", "rapidfuzz"}),
     ],
 )
 def test_heavy_modules_stay_unloaded(project, arguments, spared):

@@ -1,54 +1,87 @@
-"""Differences between two lists of lines, in time that stays near linear."""
+"""The shortest difference between two lists of lines."""
 
-import difflib
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
 
-_MAX_MATCHED_LINES = 1000  # difflib is quadratic
+Opcode = tuple[Literal["equal", "replace", "delete", "insert"], int, int, int, int]
 
 
-class Matcher(difflib.SequenceMatcher[str]):
-    """Past a size, each new line is paired with its next equal: a true diff, if not always the shortest."""
-
-    def __init__(self, old: Sequence[str], new: Sequence[str]) -> None:
-        super().__init__(None, old, new)
-        self.old, self.new = old, new
-
-    def get_matching_blocks(self) -> list[difflib.Match]:
-        if max(len(self.old), len(self.new)) <= _MAX_MATCHED_LINES:
-            return super().get_matching_blocks()
-        blocks: list[difflib.Match] = []
-        for before, after in _pairs(self.old, self.new):
-            if blocks and (blocks[-1].a + blocks[-1].size, blocks[-1].b + blocks[-1].size) == (before, after):
-                blocks[-1] = blocks[-1]._replace(size=blocks[-1].size + 1)
-            else:
-                blocks.append(difflib.Match(before, after, 1))
-        return [*blocks, difflib.Match(len(self.old), len(self.new), 0)]
+def opcodes(old: Sequence[str], new: Sequence[str]) -> list[Opcode]:
+    """The steps that turn `old` into `new`, as difflib gives them: a kind, a span of `old` and a span of `new`."""
+    steps: list[Opcode] = []
+    old_done = new_done = 0
+    for old_start, new_start, size in _shared_blocks(old, new):
+        if old_done < old_start and new_done < new_start:
+            steps.append(("replace", old_done, old_start, new_done, new_start))
+        elif old_done < old_start:
+            steps.append(("delete", old_done, old_start, new_done, new_start))
+        elif new_done < new_start:
+            steps.append(("insert", old_done, old_start, new_done, new_start))
+        old_done, new_done = old_start + size, new_start + size
+        if size:
+            steps.append(("equal", old_start, old_done, new_start, new_done))
+    return steps
 
 
 def unified(old: Sequence[str], new: Sequence[str], context: int) -> Iterator[str]:
     """Hunks, each an `@@` line and then lines that start with `+`, `-` or a space."""
-    for hunk in Matcher(old, new).get_grouped_opcodes(context) if old != new else ():
-        yield f"@@ -{_span(hunk[0][1], hunk[-1][2])} +{_span(hunk[0][3], hunk[-1][4])} @@"
-        for kind, start, end, new_start, new_end in hunk:
-            yield from (f"{' ' if kind == 'equal' else '-'}{line}" for line in old[start:end])
-            yield from (f"+{line}" for line in new[new_start:new_end] if kind != "equal")
+    for changes in _hunks(opcodes(old, new), context):
+        first, last = changes[0], changes[-1]
+        before, after = min(context, first[1]), min(context, len(old) - last[2])
+        yield f"@@ -{_span(first[1] - before, last[2] + after)} +{_span(first[3] - before, last[4] + after)} @@"
+        done = first[1] - before
+        for _, start, end, new_start, new_end in changes:
+            yield from (f" {line}" for line in old[done:start])
+            yield from (f"-{line}" for line in old[start:end])
+            yield from (f"+{line}" for line in new[new_start:new_end])
+            done = end
+        yield from (f" {line}" for line in old[done : done + after])
+
+
+def _shared_blocks(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
+    """Where each run of kept lines starts in `old` and in `new`, and its length. An empty one marks the ends."""
+    blocks: list[tuple[int, int, int]] = []
+    old_start = new_start = size = 0
+    for old_index, new_index in _kept_lines(old, new):
+        if (old_index, new_index) != (old_start + size, new_start + size):
+            blocks.append((old_start, new_start, size))
+            old_start, new_start, size = old_index, new_index, 0
+        size += 1
+    return [*blocks, (old_start, new_start, size), (len(old), len(new), 0)]
+
+
+def _kept_lines(old: Sequence[str], new: Sequence[str]) -> Iterable[tuple[int, int]]:
+    """The places in `old` and in `new` of as many lines as can be kept."""
+    if old == new:
+        return ((index, index) for index in range(len(old)))
+    # The search takes time for each pair of lines, so those that only one side has are left out of it.
+    numbers = {line: number for number, line in enumerate(sorted(set(old) & set(new)))}
+    if not numbers:
+        return ()
+    from rapidfuzz.distance import Indel
+
+    old_places = [index for index, line in enumerate(old) if line in numbers]
+    new_places = [index for index, line in enumerate(new) if line in numbers]
+    edits = Indel.editops([numbers[old[index]] for index in old_places], [numbers[new[index]] for index in new_places])
+    return (
+        (old_places[block.a + offset], new_places[block.b + offset])
+        for block in edits.as_matching_blocks()
+        for offset in range(block.size)
+    )
+
+
+def _hunks(steps: Sequence[Opcode], context: int) -> list[list[Opcode]]:
+    """The changes, in groups whose lines of context would touch."""
+    hunks: list[list[Opcode]] = []
+    for step in steps:
+        if step[0] == "equal":
+            continue
+        if hunks and step[1] - hunks[-1][-1][2] <= 2 * context:
+            hunks[-1].append(step)
+        else:
+            hunks.append([step])
+    return hunks
 
 
 def _span(start: int, end: int) -> str:
     return f"{start + (end > start)},{end - start}"
-
-
-def _pairs(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
-    places: defaultdict[str, deque[int]] = defaultdict(deque)
-    for index, line in enumerate(old):
-        places[line].append(index)
-    done = 0
-    for index, line in enumerate(new):
-        ahead = places[line]
-        while ahead and ahead[0] < done:
-            ahead.popleft()
-        # A blank line has equals everywhere, so it may not skip ahead.
-        if ahead and (line.strip() or ahead[0] == done):
-            yield ahead[0], index
-            done = ahead[0] + 1
