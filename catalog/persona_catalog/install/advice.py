@@ -15,7 +15,7 @@ from persona_catalog.install.origin import installed_from
 from persona_catalog.install.places import Place, recorded
 from persona_catalog.install.planning import Plan, agent_files
 from persona_catalog.library.overlay import PI_SUBAGENTS
-from persona_catalog.linediff import Matcher
+from persona_catalog.linediff import opcodes
 from persona_catalog.problems import Problem
 
 _OWN_NAME = re.compile(rb"""(?m)^name[ \t]*[:=][ \t]*["']?([^"'\r\n]{0,200}[^"'\s])["']?[ \t\r]*$""")
@@ -59,7 +59,7 @@ def _added_lines(edited: bytes, new: bytes, entry: Entry) -> str:
     theirs, ours = (
         content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n") for content in (edited, new)
     )
-    blocks = [range(start, end) for kind, _, _, start, end in Matcher(ours, theirs).get_opcodes() if kind != "equal"]
+    blocks = [range(start, end) for kind, _, _, start, end in opcodes(ours, theirs) if kind != "equal"]
     end = max((index for index, line in enumerate(theirs) if line == "'''"), default=len(theirs))  # TOML's
     endings = (range(start, end) for start in range(end - 1, max(0, end - 200), -1))
     guesses = ({line for block in blocks for line in block}, *map(set, (*blocks[:200], *endings)))
