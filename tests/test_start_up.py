@@ -10,7 +10,10 @@ import pytest
     ("arguments", "spared"),
     [
         (["--help"], {"pydantic", "yaml", "mkdocs"}),
-        (["export", "--host", "claude-code"], {"mkdocs", "jinja2", "markdown_it", "urllib.request", "rapidfuzz"}),
+        (
+            ["export", "--host", "claude-code"],
+            {"mkdocs", "jinja2", "markdown_it", "urllib.request", "rapidfuzz", "persona_catalog.library.hidden"},
+        ),
     ],
 )
 def test_heavy_modules_stay_unloaded(project, arguments, spared):

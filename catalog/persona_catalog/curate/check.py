@@ -10,7 +10,8 @@ from persona_catalog.curate.evidence import signs
 from persona_catalog.curate.portability import gaps
 from persona_catalog.curate.similar import near_repeats
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import recover_catalog
+from persona_catalog.library.catalog import path_prefix, recover_catalog
+from persona_catalog.library.hidden_in_files import hidden_warnings
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.sources import CatalogSource
 from persona_catalog.problems import Problem
@@ -35,19 +36,20 @@ def check_source(source: CatalogSource, progress: Progress = no_progress) -> tup
     """How many personas there are, and the errors, warnings and notes. Errors do not hide other files' warnings."""
     catalog = recover_catalog(source.files, source.origin, HOSTS, source.problems)
     if not catalog.problems:
-        return len(catalog.personas), _review(catalog, progress)
+        return len(catalog.personas), _review(catalog, source.origin, progress)
     sound = {name: persona for name, persona in catalog.personas.items() if persona.frontmatter.path}
-    warnings = [found for found in _review(replace(catalog, personas=sound, profiles={})) if found.level != "note"]
+    findings = _review(replace(catalog, personas=sound, profiles={}), source.origin)
+    warnings = [found for found in findings if found.level != "note"]
     return len(catalog.personas), [*(Finding("error", "invalid", problem) for problem in catalog.problems), *warnings]
 
 
-def _review(catalog: Catalog, progress: Progress = no_progress) -> list[Finding]:
+def _review(catalog: Catalog, origin: str, progress: Progress = no_progress) -> list[Finding]:
     prompts = [
         finding
         for persona in progress(catalog.included, len(catalog.included), "Checking")
         for finding in _prompt(persona, catalog)
     ]
-    findings = [*_descriptions(catalog), *_held_back(catalog), *_models(catalog), *prompts]
+    findings = [*_descriptions(catalog), *_held_back(catalog), *_models(catalog), *_hidden(catalog, origin), *prompts]
     return sorted(findings, key=lambda found: (found.level == "note", found.problem.path, found.problem.line or 0))
 
 
@@ -136,3 +138,15 @@ def _models(catalog: Catalog) -> Iterator[Finding]:
             if (model := rule.fields.get("model")) and (warning := model_warning(model)):
                 problem = catalog.document.problem(("profiles", name, *rule.at, "model"), *warning)
                 yield Finding("warning", "unknown-model", problem)
+
+
+def _hidden(catalog: Catalog, origin: str) -> Iterator[Finding]:
+    """Hidden characters, other than those that are errors. Files are read whole, so no kind of text is missed."""
+    documents = {persona.frontmatter.path: persona.frontmatter for persona in catalog.included}
+    documents[catalog.document.path] = catalog.document
+    excluded = {persona.frontmatter.path for persona in catalog.personas.values() if not persona.included}
+    for name, content in catalog.files.items():
+        path = path_prefix(origin) + name
+        if path not in excluded:
+            for problem in hidden_warnings(content, path, documents.get(path)):
+                yield Finding("warning", "hidden-text", problem)

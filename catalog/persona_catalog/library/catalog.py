@@ -11,6 +11,7 @@ from persona_catalog.library.fields import Name, Section, check_name, raw_keys, 
 from persona_catalog.library.folder import CATALOG_FILE, is_catalog_file, read_folder
 from persona_catalog.library.fragments import is_fragment, with_fragments
 from persona_catalog.library.grant import Grant
+from persona_catalog.library.hidden_in_files import hidden_errors
 from persona_catalog.library.known_hosts import KnownHosts
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.persona_file import parse_persona, recover_persona
@@ -53,7 +54,7 @@ def recover_catalog(
 ) -> Catalog:
     """As much of a catalog as can be read, with its `problems`, which name `files` as `origin`/path."""
     problems = list(earlier)
-    base = "" if origin == "." else f"{origin.rstrip('/')}/"
+    base = path_prefix(origin)
     files = {path: files[path] for path in sorted(files) if is_catalog_file(path)}
     personas = dict(with_fragments(_read_personas(files, base, hosts, problems), files, base, problems))
     if not personas and not problems:
@@ -66,6 +67,9 @@ def recover_catalog(
         problems += error.problems
         file = _valid_part(document.data, hosts)
     problems += References(document, file, personas, hosts).problems()
+    documents = {each.path: each for each in (document, *(persona.frontmatter for persona in personas.values()))}
+    for path, content in files.items():
+        problems += hidden_errors(content, base + path, documents.get(base + path))
     used = {persona.category for persona in personas.values()}
     described = {name: file.categories.get(name) or "" for name in (*file.categories, *sorted(used)) if name in used}
     rank = {name: index for index, name in enumerate(described)}
@@ -79,6 +83,11 @@ def recover_catalog(
         files={path: with_lf(content) for path, content in files.items()},
         problems=tuple(sorted(problems, key=lambda problem: (problem.path, problem.line or 0))),
     )
+
+
+def path_prefix(origin: str) -> str:
+    """What stands before a file's path in a problem."""
+    return "" if origin == "." else f"{origin.rstrip('/')}/"
 
 
 class Identity(Section):

@@ -51,11 +51,15 @@ class Document:
     lines: Mapping[Location, int] = field(default_factory=dict)
 
     def problem(self, location: Location, message: str, remedy: str) -> Problem:
-        """A problem at the line of `location`, or of the nearest thing that holds it."""
+        """A problem at the line of `location`."""
+        return Problem(self.path, self.line(location), message, remedy)
+
+    def line(self, location: Location) -> int:
+        """The line of `location`, or of the nearest thing that holds it."""
         location = tuple(part.lower() if isinstance(part, str) else part for part in location)
         while location and location not in self.lines:
             location = location[:-1]
-        return Problem(self.path, self.lines.get(location, 1), message, remedy)
+        return self.lines.get(location, 1)
 
     def validate(self, model: type[Model], hosts: KnownHosts) -> Model:
         """`data` as a `model`, or every way in which it is not one."""

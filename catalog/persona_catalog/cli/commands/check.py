@@ -20,6 +20,7 @@ RULES = (
     "similar-description",
     "held-back",
     "unknown-model",
+    "hidden-text",
 )
 _KEYS = {"error": "problems", "warning": "warnings", "note": "notes"}
 

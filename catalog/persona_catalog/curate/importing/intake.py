@@ -16,6 +16,7 @@ from persona_catalog.hosts.calls import agent_name
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.fields import MAX_NAME_LENGTH, slugify
 from persona_catalog.library.grant import Grant
+from persona_catalog.library.hidden_in_files import hidden_errors
 from persona_catalog.library.persona_file import parse_persona
 from persona_catalog.problems import ProblemError
 
@@ -114,10 +115,7 @@ class _Intake:
             return self._result(arrival, "duplicate", twin, ["the catalog already has it"])
         name = earlier.name if earlier else self._free_name(draft.name)
         content = sealed(draft.text(arrival.path, f"{arrival.read}-{arrival.where}-{UNSEALED}").encode())
-        try:
-            parse_persona(content, name, "", name, HOSTS)
-        except ProblemError as error:
-            raise ProblemError(replace(error.problems[0], line=None)) from None
+        _check_persona(content, name)
         record = self.destination.put(earlier.path if earlier else f"{arrival.category}/{name}.md", content)
         self.by_read[arrival.read] = record
         self.claimed.add(name)
@@ -165,6 +163,16 @@ class _Intake:
             self.repeats[wanted] = self.repeats.get(wanted, 1) + 1
             name = f"{wanted[: MAX_NAME_LENGTH - 6].rstrip('-')}-{self.repeats[wanted]}"
         return name
+
+
+def _check_persona(content: bytes, name: str) -> None:
+    """Refuse a file that would make the catalog invalid. Its lines are not the original's, so none is named."""
+    try:
+        persona = parse_persona(content, name, "", name, HOSTS)
+    except ProblemError as error:
+        raise ProblemError(replace(error.problems[0], line=None)) from None
+    if hidden := hidden_errors(content, name, persona.frontmatter):
+        raise ProblemError(replace(hidden[0], line=None))
 
 
 def _category(candidate: Candidate) -> str:
