@@ -136,13 +136,31 @@
     }
   }
 
+  // A page spells out hidden characters, but what is copied or saved has the characters themselves.
+  function trueText(element, property) {
+    const marks = [...element.querySelectorAll("mark[data-codes]")];
+    const spelled = marks.map((mark) => mark.textContent);
+    for (const mark of marks) mark.textContent = mark.dataset.codes.split(" ").map((code) => String.fromCodePoint(code)).join("");
+    const text = element[property];
+    marks.forEach((mark, index) => (mark.textContent = spelled[index]));
+    return text;
+  }
+
+  // For a box that its button could only select.
+  function copySelected(event) {
+    const { anchorNode: box, isCollapsed } = getSelection();
+    if (isCollapsed || !box.matches?.(".copyable > pre") || !box.querySelector("mark[data-codes]")) return;
+    event.clipboardData.setData("text/plain", trueText(box, "innerText"));
+    event.preventDefault();
+  }
+
   function addCopyButton(pre) {
     const frame = create("div", { className: "copyable" });
     const button = create("button", { type: "button", textContent: "Copy" });
     button.setAttribute("aria-live", "polite");
     button.addEventListener("click", async () => {
       try {
-        await navigator.clipboard.writeText(pre.innerText); // without the other scope's words
+        await navigator.clipboard.writeText(trueText(pre, "innerText")); // without the other scope's words
         button.textContent = "Copied";
       } catch {
         getSelection().selectAllChildren(pre); // there is no clipboard on a plain http:// origin
@@ -157,7 +175,7 @@
   // From disk a browser ignores `download`: it opens a text file, and saves a zip under the zip's own name.
   function downloadFromDisk() {
     for (const anchor of all("a[data-saves]")) {
-      const text = document.querySelector(`[data-file="${anchor.dataset.saves}"]`).textContent;
+      const text = trueText(document.querySelector(`[data-file="${anchor.dataset.saves}"]`), "textContent");
       anchor.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
     }
     for (const anchor of all('a[download$=".zip"]')) anchor.download = "";
@@ -168,7 +186,10 @@
     // Commands name the address that the site is really read from, with nothing left in it that a shell would act on.
     const encode = (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
     for (const slot of all("[data-site-url]")) slot.replaceWith(root.replace(/[!$&'()*,;|^[\]]/g, encode));
-    for (const slot of all("[data-prompt]")) slot.textContent = document.getElementById("prompt-text").textContent;
+    for (const slot of all("[data-prompt]")) {
+      slot.replaceChildren();
+      for (const node of document.getElementById("prompt-text").childNodes) slot.append(node.cloneNode(true));
+    }
     for (const offer of all("[data-only-at]")) {
       if (offer.dataset.onlyAt === root || (offer.dataset.onlyAt === "any server" && root.startsWith("http"))) continue;
       if (offer.open) offer.nextElementSibling?.setAttribute("open", "");
@@ -190,6 +211,7 @@
   window.personaCatalog = { listeners, on, remembered, link, adopt, tell, setQuery, root, keepFlagsWhole };
   on(document, "change", ({ target }) => target.dataset.choice && choose(target.dataset.choice, target.value));
   on(document, "click", ({ target }) => target.dataset.use && (remembered("host", target.dataset.use), restore()));
+  on(document, "copy", copySelected);
   on(window, "resize", unboxTables);
   for (const type of ["pageshow", "popstate", "storage"]) on(window, type, restore); // choices outlast Back
   if (hosts.includes(link.get("host"))) adopt("host", link.get("host"), `This link changed your host from ${remembered("host")} to ${link.get("host")}.`);

@@ -8,6 +8,7 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page as MkDocsPage
 from mkdocs.structure.toc import get_toc
 
+from persona_catalog.library.hidden import spell_out
 from persona_catalog.web.pages import Page
 from persona_catalog.web.site import Site
 from persona_catalog.web.workers import drawing
@@ -17,8 +18,8 @@ class _DrawnPage(MkDocsPage):
     """Already HTML. Its text must not meet Python-Markdown, or a plugin that treats Markdown as a template."""
 
     def __init__(self, title: str, text: str, html: str, file: File, config: MkDocsConfig) -> None:
-        super().__init__(escape(title), file, config)  # themes do not escape a title
-        self._text, self.drawn = text, html
+        super().__init__(escape(spell_out(title)), file, config)  # themes do not escape a title
+        self._text, self.drawn = spell_out(text), html
 
     def read_source(self, config: MkDocsConfig) -> None:
         self.markdown, self.meta = "", {"hide": ["toc"]}

@@ -1,22 +1,24 @@
-"""The Jinja environment of our own templates. Unlike MkDocs's, it escapes by default."""
+"""The Jinja environment of our own templates. Unlike MkDocs's, it escapes by default and lets nothing hide."""
 
 import json
 from collections.abc import MutableMapping
 from functools import lru_cache, partial
 from typing import Any, get_args
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from persona_catalog.config.models import model_facts, model_table, model_warning
 from persona_catalog.hosts import HOSTS, calls
 from persona_catalog.hosts.declaration import FIELDS
 from persona_catalog.library.grant import ACCESS_LEVELS, TOOLS, Grant, in_words
+from persona_catalog.library.hidden import spell_out
 from persona_catalog.library.model import CHARACTERS_PER_TOKEN
 from persona_catalog.library.overlay import Thinking
 from persona_catalog.publish.packages import install_commands
 from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.profiles import ProfileView
 from persona_catalog.web.prose import highlight, inert_markdown, render_phrase, render_prompt, render_prose
+from persona_catalog.web.reveal import reveal
 
 _FACTS = {
     "ACCESS_LEVELS": ACCESS_LEVELS,
@@ -45,7 +47,16 @@ _FILTERS = {
 }
 
 
+class _Template(Template):
+    def render(self, *args: Any, **kwargs: Any) -> str:
+        """The finished text, with its hidden characters spelled out. Done here, no template can leave it out."""
+        text = super().render(*args, **kwargs)
+        return reveal(text) if (self.name or "").endswith(".html") else spell_out(text)
+
+
 class _Environment(Environment):
+    template_class = _Template
+
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         """Jinja's own is a `ChainMap`, which every `import` of every page walks."""
         return {**self.globals, **(d or {})}

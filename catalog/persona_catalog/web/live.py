@@ -15,6 +15,7 @@ from watchdog.observers.polling import PollingObserverVFS
 
 from persona_catalog.problems import ProblemError
 from persona_catalog.shipped import TEMPLATES
+from persona_catalog.web.reveal import reveal
 
 _ABSENT = os.stat_result((0,) * 10)
 
@@ -98,7 +99,7 @@ class Preview:
 def _failure_page(failure: str) -> bytes:
     """It has no frame, since there may be no catalog to draw one from."""
     template = Template((TEMPLATES / "pages/failure.html").read_text("utf-8"), autoescape=True)
-    return str(template.render(failure=failure)).encode(errors="replace")
+    return reveal(template.render(failure=failure)).encode(errors="replace")
 
 
 def _stat(path: str) -> os.stat_result:

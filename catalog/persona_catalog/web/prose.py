@@ -13,6 +13,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 
+from persona_catalog.library.hidden import split_hidden
 from persona_catalog.web.shortcuts import add_shortcuts
 
 # Past these, text is shown as typed: the parser and the lexers are not linear on every input.
@@ -94,18 +95,29 @@ def _drops_text(text: str, tokens: Sequence[Token]) -> bool:
     return len(_LETTER.findall("".join(token.info + token.content for token in tokens))) < len(_LETTER.findall(text))
 
 
+def _drops_hidden(text: str, html: str) -> bool:
+    """Whether `html` lacks a hidden character of `text`. The parser strips some as spaces, and a lexer drops a BOM."""
+    hidden = "".join(split_hidden(text)[1::2])
+    return any(html.count(character) < text.count(character) for character in set(hidden))
+
+
 def render_prompt(text: str) -> Markup:
     """A persona's prompt, with its headings placed below the page's `<h2>`."""
     tokens = _THEIRS.parse(text) if len(text) <= MAX_RENDERED else []
     if not tokens or _drops_text(text, tokens):
-        return Markup('<pre class="as-typed">{}</pre>').format(text)
+        return _as_typed(text)
     above: list[str] = []
     for token in tokens:
         if token.type == "heading_open":
             above = [*(tag for tag in above if tag < token.tag), token.tag]
         if token.type.startswith("heading_"):
             token.tag = f"h{min(2 + len(above), 6)}"
-    return Markup(_THEIRS.renderer.render(tokens, _THEIRS.options, {}))
+    html = _THEIRS.renderer.render(tokens, _THEIRS.options, {})
+    return _as_typed(text) if _drops_hidden(text, html) else Markup(html)
+
+
+def _as_typed(text: str) -> Markup:
+    return Markup('<pre class="as-typed">{}</pre>').format(text)
 
 
 def render_prose(text: str) -> Markup:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from markupsafe import escape
 from pagefind_bin import get_executable  # type: ignore[import-untyped]
 
+from persona_catalog.library.hidden import spell_out
 from persona_catalog.library.model import Persona
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.publish.output import write_files
@@ -46,7 +47,8 @@ class Searchable(NamedTuple):
     def document(self) -> bytes:
         filters = "".join(f'<i data-pagefind-filter="{escape(each)}"></i>' for each in self.filters)
         content = _CELL_END.sub(r" · \g<0>", _TITLE.sub("", str(escape(self.content)), count=1))
-        return f'<html lang="en"><body><h1>{escape(self.title)}</h1>{content}{filters}</body></html>'.encode()
+        html = f'<html lang="en"><body><h1>{escape(self.title)}</h1>{content}{filters}</body></html>'
+        return spell_out(html).encode()
 
 
 def searchable_persona(path: str, persona: Persona, prefix: str) -> Searchable:
