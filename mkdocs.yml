@@ -20,6 +20,7 @@ nav:
   - packages.md
   - writing-personas.md
   - commands.md
+  - widening.md
   - formats.md
   - systems.md
   - adding-a-host.md

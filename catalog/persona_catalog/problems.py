@@ -1,8 +1,11 @@
 """What a user can get wrong, and the one error that carries it to the command line."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+_BREAK = re.compile("[\n\r\x85\u2028\u2029]")
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,13 @@ class Problem:
 
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}:{self.line}"
-        return f"{place}: {self.message}\n  {self.remedy}"
+        # A line break in someone's text could otherwise start a line that CI takes for a command.
+        place, message, remedy = (_BREAK.sub(_spelt, text) for text in (place, self.message, self.remedy))
+        return f"{place}: {message}\n  {remedy}"
+
+
+def _spelt(found: re.Match[str]) -> str:
+    return ascii(found[0])[1:-1]
 
 
 class ProblemError(Exception):

@@ -157,6 +157,7 @@ def test_without_javascript_pages_read_and_every_download_is_in_reach(visit, url
     expect(page.locator(".prompt")).to_be_visible()
     expect(page.locator("table a[download]:visible")).to_have_count(len(HOSTS))
     page.get_by_role("link", name="Downloads").click()
+    page.wait_for_url("**/downloads/index.html")
     reachable = {link.get_attribute("href") for link in page.locator("[data-bundle] a[download]:visible").all()}
     assert reachable == {f"../{bundle['path']}" for bundle in manifest["bundles"] if bundle["files"]}
 

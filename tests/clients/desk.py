@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from threading import Barrier, Lock
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import Output, Target
+from persona_catalog.compile.model import Item, Target
 from persona_catalog.config.files import load_config
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, single_call
@@ -145,12 +145,12 @@ class Desk:
         self.add_to_home({"config.json": {"agents": settings or {}}})
         config = load_config([(self.home / "config.json", True)], catalog, catalog.prefix, HOSTS)
         build = compile_catalog(catalog, Target(self.host, config=config))
-        write_files(self.root("global"), {file.path: file.content for file in build.outputs})
-        return build.agents
+        write_files(self.root("global"), {file.path: file.content for file in build.files()})
+        return build.results_of("persona")
 
     def spawn(self, files, **deeds):
         """Run each agent that `compile` wrote, all in one conversation. Returns the children by name."""
-        files = [file for file in files.values() if isinstance(file, Output)]
+        files = [file for file in files.values() if isinstance(file, Item)]
         calls = [single_call(self.host, file.call, "Do your job.") for file in files]
         if self.client is OPENCODE_2:
             calls = [Call("", "json", call.code.replace("subagent_type", "agent"), "subagent") for call in calls]

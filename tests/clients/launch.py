@@ -11,6 +11,7 @@ import pytest
 import tomli_w
 
 from persona_catalog.hosts import HOSTS
+from tests.clients import terminal
 from tests.clients.sandbox import MODEL_URL
 
 # Read on import, before a test replaces HOME.
@@ -217,7 +218,10 @@ GEMINI = Client(
 
 
 def _copilot_files(servers):
-    return {".copilot/mcp-config.json": {"mcpServers": {name: it | {"tools": ["*"]} for name, it in servers.items()}}}
+    return {
+        ".copilot/config.json": {"trustedFolders": ["<project>"]},
+        ".copilot/mcp-config.json": {"mcpServers": {name: it | {"tools": ["*"]} for name, it in servers.items()}},
+    }
 
 
 COPILOT = Client(
@@ -239,6 +243,8 @@ COPILOT = Client(
     deploy="ops-deploy",
     servers=_copilot_files,
 )
+
+COPILOT_TERMINAL = replace(COPILOT, command=(sys.executable, terminal.__file__, *COPILOT.command[:-1]))
 
 OTHERS = [OPENCODE, CLAUDE_CODE, CODEX, GEMINI, COPILOT]
 

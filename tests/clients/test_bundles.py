@@ -33,8 +33,8 @@ def test_every_host_that_claims_to_be_run_has_a_client():
 @each_of(PI + LOOKALIKES + OTHERS)
 def test_every_agent_in_the_bundle_runs_with_its_prompt_its_tools_and_the_parents_model(desk, site, catalog):
     bundled = {PurePath(path).name for path in desk.unzip(site) if path.startswith("agents/crew-")}
-    files = compile_catalog(catalog, Target(desk.host)).in_folder()
-    assert {file.filename for file in files} == bundled
+    files = compile_catalog(catalog, Target(desk.host)).items_of("persona")
+    assert {item.file.filename for item in files} == bundled
     levels = {catalog.personas[file.name].access for file in files} - {"extended"}
     assert levels == ({"write"} if desk.client is CODEX else {"read-only", "shell", "write"})
 
@@ -95,7 +95,7 @@ def test_awkward_text_and_the_narrowest_grants_reach_the_child_as_written(desk, 
 
     talk = desk.talk([single_call(desk.host, f"team-{name}", "Do your job.") for name in catalog.personas])
 
-    for file in compile_catalog(catalog, Target(desk.host, unenforced=catalog.personas)).outputs:
+    for file in compile_catalog(catalog, Target(desk.host, unenforced=catalog.personas)).items:
         [child] = talk.running(catalog.personas[file.name].body)
         extensions = {"deploy", "fetch_page", "post_form", "subagent"} if "ext:*" in file.grant else set()
         assert child.first.tools == desk.promised(file) | extensions, file.name

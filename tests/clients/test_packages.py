@@ -12,7 +12,7 @@ from persona_catalog.library.catalog import load_catalog
 from persona_catalog.publish.packages import install_commands, packages_of
 from tests.clients.desk import PARENT, REQUEST
 from tests.clients.installers import WEB_URL, Installer
-from tests.clients.launch import CLAUDE_CODE, COPILOT, OTHERS, PI, each_of
+from tests.clients.launch import CLAUDE_CODE, COPILOT, COPILOT_TERMINAL, OTHERS, PI, each_of
 from tests.curate.helpers import commit
 from tests.sites import build
 from tests.support import persona_text, run, write_catalog
@@ -89,7 +89,7 @@ def test_it_installs_keeps_a_reader_to_its_tools_and_updates(desk, route):
     installer.type(*commands.install)
 
     [child] = ask(desk, commands.agent("scout"), deeds).running("Scouting, edition 1.")
-    assert child.first.tools == set(packages_of(catalog, desk.host)[1].build.agents["scout"].host_tools)
+    assert child.first.tools == set(packages_of(catalog, desk.host)[1].build.results_of("persona")["scout"].host_tools)
     assert len(child.requests[-1].results) == len(deeds)
     assert not target.exists() and not (desk.home / "ran-deploy").exists()
     ask(desk, commands.agent("hand"), deeds[:1]).running("Handiwork.")
@@ -110,11 +110,9 @@ def test_a_packaged_workflow_starts_by_its_command_and_calls_the_packages_agents
         blocks = re.findall(r"^(.+):\n\n```(\w+)\n((?s:.+?))\n```$", request.text, re.MULTILINE)
         return [Call(title, language, code, desk.host.delegation.tool) for title, language, code in blocks]
 
-    if desk.client is COPILOT:  # where the model opens the skill
-        opened = desk.talk([Call("", "json", f'{{"skill": "{command[1:]}"}}', "skill")])
-        talk = desk.talk(calls_in(opened.parent[-1]))
-    else:
-        talk = desk.talk(calls_in, prompt=f"{command} {PARENT}")
+    if desk.client is COPILOT:  # only its terminal starts a command
+        desk.client = COPILOT_TERMINAL
+    talk = desk.talk(calls_in, prompt=f"{command} {PARENT}")
 
     [scout], [hand] = talk.running("Scouting, edition 1."), talk.running("Handiwork.")
     assert f"Look for this: {REQUEST}" in scout.first.text
@@ -126,7 +124,7 @@ def test_every_bundled_agent_loads_from_the_package_of_everything(desk, catalog)
     assert run("package", desk.project, "--host", desk.host.id, "--catalog", "bundled").exit_code == 0
     package = packages_of(catalog, desk.host)[0]
     Installer(desk).type(*package.commands(package.source_in(".")).install)
-    agents = package.build.in_folder()
+    agents = package.build.items_of("persona")
     assert len(agents) > 30
 
     for start in range(0, len(agents), 20):  # after 30 turns, Gemini CLI asks another model whether it is in a loop

@@ -11,7 +11,18 @@ from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, single_call
 from persona_catalog.library.catalog import BUNDLED, load_catalog
 from tests.clients.desk import PARENT, REQUEST
-from tests.clients.launch import CLAUDE_CODE, CODEX, COPILOT, GEMINI, LOOKALIKES, OPENCODE, OTHERS, PI, each_of
+from tests.clients.launch import (
+    CLAUDE_CODE,
+    CODEX,
+    COPILOT,
+    COPILOT_TERMINAL,
+    GEMINI,
+    LOOKALIKES,
+    OPENCODE,
+    OTHERS,
+    PI,
+    each_of,
+)
 from tests.support import persona_text, write_catalog, write_files
 
 pytestmark = pytest.mark.clients
@@ -30,9 +41,10 @@ def start(desk, name, request=PARENT, only=None, way=0):
         script = f'printf %s "$2" | "$0" "$1" --command {name}'
         desk.client, prompt = replace(OPENCODE, command=("sh", "-c", script, *OPENCODE.command)), request
 
+    if desk.client is COPILOT:  # only its terminal starts a command
+        desk.client = COPILOT_TERMINAL
+
     def calls(asked):
-        if desk.client is COPILOT and not asked.results:  # its model is left to load the skill
-            return [Call("", "json", json.dumps({"skill": name}), "skill"), calls]
         found = re.findall(r"^((?:Step|In that).+):\n\n```(\w+)\n((?s:.+?))\n```$", asked.text, re.MULTILINE)
         kept = [each for each in found if "only when" not in each[0] or not only or only in each[0]]
         unchosen = rf"  // .*only when(?!.*{only}).*\n.*\n" if only else "(?!)"
@@ -89,6 +101,12 @@ def test_the_request_arrives_whole_and_the_catalogs_text_stays_text(desk):
     assert_ran(talk, catalog, catalog.workflows["flow"], quoted=desk.host is OPENCODE.host)
     assert "the-key-itself" not in sent + talk.children[0].first.text
     assert not list(desk.project.glob("ran-*"))
+
+
+@each_of([PI[1], CLAUDE_CODE, CODEX, COPILOT])
+def test_the_model_is_not_offered_a_workflow(desk):
+    export_flow(desk, [{"persona": "hand", "task": "Go."}])
+    assert "team-flow" not in desk.talk([]).parent[0].text
 
 
 @each_of([PI[3]])

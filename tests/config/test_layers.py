@@ -238,7 +238,7 @@ def test_sampling_keys_are_never_emitted():
         ({USER: {"hosts": {"gemini": every(temperature=1)}}}, "`temperature` has no effect"),
         ({USER: {"thinking": "high"}}, "Set `thinking` under `categories` or `agents`."),
         ({PROJECT: every(max_turns=0)}, "can lower `max_turns`, but not lift it"),
-        ({PROJECT: pi(tools="read")}, "`tools` is ignored in a project's config"),
+        ({PROJECT: pi(skills="lore")}, "`skills` is ignored in a project's config"),
     ],
 )
 def test_what_has_no_effect_is_a_warning(files, said):

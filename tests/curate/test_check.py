@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from persona_catalog.curate.similar import near_repeats
+from persona_catalog.library.similar import near_repeats
 from tests.support import persona_text, run, write_catalog
 
 pytestmark = pytest.mark.usefixtures("project")

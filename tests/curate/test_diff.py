@@ -46,6 +46,7 @@ def gains(changes):
 
 NOBODY = {"misc/kept": persona_text()}
 SHELL, READER = (profile(f"{{agents: {{a: {{tools: '{tools}'}}}}}}") for tools in ("read, bash", "read"))
+SERVER = "profiles: {p: {agents: {a: {tools: 'read, mcp:db'}}}}"
 BY_CATEGORY = profile("{categories: {ops: {tools: 'read, bash'}}}")
 HOSTED = [profile("{agents: {a: {tools: 'read, bash'}}}", f"hosts: [{host}]") for host in ("gemini", "pi-example")]
 TURNS = ("{agents: {a: {max_turns: 5}}}", "{agents: {a: {max_turns: 0}}}")
@@ -56,7 +57,7 @@ WIDENING = {
     "a tool": (one(), one("read, bash"), "", "", [("a", None, "bash")]),
     "a tool within the same access": (one(), one("read, web_fetch"), "", "", [("a", None, "web_fetch")]),
     "a swap": (one("edit"), one("bash"), "", "", [("a", None, "bash")]),
-    "while excluded": (one(status="excluded"), one("read, ls", status="excluded"), "", "", [("a", None, "ls")]),
+    "while excluded": (one(status="excluded"), one("read, ls", status="excluded"), "", "", []),
     "a new writer": (NOBODY, one("edit"), "", "", [("a", None, "edit")]),
     "a shell moved in": (one("bash", status="excluded"), one("bash"), "", "", [("a", None, "bash")]),
     "a new reader": (NOBODY, one(), "", "", []),
@@ -68,7 +69,8 @@ WIDENING = {
     "a new profile that narrows": (one("read, edit"), one("read, edit"), "", READER, []),
     "a profile that stays": (one(), one(body="New."), SHELL, SHELL, []),
     "a profile on another host": (one(), one(), *HOSTED, [("a", "p", "bash")]),
-    "a selector": (one(), one(), "", READER.replace("'read'", "'read, mcp:db'"), [("a", "p", "mcp:db")]),
+    "a selector": (one(), one(), "", SERVER, [("a", "p", "mcp:db")]),
+    "one that no host writes": (one(), one(), "", READER.replace("'read'", "'read, mcp:db'"), []),
     "enabled again": (
         one("bash"),
         one("bash"),
@@ -105,8 +107,8 @@ WIDENING = {
         "hosts: gemini",
         "hosts: gemini, cursor",
         [
-            ("a", None, "web_fetch web_search mcp:*"),
-            ("kept", None, "find ls web_fetch web_search mcp:* tool:read-only commands"),
+            ("a", None, "web_fetch web_search"),
+            ("kept", None, "find ls web_fetch web_search"),
         ],
     ),
     "merged into a writer": (
@@ -118,7 +120,12 @@ WIDENING = {
     ),
     "a host that does not": (one(), one(), "hosts: gemini", "hosts: gemini, claude-code", []),
     "a limiting profile removed": (one("read, bash"), one("read, bash"), READER, "", [("a", "p", "bash")]),
-    "a turn limit lifted": (one(), one(), *map(profile, TURNS), [("a", "p", "set:max_turns=unlimited")]),
+    "a turn limit lifted": (
+        one(),
+        one(),
+        *map(profile, TURNS),
+        [("a", "p", "set:max_turns=30 set:max_turns=unlimited")],
+    ),
     "a pack's new writer": (one("edit"), one("edit"), PACK % "kept", PACK % "kept, a", [("a", None, "edit")]),
     "a pack's new reader": (one(), one(), PACK % "kept", PACK % "kept, a", []),
     "a workflow's new writer": (one("edit"), one("edit"), FLOW % "kept", FLOW % "a", [("a", None, "edit")]),
@@ -306,8 +313,8 @@ def test_a_limit_keeps_the_widening_and_says_that_it_cut():
 
 
 def test_invisible_characters_are_spelled_out():
-    changes = compare(catalog(one(body="Look.")), catalog(one(body="Look.\u202e\U000e0041\U000e0100\ufe01\x1b")))
-    assert r"+   Look.\u202e\U000e0041\U000e0100\ufe01\x1b" in markdown(changes, None)
+    changes = compare(catalog(one(body="Look.")), catalog(one(body="Look.\u202e\u200b\ufe01\x1b")))
+    assert r"+   Look.\u202e\u200b\ufe01\x1b" in markdown(changes, None)
 
 
 @pytest.mark.parametrize("edited", [[2500], [0, 4999], range(0, 5000, 2)])

@@ -24,12 +24,12 @@ def rendered(host, grant="read bash write", description="Looks.", body="Report."
         name: Grant.of(value) if name == "tools" else value for name, value in settings.items() if value is not None
     }
     chosen = Settings(**settings, origins=dict.fromkeys(settings, "config"), from_user=frozenset(settings))
-    return compile_agent(HOSTS[host], persona, Naming("team-", "team-"), chosen, anyway)
+    return compile_agent(HOSTS[host], persona, Naming("team"), chosen, anyway)
 
 
-def read_back(host, file):
+def read_back(host, item):
     """The keys and the prompt."""
-    text = file.content.decode()
+    text = item.file.content.decode()
     if host == "codex":
         keys = tomllib.loads(text)
         return keys, keys.pop("developer_instructions").removesuffix("\n")

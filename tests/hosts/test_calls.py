@@ -81,16 +81,16 @@ def test_a_task_stays_text_in_a_call(host):
 
 def compiled(host, workflow, naming=None):
     build = compile_catalog(workflow[0], Target(HOSTS[host], naming=naming))
-    return [each for each in (*build.outputs, *build.held) if each.kind == "workflow"]
+    return list(build.results_of("workflow").values())
 
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_each_file_holds_the_calls_between_the_parents_instructions(flow, host):
     workflow = flow(task("hand", "{input}"), task("hand"), before="Get the diff.", after="Judge.")
     parts = ["Get the diff.", *(call.code for call in workflow_calls(HOSTS[host], *workflow)), "Judge."]
-    for output in compiled(host, workflow):
-        assert sorted(parts, key=output.content.decode().index) == parts
-        assert output.needs == ("team-hand",)
+    [item] = compiled(host, workflow)
+    assert all(sorted(parts, key=file.content.decode().index) == parts for file in item.files if file.call)
+    assert item.needs == (("persona", "hand"),)
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_each_file_holds_the_calls_between_the_parents_instructions(flow, host):
     ],
 )
 def test_each_host_has_its_file_and_its_command(flow, host, files):
-    assert {each.path: each.call for each in compiled(host, flow(task("hand", "Go.")))} == files
+    assert {file.path: file.call for file in compiled(host, flow(task("hand", "Go.")))[0].files if file.call} == files
 
 
 @pytest.mark.parametrize(
@@ -157,5 +157,5 @@ def test_a_workflow_is_held_back_for_a_description_that_yaml_forbids(flow):
 @pytest.mark.parametrize("host", ["claude-code", "copilot"])
 def test_a_workflow_does_not_take_the_name_of_a_hosts_own_command(host):
     bundled = (load_catalog(BUNDLED, HOSTS),)
-    [held] = [each for each in compiled(host, bundled, Naming("security-", "security-")) if each.name == "review"]
+    [held] = [each for each in compiled(host, bundled, Naming("security")) if each.name == "review"]
     assert "has a `/security-review` of its own" in held.reason

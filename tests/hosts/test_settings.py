@@ -71,13 +71,13 @@ def test_nicobailon_has_two_keys_for_skills():
 )
 def test_a_setting_is_written_or_gives_a_notice(host, setting):
     file, plain = rendered(host, **setting), rendered(host)
-    assert file.content != plain.content or file.notices != plain.notices
+    assert file.file.content != plain.file.content or file.notices != plain.notices
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex"])
 @pytest.mark.parametrize("level", ["off", "minimal"])
 def test_a_level_that_the_host_lacks_is_never_written(host, level):
-    assert rendered(host, thinking=level).content == rendered(host).content
+    assert rendered(host, thinking=level).file.content == rendered(host).file.content
 
 
 def test_gemini_gives_a_writer_room_and_is_never_told_zero():
@@ -111,5 +111,5 @@ def test_a_granted_selector_is_recorded(host):
 )
 def test_a_selector_that_would_mean_something_else_is_omitted(host, selector):
     file = rendered(host, tools=("read", selector))
-    assert file.content == rendered(host, "read").content
+    assert file.file.content == rendered(host, "read").file.content
     assert tuple(file.missing) == (selector,)

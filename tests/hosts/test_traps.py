@@ -3,7 +3,7 @@
 import pytest
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import HeldBack, Output, Target
+from persona_catalog.compile.model import Item, Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import load_catalog
 from tests.hosts.agents import keys_of, read_back, rendered
@@ -12,8 +12,8 @@ from tests.support import persona_text, write_catalog
 
 def test_a_tintinweb_file_in_full():
     file = rendered("pi-tintinweb", "read grep", model="a/b", thinking="off", max_turns=0, skills=True)
-    assert file.filename == "team-scout.md"
-    assert file.content.decode() == (
+    assert file.file.filename == "team-scout.md"
+    assert file.file.content.decode() == (
         "---\nname: team-scout\ndescription: >-\n  Looks.\ntools: read, grep\nmodel: a/b\n"
         'thinking: "off"\nmax_turns: 0\nskills: true\nextensions: false\nprompt_mode: append\n---\n\nReport.\n'
     )
@@ -55,7 +55,7 @@ def test_opencode_only_denies_and_keeps_its_rules_on_one_line():
     assert set(keys["permission"].values()) == {"deny"}
     built_in = {"glob", "bash", "edit", "webfetch", "websearch", "question", "task", "skill", "todowrite"}
     assert built_in <= set(keys["permission"])
-    assert rendered("opencode", "read grep").content.split(b"---\n")[1].count(b"\n") == 3
+    assert rendered("opencode", "read grep").file.content.split(b"---\n")[1].count(b"\n") == 3
 
 
 @pytest.mark.parametrize("host", ["opencode", "copilot"])
@@ -77,8 +77,8 @@ def test_claude_codes_frontmatter_holds_no_triple_dash():
 
 @pytest.mark.parametrize("host", ["claude-code", "cursor"])
 def test_cursor_finds_an_unquoted_readonly_in_both_folders_that_it_reads(host):
-    assert b"\nreadonly: true\n" in rendered(host, "read").content
-    assert b"readonly" not in rendered(host, "bash edit").content
+    assert b"\nreadonly: true\n" in rendered(host, "read").file.content
+    assert b"readonly" not in rendered(host, "bash edit").file.content
 
 
 @pytest.mark.parametrize(("host", "grant"), [("codex", "read"), ("codex", "read bash"), ("cursor", "read bash")])
@@ -94,21 +94,21 @@ def test_codex_takes_the_shell_from_a_persona_that_only_writes():
 
 def test_codex_gets_only_keys_that_it_knows_and_the_prompt_as_written():
     file = rendered("codex", body='Say "hi"\\n\n\tthen go.')
-    assert file.filename == "team-scout.toml"
+    assert file.file.filename == "team-scout.toml"
     assert set(read_back("codex", file)[0]) == {"name", "description"}
-    assert b'\nSay "hi"\\n\n\tthen go.\n' in file.content
+    assert b'\nSay "hi"\\n\n\tthen go.\n' in file.file.content
 
 
 def test_gemini_holds_back_a_placeholder_for_good():
     held = rendered("gemini", body="Look in ${HOME}.")
     assert "${HOME}" in held.reason and held.cause == "host"
-    assert isinstance(rendered("gemini", body="Look in $HOME or ${HOME:-x}."), Output)
+    assert isinstance(rendered("gemini", body="Look in $HOME or ${HOME:-x}."), Item)
 
 
 def test_copilot_warns_of_a_prompt_too_long_for_the_cloud():
     assert rendered("copilot", body="x" * 30_000).notices == ()
     assert "30,000" in rendered("copilot", body="x" * 30_001).notices[0]
-    assert rendered("copilot").filename == "team-scout.agent.md"
+    assert rendered("copilot").file.filename == "team-scout.agent.md"
 
 
 def test_a_tool_that_is_not_always_there_has_a_notice():
@@ -117,9 +117,7 @@ def test_a_tool_that_is_not_always_there_has_a_notice():
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_control_character_in_the_description_is_held_back(host):
-    assert rendered(host, description="a\x1bb") == HeldBack(
-        "agent", "scout", "the description holds the control character U+001B"
-    )
+    assert rendered(host, description="a\x1bb").reason == "the description holds the control character U+001B"
 
 
 @pytest.mark.parametrize(
@@ -138,5 +136,5 @@ def test_a_control_character_in_the_description_is_held_back(host):
 def test_a_required_skill_must_be_preloaded_or_within_reach_of_a_tool(tmp_path, host, tools, native, met):
     text = persona_text(tools=tools, skills="origami", requires="skill:origami", native=native)
     catalog = load_catalog(write_catalog(tmp_path, {"craft/folder": text}), HOSTS)
-    file = compile_catalog(catalog, Target(HOSTS[host])).agents["folder"]
+    file = compile_catalog(catalog, Target(HOSTS[host])).results_of("persona")["folder"]
     assert file.uses == ("skill:origami",) if met else file.cause == "need"

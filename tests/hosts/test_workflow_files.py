@@ -24,7 +24,7 @@ EXPANDED = {
     formats.cursor_command: _OPENCODE,
     formats.gemini_command: r"[!@]\{|\{\{args\}\}",
 }
-VERBATIM = [formats.pi_skill, formats.skill]
+VERBATIM = [formats.pi_skill, formats.codex_skill]
 WITH_HEAD = [*VERBATIM, formats.pi_prompt, formats.claude_command, formats.opencode_command, formats.gemini_command]
 
 

@@ -189,11 +189,11 @@ PIECES = ["a", "b c", ": ", " #1", '"', "'", "[", "{", ">-", "|", "*", "&", "---
 )
 def test_an_exported_file_comes_back_no_wider(host, project, tools, description, body):
     original = Persona("scout", "research", description or "Looks.", tools, f"Start{body}end.")
-    file = compile_agent(host, original, Naming("team-", ""), NO_SETTINGS, False)
+    file = compile_agent(host, original, Naming("team"), NO_SETTINGS, False)
     if isinstance(file, HeldBack):
         assert file.cause == "limit"
         return
-    path = write_files(project / host.project_root, {file.path: file.content}) / file.path
+    path = write_files(project / host.project_root, {file.file.path: file.file.content}) / file.file.path
     [read] = Originals(host).within(Candidate(path, project, True))
     draft = draft_persona(read())
     back = parse_persona(draft.text("", "").encode(), "", "", draft.name, HOSTS)

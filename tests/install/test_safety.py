@@ -40,7 +40,7 @@ BAD_MANIFESTS = {
     "binary": (b'{"a": "\xff"}', "not UTF-8"),
     "deep": (b"[" * 500_000, "nested too deeply"),
     "huge": (listing() + b" " * 2**24, "16 MiB"),
-    "newer": (listing(schema=2), "Upgrade"),
+    "newer": (listing(schema=3), "Upgrade"),
     "no number": (listing(schema=None), "invalid: `schema`"),
     "no files": (listing(files=None), "`files`"),
     "no tools": (listing(files=[{"filename": "team-a.md", "hash": ""}]), "no `tools`"),

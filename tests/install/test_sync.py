@@ -312,11 +312,16 @@ def test_two_hosts_whose_folders_are_linked_are_refused_before_any_write(folder)
     assert "read this folder, each in its own way" in sync(code=1)
 
 
-def test_from_a_folder_below_it_names_the_project(project, monkeypatch):
-    want({})
+@pytest.mark.parametrize("below", ["src/deep", ".pi/agents"])
+def test_from_a_folder_below_it_acts_on_the_project(project, monkeypatch, below):
+    want({"personas": ["scout"]})
+    Path(below).mkdir(parents=True)
+    monkeypatch.chdir(below)
     sync()
-    monkeypatch.chdir(AGENTS)
-    assert f"Run `sync` in {project}." in sync(code=1)
+    assert (project / SCOUT).exists() and (project / LOCK).exists()
+    assert "1 file: 1 current." in run("status").stdout
+    assert run("export", "explorer").exit_code == 0
+    assert (project / AGENTS / "crew-explorer.md").exists()
 
 
 def test_another_version_of_the_tool_is_named_but_moves_the_lock_only_on_an_upgrade():

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from persona_catalog.library.catalog import BUNDLED
+from persona_catalog.library.project import find_catalog
 from persona_catalog.library.sources import download, read_source
-from persona_catalog.library.sources.local import default_folder
 from persona_catalog.problems import ProblemError
 from tests.curate.helpers import commit, git
 from tests.server import serving
@@ -79,7 +79,7 @@ def test_a_built_site_on_disk(project):
 def test_the_users_own_catalog_is_found_from_below(inside, project, monkeypatch):
     write_files(project, {f"personas/{path}": content for path, content in FILES.items()} | {"docs/deep/a.txt": ""})
     monkeypatch.chdir(inside)
-    assert default_folder().resolve() == project / "personas"
+    assert find_catalog().resolve() == project / "personas"
     assert "Checked 1 persona" in run("check").stdout
 
 
@@ -96,7 +96,7 @@ def test_a_misnamed_catalog_is_not_passed_over_for_the_bundled_one(command, name
 def test_a_catalog_outside_the_repository_or_of_another_tool_is_not_the_users(project):
     write_catalog(project.parent / "personas")
     write_files(project, {".git/HEAD": "", "catalog.yaml": "kind: Component", "docs/index.md": "# Docs"})
-    assert default_folder() == BUNDLED
+    assert find_catalog() == BUNDLED
 
 
 # Git

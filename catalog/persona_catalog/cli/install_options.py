@@ -9,13 +9,13 @@ import click
 from persona_catalog.problems import suggest
 
 if TYPE_CHECKING:
-    from persona_catalog.install.request import Request
+    from persona_catalog.install.export import Request
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def request(**given: Any) -> "Request":
-    from persona_catalog.install.request import Request
+    from persona_catalog.install.export import Request
 
     if given.get("profile") is not None and given.get("no_profile"):
         raise click.UsageError("Give either --profile or --no-profile.")

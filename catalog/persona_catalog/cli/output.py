@@ -18,6 +18,7 @@ Item = TypeVar("Item")
 
 WANTS_JSON = "persona_catalog.json"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_WORKFLOW_COMMAND = re.compile(r"(?m)^[^\S\n]*+::|##\[")
 
 
 def prepare_streams() -> None:
@@ -30,8 +31,11 @@ def prepare_streams() -> None:
 
 
 def say(text: str = "", *, err: bool = False) -> None:
-    """Print a line. Control characters are spelled out, so that a catalog's text cannot drive the terminal."""
-    click.echo(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], text), err=err)
+    """Print a line. Control characters are spelled out, so that no one's text can drive a terminal, or CI."""
+    text = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+    if _in_github_actions():
+        text = _WORKFLOW_COMMAND.sub(lambda match: f"{match[0][:-1]}\\x{ord(match[0][-1]):02x}", text)
+    click.echo(text, err=err)
 
 
 def say_json(data: Any) -> None:
@@ -59,14 +63,21 @@ def progress(items: Iterable[Item], length: int, label: str, shown_from: int = 0
         yield from bar
 
 
-def annotation(level: str, rule: str, problem: Problem) -> str:
-    """A workflow command. GitHub places it by a path from the top of the checkout."""
+def annotate(level: str, rule: str, problem: Problem) -> None:
+    """In GitHub Actions, print a problem as an annotation. GitHub places it by a path from the top of the checkout."""
+    if not _in_github_actions():
+        return
     path = problem.path
     with suppress(ValueError):  # on Windows, no relative path leads to another drive
         path = os.path.relpath(path, os.environ.get("GITHUB_WORKSPACE") or ".").replace(os.sep, "/")
     place = f"file={_escaped(path, ':,')},line={problem.line or 1},title={rule}"
     text = f"{problem.message}\n{problem.remedy}"
-    return f"::{'notice' if level == 'note' else level} {place}::{_escaped(text, '')}"
+    command = f"::{'notice' if level == 'note' else level} {place}::{_escaped(text, '')}"
+    click.echo(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], command))
+
+
+def _in_github_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
 def _escaped(text: str, also: str) -> str:

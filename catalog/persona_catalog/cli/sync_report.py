@@ -1,37 +1,38 @@
 """What `sync` found or did, as JSON or for a person to scan."""
 
 import json
-import os
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
-from persona_catalog.cli.output import annotation, count, say, say_json
+from persona_catalog.cli.advice import advice
+from persona_catalog.cli.output import annotate, count, say, say_json
 from persona_catalog.cli.report import report
-from persona_catalog.install.drift import drift, states
-from persona_catalog.install.lockfile import LOCK_FILE
-from persona_catalog.install.sync import SyncPlan
+from persona_catalog.install.plan import Change
+from persona_catalog.install.status import State, matching_entries, states
+from persona_catalog.install.sync import Synced
 from persona_catalog.library.sources import public_address
-from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.problems import Problem
 
 _EXAMPLE = {"catalog": "bundled", "hosts": ["claude-code"], "packs": ["starter"]}
 _COMMENT_BYTES = 65_000
+_MEANING = {
+    "stale": "it is not what the catalog and the config give",
+    "missing": "the project asks for it",
+    "edited": "it was changed by hand",
+    "left over": "the project no longer asks for it",
+}
 
 
-def offer_install_key(as_json: bool) -> NoReturn:
-    from persona_catalog.install.status import matching_entries
-
-    for folder in Path.cwd().parents:
-        if (folder / LOCK_FILE).is_file() and not Path("persona-catalog.json").exists() and not Path(".git").exists():
-            raise ProblemError(Problem(".", None, "this folder is inside a pinned project", f"Run `sync` in {folder}."))
-    entries = matching_entries()
+def offer_install_key(root: Path, as_json: bool) -> NoReturn:
+    entries = matching_entries(root)
     remedy = "Add the one above, which matches what is installed." if entries else "Add one like that above."
     if any(entry["catalog"].startswith("WHERE-") for entry in entries):
         remedy += " Put the catalog's address in place of WHERE-...-CAME-FROM."
-    problem = Problem("persona-catalog.json", None, "there is no `install` key in this folder", remedy)
+    problem = Problem(str(root / "persona-catalog.json"), None, "the project has no `install` key", remedy)
     if as_json:
         say_json({"install": entries, "problems": [asdict(problem)]})
     else:
@@ -40,10 +41,10 @@ def offer_install_key(as_json: bool) -> NoReturn:
     raise click.exceptions.Exit(1)
 
 
-def show_changes(plan: SyncPlan, as_json: bool) -> list[dict[str, Any]]:
+def show_changes(synced: Synced, as_json: bool) -> list[dict[str, Any]]:
     """Print the `diff` report of each source that moves, or return them for JSON."""
     moves = []
-    for source in {each.named: each for each in plan.sources.values()}.values():
+    for source in {each.named: each for each in synced.sources.values()}.values():
         if not source.earlier or not source.has_moved:
             continue
         from persona_catalog.curate.diff import compare
@@ -61,58 +62,81 @@ def show_changes(plan: SyncPlan, as_json: bool) -> list[dict[str, Any]]:
     return moves
 
 
-def report_sync(plan: SyncPlan, changes: list[dict[str, Any]], as_json: bool) -> None:
-    moved = plan.lock != plan.found and not plan.refusals
-    changed = [each for each in plan.outcomes if as_json or not each.plan.is_settled]
-    _finish([] if as_json else _warnings(plan), ())
-    outcomes = changed if as_json else [replace(each, warnings=[]) for each in changed]
-    extra = _data(plan, changes) | {"lock_written": moved}
-    report("sync", outcomes, as_json, warnings=plan.warnings if as_json else (), extra=extra)
+def report_sync(synced: Synced, changes: list[dict[str, Any]], as_json: bool) -> None:
+    moved = synced.lock != synced.found and not synced.refusals
+    changed = [plan for plan in synced.plans if as_json or not plan.is_settled]
+    _finish([] if as_json else _warnings(synced), ())
+    extra = _data(synced, changes) | {"lock_written": moved}
+    report("sync", changed, as_json, warnings=_warnings(synced) if as_json else (), extra=extra)
     if not as_json:
-        say(("\n" if changed else "") + (f"Wrote {LOCK_FILE}. " if moved else "") + _in_step(plan))
+        say(("\n" if changed else "") + (f"Wrote {synced.lock_path}. " if moved else "") + _in_step(synced))
 
 
-def report_refusal(plan: SyncPlan, changes: list[dict[str, Any]], as_json: bool) -> None:
+def report_refusal(synced: Synced, changes: list[dict[str, Any]], as_json: bool) -> None:
     """Advice on files that were not written would mislead, so only the config's is given."""
     if as_json:
-        say_json(_data(plan, changes) | _said(plan.warnings, plan.refusals) | {"lock_written": False})
-    _finish(plan.warnings, plan.refusals, "Nothing was changed, and the lock is as it was.")
+        say_json(_data(synced, changes) | _said(synced.warnings, synced.refusals) | {"lock_written": False})
+    _finish(synced.warnings, synced.refusals, "Nothing was changed, and the lock is as it was.")
 
 
-def report_check(plan: SyncPlan, changes: list[dict[str, Any]], as_json: bool) -> None:
-    problems, warnings = list(drift(plan)), _warnings(plan)
+def report_check(synced: Synced, upgrade: bool, changes: list[dict[str, Any]], as_json: bool) -> None:
+    widens = any(change.gained for plan in synced.plans for change in plan.changes)
+    command = "sync" + " --upgrade" * upgrade + " --allow-widening" * widens
+    problems, warnings = list(_drift(synced, command)), _warnings(synced)
     if as_json:
-        files = [{"path": path, "state": state} for each in plan.outcomes for path, state, _ in states(each.plan)]
-        say_json(_data(plan, changes) | {"files": files} | _said(warnings, problems))
+        files = [{"path": path, "state": state} for plan in synced.plans for path, state, _ in states(plan)]
+        say_json(_data(synced, changes) | {"files": files} | _said(warnings, problems))
     elif problems:
-        annotate(problems)
+        annotate_all(problems)
     else:
-        say(_in_step(plan))
+        say(_in_step(synced))
     _finish(warnings, problems, f"{count(len(problems), 'problem')}. Nothing was written.")
 
 
-def annotate(problems: Iterable[Problem]) -> None:
-    if os.environ.get("GITHUB_ACTIONS") == "true":
-        for problem in problems:
-            say(annotation("error", "sync", problem))
+def _drift(synced: Synced, command: str) -> Iterator[Problem]:
+    """All that `command` would change or refuse. It is `sync`, with the flags that it needs for that."""
+    run = f"Run `persona-catalog {command}`, and commit the result."
+    yield from synced.lock_drift(run)
+    for plan in synced.plans:
+        found = [
+            Problem(path, None, f"{state}: {_MEANING.get(state, change.reason)}", _remedy(state, change, run))
+            for path, state, change in states(plan)
+            if (state != "current" or change.gained) and change.action not in ("forget", "keep")
+        ]
+        yield from (*plan.problems, *found)
+        if not found and not plan.problems and not plan.is_in_step:
+            path = plan.place.folder().manifest_path.as_posix()
+            yield Problem(path, None, "stale: the manifests do not record these files as `sync` would", run)
 
 
-def _in_step(plan: SyncPlan) -> str:
-    files = sum(
-        bool(change.entry) for each in plan.outcomes for changes in each.plan.changes.values() for change in changes
-    )
-    hosts = count(len({place.host for place in plan.sources}), "host")
+def _remedy(state: State, change: Change, run: str) -> str:
+    if change.action == "refuse":
+        return change.remedy
+    if change.gained:
+        return f"To give it {change.gained}, r{run[1:]}"
+    return f"{run} Your version is kept as a .bak file." if state == "edited" else run
+
+
+def annotate_all(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        annotate("error", "sync", problem)
+
+
+def _in_step(synced: Synced) -> str:
+    files = sum(bool(change.entry) for plan in synced.plans for change in plan.changes)
+    hosts = count(len({place.host for place in synced.sources}), "host")
     return (
-        f"In step with the lock: {count(files, 'file')} from {count(len(plan.lock.sources), 'catalog')}, for {hosts}."
+        f"In step with the lock: {count(files, 'file')} from {count(len(synced.lock.sources), 'catalog')}, for {hosts}."
     )
 
 
-def _warnings(plan: SyncPlan) -> list[Problem]:
-    return list(dict.fromkeys((*plan.warnings, *(warning for each in plan.outcomes for warning in each.warnings))))
+def _warnings(synced: Synced) -> list[Problem]:
+    hosts = [place.host.id for place in synced.sources]
+    return list(dict.fromkeys((*synced.warnings, *(each for plan in synced.plans for each in advice(plan, hosts)))))
 
 
-def _data(plan: SyncPlan, changes: list[dict[str, Any]]) -> dict[str, Any]:
-    sources = [pin.model_dump(exclude_none=True) for pin in plan.lock.sources]
+def _data(synced: Synced, changes: list[dict[str, Any]]) -> dict[str, Any]:
+    sources = [pin.model_dump(exclude_none=True) for pin in synced.lock.sources]
     return {"command": "sync", "sources": sources, "changes": changes}
 
 

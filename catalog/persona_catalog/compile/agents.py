@@ -5,27 +5,47 @@ A setting is written, or it gives a notice. A limit is kept, or the persona is h
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
-from persona_catalog.compile.model import HeldBack, Naming, Output
+from persona_catalog.compile.model import Cause, File, HeldBack, Item, Naming, Target
 from persona_catalog.compile.verdict import Fit, fit_of
-from persona_catalog.config.settings import NO_SETTINGS, Settings
+from persona_catalog.config.settings import NO_SETTINGS, Layer, Settings, resolve
 from persona_catalog.hosts.calls import agent_name
 from persona_catalog.hosts.declaration import AGENTS, Host, Skills
 from persona_catalog.hosts.dialects import Entries, UnwritableError
+from persona_catalog.hosts.gains import Power
 from persona_catalog.library.grant import Grant
+from persona_catalog.library.items import PERSONA, Ref
 from persona_catalog.library.known_hosts import Native
-from persona_catalog.library.model import Persona
+from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.overlay import split_thinking
 
 _NO_NATIVE = Native()
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
+def compile_persona(catalog: Catalog, target: Target, naming: Naming, ref: Ref) -> Item | HeldBack:
+    """One of a catalog's personas, under the target's profile and config."""
+    persona, host, files = catalog.personas[ref.name], target.host, target.config.layers
+    if not persona.included:
+        return HeldBack(ref, "the catalog now excludes it", "choice")
+    profile = Layer.of(catalog.profiles[target.profile], f"profile {target.profile}") if target.profile else None
+    for layer in filter(None, (profile, *files)):
+        if not layer.disabled.isdisjoint(persona.keys):
+            # The user's own entry is a limit of no tools, which a catalog may not lift by moving the persona.
+            power = None if layer is profile else Power()
+            return HeldBack(ref, f"it is in `disabled_agents` of {layer.origin}", "choice", power)
+    settings = resolve(persona, host.config_scopes, profile, files)
+    return compile_agent(host, persona, naming, settings, ref.name in target.unenforced, target.packaged)
+
+
 def compile_agent(
     host: Host, persona: Persona, naming: Naming, settings: Settings, allow_unenforced: bool, packaged: bool = False
-) -> Output | HeldBack:
-    name, native = naming.agent + persona.name, persona.native.get(host.id, _NO_NATIVE)
+) -> Item | HeldBack:
+    """A persona's agent file, given its settings."""
+    ref, start, native = Ref(PERSONA, persona.name), naming.start(PERSONA), persona.native.get(host.id, _NO_NATIVE)
+    name, settings = start + persona.name, _narrowed(settings, persona, native)
     skills = persona.skills if settings.skills is None else settings.skills
     named = skills if isinstance(skills, tuple) else ()
     wanted, keys = _limited(host, persona, native, settings, skills)
@@ -35,44 +55,48 @@ def compile_agent(
     title = agent_name(host, persona)
     if keys.pop("name", None) not in (None, title):
         notices.append(f"its `name` for {host.name} is omitted: it is not a plain title that spells `{persona.name}`")
-    keys = _in_order(host, {"name": naming.agent + title, "description": persona.description}, keys)
+    keys = _in_order(host, {"name": start + title, "description": persona.description}, keys)
     prompt = f"{persona.body}\n\n{settings.append}" if settings.append else persona.body
+    lost = ""
     if packaged and host.package:
-        if lost := host.package.loses(keys, persona.description, prompt):
-            return HeldBack("agent", persona.name, lost)
+        lost = host.package.loses(keys, persona.description, prompt)
         notices += (f"`{key}` is omitted: a package ignores it" for key in host.package.ignored if keys.pop(key, None))
     fit = fit_of(host, wanted, keys, bool(named) and (settings.tools is not None or not native.bounds))
     usable = skills if _gets_skills(host, skills, fit) else ()
+
+    def held_back(reason: str, cause: Cause = "host") -> HeldBack:
+        return HeldBack(ref, reason, cause, replace(fit.power, grant=wanted))
+
+    if lost:
+        return held_back(lost)
     if name in host.reserved and not naming.namespace:
-        return HeldBack("agent", persona.name, f"{host.name} keeps the name `{name}` for an agent of its own")
+        return held_back(f"{host.name} keeps the name `{name}` for an agent of its own")
     for need in persona.requires:
         if not _meets(need, fit.grant, usable):
-            return HeldBack(
-                "agent", persona.name, f"it requires `{need}`, which it would not get on {host.name}", "need"
-            )
+            return held_back(f"it requires `{need}`, which it would not get on {host.name}", "need")
     try:
         check_description(persona.description)
         content = host.dialect.write(keys, prompt).encode()
     except UnwritableError as error:
-        return HeldBack("agent", persona.name, str(error))
+        if settings.house_rules and not all(_can_write(host, rule) for rule in settings.house_rules):
+            return held_back(f"a house rule in {settings.origins['append']} cannot be written: {error}", "rule")
+        return held_back(str(error))
     fault = fit.fault
     if settings.turns_promised and "max_turns" not in host.keys:
         fault = fault or f"{host.name} cannot limit an agent's turns, as the profile does"
     if fault and not allow_unenforced:
-        return HeldBack("agent", persona.name, fault, "limit")
-    return Output(
-        kind="agent",
-        name=persona.name,
-        folder=AGENTS,
-        filename=name + host.suffix,
-        content=content,
-        call=agent_name(host, persona, naming.namespace + naming.agent),
-        grant=fit.grant,
+        return held_back(fault, "limit")
+    return Item(
+        ref=ref,
+        files=(File(AGENTS, name + host.suffix, content, call=agent_name(host, persona, naming.call_start(PERSONA))),),
+        power=fit.power,
+        orders=prompt,
         notices=(*_skill_notices(host, skills, usable), *notices, *_cautions(host, fit, prompt)),
         added=fit.added,
         missing=fit.missing,
         host_tools=fit.host_tools,
         uses=_uses(wanted, fit, named if usable else ()),
+        skills=named if usable else (),
         max_turns=_own_turns(host, native, settings, keys),
         settings=settings,
         unenforced=fault,
@@ -83,6 +107,30 @@ def check_description(description: str) -> None:
     """Some parsers take no escapes, and one character that YAML forbids can stop a host from starting."""
     if not description.isprintable() and (found := _UNPRINTABLE.search(description)):
         raise UnwritableError(f"the description holds the control character U+{ord(found[0]):04X}")
+
+
+def _can_write(host: Host, prompt: str) -> bool:
+    try:
+        host.dialect.write({}, prompt)
+    except UnwritableError:
+        return False
+    return True
+
+
+def _narrowed(settings: Settings, persona: Persona, native: Native) -> Settings:
+    """The settings with `tools` cut down to those that a project's config allows. That never adds one."""
+    allowed = settings.tools_allowed
+    if allowed is None:
+        return settings
+    if settings.tools is not None:
+        least = most = settings.tools
+    else:
+        least, most = native.bounds.least if native.bounds else persona.tools, native.grant(persona.tools)
+    if not most.tools.beyond(allowed):
+        return settings
+    # A host's own rules give way to the list, so a tool that they only partly grant is left out.
+    kept = Grant.of(word for word in least.words | allowed.words if word in least and word in allowed)
+    return replace(settings, tools=kept, origins={**settings.origins, "tools": settings.origins["tools_allowed"]})
 
 
 def _limited(host: Host, persona: Persona, native: Native, settings: Settings, skills: Skills) -> tuple[Grant, Entries]:

@@ -1,67 +1,40 @@
-"""The one step from a catalog and a target to files."""
+"""The one step from a catalog and a target to items."""
 
-from functools import reduce
+from collections.abc import Callable
 
-from persona_catalog.compile.agents import check_description, compile_agent
-from persona_catalog.compile.model import Build, HeldBack, Naming, Output, Selection, Target
-from persona_catalog.config.settings import Layer, resolve
-from persona_catalog.hosts.calls import workflow_instructions
-from persona_catalog.hosts.declaration import Host
-from persona_catalog.hosts.dialects import UnwritableError
-from persona_catalog.library.grant import Grant
+from persona_catalog.compile.agents import compile_persona
+from persona_catalog.compile.model import Build, HeldBack, Item, Naming, Target
+from persona_catalog.compile.workflows import compile_workflow
+from persona_catalog.library.items import PERSONA, WORKFLOW, Ref, closure
 from persona_catalog.library.model import Catalog
+
+_COMPILERS: dict[str, Callable[[Catalog, Target, Naming, Ref], Item | HeldBack]] = {
+    PERSONA: compile_persona,
+    WORKFLOW: compile_workflow,
+}
 
 
 def compile_catalog(catalog: Catalog, target: Target) -> Build:
-    """Takes time in proportion to the selection, so a page may ask for one persona."""
-    host, files = target.host, target.config.layers
-    naming, selection = target.naming or Naming.of(catalog), target.selection or Selection.everything(catalog)
-    profile = Layer.of(catalog.profiles[target.profile], f"profile {target.profile}") if target.profile else None
-
-    def agent(name: str) -> Output | HeldBack:
-        persona = catalog.personas[name]
-        if not persona.included:
-            return HeldBack("agent", name, "the catalog now excludes it", "choice")
-        for layer in filter(None, (profile, *files)):
-            if not layer.disabled.isdisjoint(persona.keys):
-                return HeldBack("agent", name, f"it is in `disabled_agents` of {layer.origin}", "choice")
-        settings = resolve(persona, host.config_scopes, profile, files)
-        return compile_agent(host, persona, naming, settings, name in target.unenforced, target.packaged)
-
-    done = {name: agent(name) for name in selection.personas}
-    results = list(done.values())
-    for name in selection.workflows:
-        called = [done.get(persona) or agent(persona) for persona in catalog.workflows[name].personas]
-        results += _workflow(host, catalog, name, naming, called)
-    outputs = tuple(each for each in results if isinstance(each, Output))
-    return Build(catalog, target, naming, outputs, tuple(each for each in results if isinstance(each, HeldBack)))
+    """The selected items and all that they need. It takes time in proportion to those, so a page may ask for one."""
+    naming = target.naming or Naming.of(catalog)
+    selection = closure(catalog.offered if target.selection is None else target.selection, catalog.needs)
+    results = {ref: _COMPILERS[ref.kind](catalog, target, naming, ref) for ref in selection}
+    _hold_back_dependants(results)
+    return Build(catalog, target, naming, results)
 
 
-def _workflow(
-    host: Host, catalog: Catalog, name: str, naming: Naming, called: list[Output | HeldBack]
-) -> list[Output | HeldBack]:
-    for held in called:
-        if isinstance(held, HeldBack):
-            return [
-                HeldBack("workflow", name, f"it calls `{held.name}`, which is held back: {held.reason}", held.cause)
-            ]
-    exported, results = naming.workflow + name, list[Output | HeldBack]()
-    description = catalog.workflows[name].description or f"Run the {name} workflow."
-    instructions = workflow_instructions(host, catalog, name, naming.namespace + naming.agent)
-    grant = reduce(Grant.__or__, (agent.grant for agent in called if isinstance(agent, Output)))
-    needs = tuple(naming.agent + agent.name for agent in called)
-    reason = f"{host.name} takes no workflows"
-    for file in host.workflow_files:
-        command = file.command.format(naming.started(name))
-        if naming.started(name) in file.reserved.split():
-            reason = f"{host.name} has a `{command}` of its own; use another prefix"
-            continue
-        try:
-            check_description(description)
-            content = file.write(exported, description, instructions).encode()
-        except UnwritableError as error:
-            reason = str(error)
-            continue
-        place = (file.folder, file.filename.format(exported), content, command)
-        results.append(Output("workflow", name, *place, grant, needs, (file.caveat,) if file.caveat else ()))
-    return results or [HeldBack("workflow", name, reason)]
+def _hold_back_dependants(results: dict[Ref, Item | HeldBack]) -> None:
+    """Hold back each item that needs one that is held back."""
+    needed_by: dict[Ref, list[Item]] = {}
+    for item in results.values():
+        if isinstance(item, Item):
+            for need in item.needs:
+                needed_by.setdefault(need, []).append(item)
+    causes = [(each, each) for each in results.values() if isinstance(each, HeldBack)] if needed_by else []
+    for held, root in causes:
+        for item in needed_by.pop(held.ref, ()):
+            if isinstance(results[item.ref], Item):
+                verb = "calls" if root.ref.kind == PERSONA else "needs"
+                reason = f"it {verb} `{root.name}`, which is held back: {root.reason}"
+                results[item.ref] = dependant = HeldBack(item.ref, reason, root.cause, root.power and item.power)
+                causes.append((dependant, root))

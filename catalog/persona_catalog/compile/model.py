@@ -1,59 +1,52 @@
 """What goes into a compile step, and what comes out."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from persona_catalog.config.settings import NO_SETTINGS, Config, Settings
-from persona_catalog.hosts.declaration import AGENTS, Host
+from persona_catalog.hosts.declaration import Host
+from persona_catalog.hosts.gains import Power
 from persona_catalog.library.grant import Grant
+from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
 
-Kind = Literal["agent", "workflow"]
 Verdict = Literal["enforced", "wider", "held back"]
+Cause = Literal["choice", "limit", "need", "host", "rule"]
+"""The catalog or config leaves an item out; or the host would not keep its limit, meet one of its needs, load and run
+it, or take a house rule."""
 
 _NOTHING = Grant()
 
 
 @dataclass(frozen=True)
-class Selection:
-    personas: Collection[str] = ()
-    workflows: Collection[str] = ()
-
-    @classmethod
-    def everything(cls, catalog: Catalog) -> "Selection":
-        return cls([persona.name for persona in catalog.included], catalog.workflows)
-
-    @classmethod
-    def of_packs(cls, catalog: Catalog, names: Collection[str]) -> "Selection":
-        packs = [catalog.packs[name] for name in names]
-        personas = dict.fromkeys(persona for pack in packs for persona in pack.personas)
-        return cls(personas, dict.fromkeys(workflow for pack in packs for workflow in pack.workflows))
-
-    def __or__(self, other: "Selection") -> "Selection":
-        personas, workflows = (*self.personas, *other.personas), (*self.workflows, *other.workflows)
-        return Selection(dict.fromkeys(personas), dict.fromkeys(workflows))
-
-
-@dataclass(frozen=True)
 class Naming:
-    """What each kind of name starts with."""
+    """How items are named on a host."""
 
-    agent: str
-    workflow: str
+    prefix: str
+    prefixed: Collection[str] = (PERSONA, WORKFLOW)
+    """The kinds whose names start with the prefix."""
     namespace: str = ""
     """What a host puts before the names in a plugin, such as `crew:`."""
-    workflows_in_namespace: bool = True
-
-    def started(self, workflow: str) -> str:
-        """A workflow's name in the command that starts it."""
-        return (self.namespace if self.workflows_in_namespace else "") + self.workflow + workflow
+    namespaced: Collection[str] = ()
+    """The kinds that it puts that before."""
 
     @classmethod
     def of(cls, catalog: Catalog, prefix: str | None = None) -> "Naming":
-        start = f"{prefix or catalog.prefix}-"
-        return cls(start if catalog.prefixed else "", start)
+        return cls(prefix or catalog.prefix, catalog.prefixed_kinds)
+
+    def start(self, kind: str) -> str:
+        """What the file names of one kind start with."""
+        return f"{self.prefix}-" if kind in self.prefixed else ""
+
+    def exported(self, ref: Ref) -> Ref:
+        """An item by the name that its files have."""
+        return Ref(ref.kind, self.start(ref.kind) + ref.name)
+
+    def call_start(self, kind: str) -> str:
+        """What the names of one kind start with in a call or a command."""
+        return (self.namespace if kind in self.namespaced else "") + self.start(kind)
 
 
 @dataclass(frozen=True)
@@ -61,8 +54,8 @@ class Target:
     """All that decides the bytes, besides the catalog."""
 
     host: Host
-    selection: Selection | None = None
-    """None is every included persona and every workflow."""
+    selection: Collection[Ref] | None = None
+    """These items, with all that they need. None is all that the catalog offers."""
     naming: Naming | None = None
     """None is the catalog's own."""
     profile: str | None = None
@@ -73,22 +66,34 @@ class Target:
     """Whether the files reach the host in a package, where it may read them differently."""
 
 
-@dataclass(frozen=True)
-class Output:
-    """One file. A workflow may have several, and its `grant` is that of all its agents."""
+class File(NamedTuple):
+    """One file of an item, in one of the host's folders."""
 
-    kind: Kind
-    name: str
-    """The persona's or the workflow's."""
     folder: str
     filename: str
     content: bytes
-    call: str
-    """An agent's name in a call, or the command that starts a workflow."""
-    grant: Grant
-    """The most that the file grants, as its host reads it."""
-    needs: tuple[str, ...] = ()
-    """The agents that a workflow calls, by their exported names."""
+    executable: bool = False
+    call: str = ""
+    """An agent's name in a call, or the command that starts a workflow. Empty for a file that goes with another."""
+    caveat: str = ""
+    """What happens to a request that is typed after that command, if it does not arrive as typed."""
+
+    @property
+    def path(self) -> str:
+        """Below the host's root."""
+        return f"{self.folder}/{self.filename}"
+
+
+@dataclass(frozen=True)
+class Item:
+    """A persona or a workflow as one host gets it. Its first file is the main one."""
+
+    ref: Ref
+    files: tuple[File, ...]
+    power: Power = field(default_factory=Power)
+    needs: tuple[Ref, ...] = ()
+    orders: object = ""
+    """The text that tells a model what to do, in any form that can be compared."""
     notices: tuple[str, ...] = ()
     added: Grant = _NOTHING
     """What the host gives beyond what was asked for."""
@@ -98,6 +103,8 @@ class Output:
     """The names of the tools in the child's request."""
     uses: tuple[str, ...] = ()
     """The servers and skills that the user must have, as `mcp:NAME` and `skill:NAME`."""
+    skills: tuple[str, ...] = ()
+    """Those that it names and can open."""
     max_turns: int | None = None
     """The limit that the persona or its settings put on it."""
     settings: Settings = NO_SETTINGS
@@ -105,9 +112,21 @@ class Output:
     """Why the host does not keep its limit, if it was written all the same."""
 
     @property
-    def path(self) -> str:
-        """Below the host's root."""
-        return f"{self.folder}/{self.filename}"
+    def name(self) -> str:
+        return self.ref.name
+
+    @property
+    def file(self) -> File:
+        return self.files[0]
+
+    @property
+    def call(self) -> str:
+        return self.file.call
+
+    @property
+    def grant(self) -> Grant:
+        """The most that its file grants, as its host reads it."""
+        return self.power.grant
 
     @property
     def verdict(self) -> Verdict:
@@ -116,14 +135,18 @@ class Output:
 
 @dataclass(frozen=True)
 class HeldBack:
-    """A persona or a workflow that gets no file."""
+    """An item that gets no files."""
 
-    kind: Kind
-    name: str
+    ref: Ref
     reason: str
-    cause: Literal["choice", "limit", "need", "host"] = "host"
-    """The catalog or config leaves it out; or the host would not keep its limit, meet a need, or load and run it."""
+    cause: Cause = "host"
+    power: Power | None = None
+    """What the gate compares it with, should it get files later. None if it would then count as new."""
     verdict: Verdict = "held back"
+
+    @property
+    def name(self) -> str:
+        return self.ref.name
 
 
 @dataclass(frozen=True)
@@ -131,26 +154,24 @@ class Build:
     catalog: Catalog
     target: Target
     naming: Naming
-    outputs: tuple[Output, ...]
-    held: tuple[HeldBack, ...]
+    results: Mapping[Ref, Item | HeldBack]
+    """What became of each item. One follows those that it needs."""
 
     @cached_property
-    def agents(self) -> Mapping[str, Output | HeldBack]:
-        """What became of each persona."""
-        return {each.name: each for each in self._all if each.kind == "agent"}
+    def items(self) -> list[Item]:
+        return [each for each in self.results.values() if isinstance(each, Item)]
 
     @cached_property
-    def workflows(self) -> Mapping[str, Output | HeldBack]:
-        """What became of each workflow: the file whose command to show first."""
-        found: dict[str, Output | HeldBack] = {}
-        for each in self._all:
-            if each.kind == "workflow":
-                found.setdefault(each.name, each)
-        return found
+    def held(self) -> list[HeldBack]:
+        return [each for each in self.results.values() if isinstance(each, HeldBack)]
 
-    def in_folder(self, folder: str = AGENTS) -> list[Output]:
-        return [output for output in self.outputs if output.folder == folder]
+    def files(self) -> Iterator[File]:
+        for item in self.items:
+            yield from item.files
 
-    @property
-    def _all(self) -> tuple[Output | HeldBack, ...]:
-        return (*self.outputs, *self.held)
+    def items_of(self, kind: str) -> list[Item]:
+        return [item for item in self.items if item.ref.kind == kind]
+
+    def results_of(self, kind: str) -> dict[str, Item | HeldBack]:
+        """What became of each item of one kind, by name."""
+        return {ref.name: each for ref, each in self.results.items() if ref.kind == kind}

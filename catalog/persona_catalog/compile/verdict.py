@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from pydantic_core import to_json
 
 from persona_catalog.hosts.declaration import Host
-from persona_catalog.library.grant import TOOLS, Grant
+from persona_catalog.hosts.gains import Power
+from persona_catalog.library.grant import Grant
 
 _CAUSES = {
     "tools": "cannot keep it to its list of tools",
@@ -18,12 +19,16 @@ _CAUSES = {
 
 
 class Fit(NamedTuple):
-    grant: Grant
+    power: Power
     added: Grant
     missing: Grant
     host_tools: tuple[str, ...]
     fault: str
     """Why the persona must be held back; empty if it need not."""
+
+    @property
+    def grant(self) -> Grant:
+        return self.power.grant
 
 
 def fit_of(host: Host, wanted: Grant, keys: Mapping[str, Any], with_skills: bool) -> Fit:
@@ -34,19 +39,12 @@ def fit_of(host: Host, wanted: Grant, keys: Mapping[str, Any], with_skills: bool
 @lru_cache(maxsize=1024)
 def _fit(host: Host, wanted: Grant, keys: bytes, with_skills: bool) -> Fit:
     """Most personas of a catalog share their keys with many others."""
-    grant = _in_our_words(host, host.read(json.loads(keys)).most, wanted)
+    entries = json.loads(keys)
+    grant = host.grant_of(entries, wanted)
     stood_in_for = Grant.of(tool for tool, other in host.tools.stand_ins.items() if other in grant)
     missing = Grant.of(word for word in wanted.words - {"inherit"} if word not in grant | stood_in_for)
-    return Fit(grant, grant.beyond(wanted), missing, host.tools.seen(grant, with_skills), _fault(host, wanted, grant))
-
-
-def _in_our_words(host: Host, grant: Grant, wanted: Grant) -> Grant:
-    """A host's spelling may not tell a server from its tool, or name the extension. What was asked for does."""
-    ours: dict[str, str] = {}
-    for word in wanted.words.difference(TOOLS):
-        if spelt := host.tools.spell_other(word):
-            ours |= dict.fromkeys(host.tools.read([spelt, spelt.lower()]).most.words, word)
-    return Grant(frozenset(ours.get(word, word) for word in grant.words), grant.denied, grant.guards)
+    seen = host.tools.seen(grant, with_skills)
+    return Fit(host.power(entries, grant), grant.beyond(wanted), missing, seen, _fault(host, wanted, grant))
 
 
 def _fault(host: Host, wanted: Grant, grant: Grant) -> str:

@@ -14,12 +14,14 @@ from persona_catalog.library.known_hosts import KnownHosts
 from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError
 
+_MOVE_IT = "Move it to your user config, or vouch for this file with --config."
 
-def find_files(env: Mapping[str, str], in_project: bool, custom: Path | None) -> Iterator[tuple[Path, bool]]:
-    """Each layer's file, lowest first, and whether it is trusted."""
+
+def find_files(env: Mapping[str, str], root: Path | None, custom: Path | None) -> Iterator[tuple[Path, bool]]:
+    """Each layer's file, lowest first, and whether it is trusted. `root` is the project's folder, if there is one."""
     home = Path.home() / ".config"
     user = _first(Path(env.get("XDG_CONFIG_HOME") or home, "persona-catalog/config"), home / "opencode/systematic")
-    project = _first(Path("persona-catalog"), Path(".opencode/systematic")) if in_project else None
+    project = _first(root / "persona-catalog", root / ".opencode/systematic") if root else None
     if not custom and (folder := env.get("OPENCODE_CONFIG_DIR")):
         custom = _first(Path(folder, "systematic"))
     for path, trusted in ((user, True), (project, False)):
@@ -30,8 +32,13 @@ def find_files(env: Mapping[str, str], in_project: bool, custom: Path | None) ->
         yield custom, True
 
 
-def load_config(files: Iterable[tuple[Path, bool]], catalog: Catalog, prefix: str, hosts: KnownHosts) -> Config:
-    """The config in `files`, each with whether it is trusted, or every problem in them."""
+def load_config(
+    files: Iterable[tuple[Path, bool]], catalog: Catalog, prefix: str, hosts: KnownHosts, way_out: str = _MOVE_IT
+) -> Config:
+    """The config in `files`, each with whether it is trusted, or every problem in them.
+
+    `way_out` is the remedy for a key that a project may not set.
+    """
     layers: list[Layer] = []
     problems: list[Problem] = []
     notes: list[Problem] = []
@@ -44,8 +51,8 @@ def load_config(files: Iterable[tuple[Path, bool]], catalog: Catalog, prefix: st
             problems += error.problems
             continue
         layers.append(Layer.of(file, str(path), trusted, file.rules_under(prefix)))
-        problems += errors(document, file, trusted, hosts)
-        notes += warnings(document, file, layers[-1], catalog)
+        problems += errors(document, file, trusted, hosts, way_out)
+        notes += warnings(document, file, layers[-1], catalog, way_out)
         if "profile" in file.model_fields_set:
             profile, profile_origin = file.profile, str(path)
     if problems:
@@ -53,9 +60,9 @@ def load_config(files: Iterable[tuple[Path, bool]], catalog: Catalog, prefix: st
     return Config(tuple(layers), profile, profile_origin, tuple(notes))
 
 
-def read_project(hosts: KnownHosts) -> ProjectFile | None:
-    """The working folder's config, if it has an `install` key."""
-    if not (path := _first(Path("persona-catalog"))):
+def read_project(root: Path, hosts: KnownHosts) -> ProjectFile | None:
+    """The config of the project in `root`, if it has an `install` key."""
+    if not (path := _first(root / "persona-catalog")):
         return None
     document = _read(path)
     entries = document.validate(InstallKey, hosts).install

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from persona_catalog.library.document import Document, InvalidError
 from persona_catalog.library.fields import Name, Names, Section, Text
+from persona_catalog.library.items import PERSONA, WORKFLOW
 from persona_catalog.library.sources import BUNDLED_NAME, is_address
 from persona_catalog.problems import suggest
 
@@ -49,6 +50,12 @@ class InstallEntry(Section):
     @property
     def takes_all(self) -> bool:
         return (self.packs, self.personas, self.workflows) == (None, None, None)
+
+    @property
+    def words(self) -> list[str]:
+        """Each thing that it asks for, as `KIND:NAME` or `pack:NAME`. `*` is the whole catalog."""
+        lists = {"pack": self.packs, PERSONA: self.personas, WORKFLOW: self.workflows}
+        return ["*"] if self.takes_all else [f"{kind}:{name}" for kind, names in lists.items() for name in names or ()]
 
 
 InstallEntries = Annotated[

@@ -14,7 +14,6 @@ from persona_catalog.problems import Problem, suggest
 
 # Each one searches for the nearest name, which is slow in a large catalog.
 MAX_WARNINGS = 20
-_MOVE_IT = "Move it to your user config, or vouch for this file with --config."
 # What hosts call our settings, without case or punctuation.
 _MEANT = {
     "thinking": ("effort", "reasoning", "reasoningeffort", "modelreasoningeffort", "thinkinglevel", "variant"),
@@ -24,33 +23,36 @@ _MEANT = {
 }
 
 
-def errors(document: Document, file: ConfigFile, trusted: bool, hosts: Collection[str]) -> Iterator[Problem]:
+def errors(
+    document: Document, file: ConfigFile, trusted: bool, hosts: Collection[str], way_out: str
+) -> Iterator[Problem]:
+    """What may not stand in the file. `way_out` is the remedy for a key that a project may not set."""
     if not trusted and "profile" in file.model_fields_set:
-        yield document.problem(("profile",), "a project's config cannot set `profile`", _MOVE_IT)
+        yield document.problem(("profile",), "a project's config cannot set `profile`", way_out)
     for rule in file.rules:
         if not trusted and "model" in rule.fields:
-            yield document.problem((*rule.at, "model"), "a project's config cannot set `model`", _MOVE_IT)
+            yield document.problem((*rule.at, "model"), "a project's config cannot set `model`", way_out)
     for host in getattr(file, file.per_host, ()):
         if host not in hosts:
             yield document.problem(("hosts", host), f"unknown host `{host}`", suggest(host, hosts))
     yield from file.named_twice(document)
 
 
-def warnings(document: Document, file: ConfigFile, layer: Layer, catalog: Catalog) -> Iterator[Problem]:
+def warnings(document: Document, file: ConfigFile, layer: Layer, catalog: Catalog, way_out: str) -> Iterator[Problem]:
     """What does not apply comes first, so that a long list of unknown names cannot hide it."""
-    stray = _stray_keys(document, file)
-    for found in (_ignored_fields(document, file, layer), stray, _unknown_names(document, file, catalog)):
+    ignored, stray = _ignored_fields(document, file, layer, way_out), _stray_keys(document, file)
+    for found in (ignored, stray, _unknown_names(document, file, catalog)):
         yield from islice(found, MAX_WARNINGS)
 
 
-def _ignored_fields(document: Document, file: ConfigFile, layer: Layer) -> Iterator[Problem]:
+def _ignored_fields(document: Document, file: ConfigFile, layer: Layer, way_out: str) -> Iterator[Problem]:
     for rule in file.rules:
         for name, value in rule.fields.items():
             at = (*rule.at, name)
             if not layer.trusted and name not in OPEN_TO_PROJECTS:
-                yield document.problem(at, f"`{name}` is ignored in a project's config", _MOVE_IT)
+                yield document.problem(at, f"`{name}` is ignored in a project's config", way_out)
             elif not layer.trusted and value == 0:
-                yield document.problem(at, "a project's config can lower `max_turns`, but not lift it", _MOVE_IT)
+                yield document.problem(at, "a project's config can lower `max_turns`, but not lift it", way_out)
             elif name not in layer.rules[rule.scope, rule.kind, rule.key]:
                 message = "`tools` for a whole category is ignored in Systematic's config"
                 remedy = "Personas keep their own tools. Set it by agent, or export with --prefix systematic."

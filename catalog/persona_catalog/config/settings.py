@@ -1,5 +1,6 @@
 """One persona's settings on one host, resolved from a profile and config files."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from persona_catalog.library.overlay import PI_SUBAGENTS, Overlay, Rule, split_t
 from persona_catalog.problems import Problem
 
 LIMITS = ("tools", "max_turns")
-OPEN_TO_PROJECTS = ("max_turns", "append")
+OPEN_TO_PROJECTS = ("max_turns", "append", "tools")
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,14 @@ class Settings:
     max_turns: int | None = None
     tools: Grant | None = None
     """Replaces the persona's own."""
+    tools_allowed: Grant | None = None
+    """A project's `tools`, which can only take some away."""
     skills: bool | tuple[str, ...] | None = None
     append: str | None = None
+    house_rules: tuple[str, ...] = ()
+    """The parts of `append` that come from config files."""
+    config_turns: int | None = None
+    """`max_turns` as config files alone give it."""
     origins: Mapping[str, str] = field(default_factory=dict)
     """Where each field that is set came from."""
     from_user: frozenset[str] = frozenset()
@@ -55,7 +62,7 @@ class Layer:
 
     @classmethod
     def of(cls, overlay: Overlay, origin: str, trusted: bool = True, rules: Iterable[Rule] | None = None) -> "Layer":
-        fields = {(rule.scope, rule.kind, rule.key): rule.fields for rule in rules or overlay.rules}
+        fields = overlay.fields_by_rule if rules is None else {rule[:3]: rule.fields for rule in rules}
         return cls(origin, trusted, fields, frozenset(overlay.disabled_agents))
 
     def entries(self, persona: Persona, scopes: Sequence[str]) -> Iterator[tuple[Slot, Fields]]:
@@ -79,6 +86,10 @@ class Config:
     """The file that has the last word on `profile`, which may be null."""
     warnings: tuple[Problem, ...] = ()
 
+    @property
+    def has_rules(self) -> bool:
+        return any(layer.rules for layer in self.layers)
+
 
 NO_SETTINGS = Settings()
 
@@ -92,16 +103,22 @@ def resolve(persona: Persona, scopes: Sequence[str], profile: Layer | None, file
     chosen = promised | asked
     if "thinking" not in asked and "model" in asked and split_thinking(asked["model"].value or "")[1]:
         chosen.pop("thinking", None)  # the user's `model:level` beats the profile's level
-    lowered = _project_turns(persona, scopes, files)
+    turns, tools = (_project_limit(persona, scopes, files, name) for name in ("max_turns", "tools"))
+    lowered = turns if turns and turns.value else None  # a project's 0 would lift a limit
     if lowered and not 0 < _turns(chosen) <= lowered.value:
         chosen["max_turns"] = lowered
-    if house_rules := _house_rules(persona, scopes, [profile, *files] if profile else files):
-        chosen["append"] = house_rules
+    if tools:
+        chosen["tools_allowed"] = tools
+    if appended := _appended(persona, scopes, [profile, *files] if profile else files):
+        chosen["append"] = Value("\n\n".join(appended), ", ".join(dict.fromkeys(appended.values())))
     values: dict[str, Any] = {
-        name: Grant.of(value) if name == "tools" else value for name, (value, _) in chosen.items()
+        name: Grant.of(value) if name.startswith("tools") else value for name, (value, _) in chosen.items()
     }
+    config_turns = [limit.value for limit in (asked.get("max_turns"), lowered) if limit]
     return Settings(
         **values,
+        house_rules=tuple(_appended(persona, scopes, files)),
+        config_turns=min(config_turns, key=lambda limit: limit or math.inf, default=None),
         origins={name: origin for name, (_, origin) in chosen.items()},
         from_user=frozenset(asked),
         turns_promised=_turns(promised) > 0 and "max_turns" not in asked,
@@ -130,20 +147,19 @@ def _from_user(persona: Persona, scopes: Sequence[str], trusted: Sequence[Layer]
     return {name: value for entry in slots.values() for name, value in entry.items()}
 
 
-def _project_turns(persona: Persona, scopes: Sequence[str], files: Sequence[Layer]) -> Value | None:
-    """A project's turn limit, unless a later trusted file sets one. Its 0 would lift a limit, so that is none."""
+def _project_limit(persona: Persona, scopes: Sequence[str], files: Sequence[Layer], name: str) -> Value | None:
+    """A limit that a project's file sets, unless a later trusted file sets it too."""
     for layer in reversed(files):
         fields = layer.fields(persona, scopes)
-        if "max_turns" in fields:
-            return fields["max_turns"] if _turns(fields) and not layer.trusted else None
+        if name in fields:
+            return None if layer.trusted else fields[name]
     return None
 
 
-def _house_rules(persona: Persona, scopes: Sequence[str], layers: Sequence[Layer]) -> Value | None:
-    """Every `append` that applies, so that one rule never silently displaces another."""
+def _appended(persona: Persona, scopes: Sequence[str], layers: Sequence[Layer]) -> dict[str, str]:
+    """Every `append` that applies, with its origin, so that one rule never silently displaces another."""
     entries = (entry for layer in layers for _, entry in layer.entries(persona, scopes))
-    found = {entry["append"].value: entry["append"].origin for entry in entries if "append" in entry}
-    return Value("\n\n".join(found), ", ".join(dict.fromkeys(found.values()))) if found else None
+    return {entry["append"].value: entry["append"].origin for entry in entries if "append" in entry}
 
 
 def _turns(fields: Fields) -> int:

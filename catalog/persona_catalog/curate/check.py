@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import Selection, Target
+from persona_catalog.compile.model import Target
 from persona_catalog.config.models import model_warning
 from persona_catalog.curate.evidence import signs
 from persona_catalog.curate.portability import gaps
-from persona_catalog.curate.similar import near_repeats
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import path_prefix, recover_catalog
 from persona_catalog.library.hidden_in_files import hidden_warnings
+from persona_catalog.library.items import PERSONA
 from persona_catalog.library.model import Catalog, Persona
+from persona_catalog.library.similar import near_repeats
 from persona_catalog.library.sources import CatalogSource
 from persona_catalog.problems import Problem
 from persona_catalog.progress import Progress, no_progress
@@ -107,7 +108,7 @@ def _descriptions(catalog: Catalog) -> Iterator[Finding]:
 
 def _held_back(catalog: Catalog) -> Iterator[Finding]:
     """A host that cannot keep a limit gets one note: the only cure in a persona would be to give it more power."""
-    agents = Selection([persona.name for persona in catalog.included])
+    agents = [ref for ref in catalog.offered if ref.kind == PERSONA]
     for host in (HOSTS[name] for name in catalog.hosts):
         told: set[str] = set()
         profiles = (name for name, profile in catalog.profiles.items() if host.id in (profile.hosts or HOSTS))
@@ -125,7 +126,7 @@ def _held_back(catalog: Catalog) -> Iterator[Finding]:
             if lacking:
                 shown = ", ".join(lacking[:3]) + (f" and {len(lacking) - 3:,} more" if lacking[3:] else "")
                 message = (
-                    f"{host.id} cannot keep the limit or meet the needs of {len(lacking):,} of {len(agents.personas):,}"
+                    f"{host.id} cannot keep the limit or meet the needs of {len(lacking):,} of {len(agents):,}"
                     f" personas{f' under profile `{profile}`' if profile else ''}, so it holds them back: {shown}"
                 )
                 remedy = "Other hosts are not affected. If no one uses this one, leave it out of `hosts`."

@@ -8,7 +8,8 @@ from typing import Any, Literal
 import yaml
 from pydantic import BaseModel
 
-from persona_catalog.curate.widening import Widening, widening
+from persona_catalog.curate.widening import Widening, review
+from persona_catalog.hosts import HOSTS
 from persona_catalog.library.grant import Access, Grant
 from persona_catalog.library.model import Catalog, Persona, Tokens
 from persona_catalog.linediff import unified
@@ -51,6 +52,10 @@ class Changes:
     """The token totals are those of the included personas."""
 
     widening: tuple[Widening, ...]
+    widening_hosts: tuple[str, ...]
+    """The hosts on which an update would be refused."""
+    new_orders: tuple[str, ...]
+    """The items, as `KIND:NAME`, that can change things and are told something else."""
     personas: tuple[PersonaChange, ...]
     sections: tuple[SectionChange, ...]
     tokens_before: Tokens
@@ -66,8 +71,11 @@ def compare(base: Catalog | None, head: Catalog) -> Changes:
             old[persona.name] = old.pop(earlier)
     names = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
     problems = base.problems if base and base.personas else ()
+    found = review(base or head.emptied(), head)
     return Changes(
-        widening=tuple(widening(base, head)),
+        widening=tuple(found.widening),
+        widening_hosts=tuple(host for host in HOSTS if host in found.hosts),
+        new_orders=tuple(map(str, sorted(found.new_orders))),
         personas=tuple(_persona_change(old.get(name), new.get(name)) for name in names),
         sections=tuple(_section_changes(_sections(base) if base else {}, _sections(head))),
         tokens_before=Tokens.of(base.included if base else ()),

@@ -6,12 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from persona_catalog.curate.diff import Changes, PersonaChange
 from persona_catalog.curate.widening import Widening
+from persona_catalog.library.hidden import spell_out
+from persona_catalog.library.items import PERSONA, Ref
 
-# Controls, and the invisible characters that could hide an instruction from a reviewer.
-_UNSEEN = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u2028-\u202e"
-    r"\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
-)
 _CUT = "\n\nThe rest is left out to fit. With `--limit 0`, `persona-catalog diff` prints it all.\n"
 
 
@@ -29,11 +26,7 @@ def markdown(changes: Changes, limit: int | None = None) -> str:
 
 
 def _pieces(changes: Changes, block_limit: int | None) -> Iterator[str]:
-    if widened := len({found.persona for found in changes.widening}):
-        yield f"## Widening\n\n**{widened:,} persona{' gets' if widened == 1 else 's get'} more power.**"
-        yield from _table(("Persona", "Through", "Gains", "Access"), map(_widening_row, changes.widening))
-    else:
-        yield "## No widening\n\nNo persona gains a power on any host, and every newcomer is read-only."
+    yield from _verdict(changes)
     if changes.base_problems:
         yield "\n\n## The base is not valid\n\nWhatever could not be read there counts as not granted."
         yield _fence([f"-{problem}" for problem in changes.base_problems], block_limit)
@@ -62,10 +55,37 @@ def _pieces(changes: Changes, block_limit: int | None) -> Iterator[str]:
             yield "\n\nPrompt:" + _fence(persona.prompt, block_limit)
 
 
+def _verdict(changes: Changes) -> Iterator[str]:
+    """The headline, then what widens, then what has new orders."""
+    orders = [Ref.parse(name) for name in changes.new_orders]
+    told = f"{_counted(orders, 'gets', 'get')} new orders"
+    if changes.widening:
+        widened = _counted({found.ref for found in changes.widening}, "gets", "get")
+        also = f", and {told}" if orders else ""
+        yield f"## Widening\n\n**{widened} more power{also}.**"
+        yield from _table(("Item", "Through", "Gains", "Access"), map(_widening_row, changes.widening))
+        yield "\n\n## New orders" if orders else ""
+    elif orders:
+        yield f"## New orders\n\n**{told}.** Nothing gains a power on any host."
+    else:
+        yield "## No widening\n\nNothing gains a power on any host, and every newcomer only reads."
+    if orders:
+        yield "\n\nThese can change things, and what they are told to do has changed. Read their changes below."
+        yield from _table(("Item", "Kind"), ((f"`{ref.name}`", ref.kind) for ref in orders))
+
+
+def _counted(refs: Iterable[Ref], one: str, many: str) -> str:
+    """Such as `2 personas and 1 workflow get`."""
+    kinds = Counter(ref.kind for ref in refs)
+    numbers = " and ".join(f"{number:,} {kind}{'s' if number > 1 else ''}" for kind, number in sorted(kinds.items()))
+    return f"{numbers} {one if kinds.total() == 1 else many}"
+
+
 def _widening_row(found: Widening) -> tuple[str, ...]:
     through = found.through + (f", on {', '.join(found.hosts)}" if found.hosts else "")
     access = found.after if found.before == found.after else f"{found.before or 'not included'} → **{found.after}**"
-    return f"`{found.persona}`", through, ", ".join(map(_code, found.gained)), access
+    name = f"`{found.persona}`" if found.kind == PERSONA else f"{found.kind} `{found.persona}`"
+    return name, through, ", ".join(map(_code, found.gained)) or "it is new", access
 
 
 def _code(word: str) -> str:
@@ -91,7 +111,7 @@ def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[st
 
 def _fence(lines: Sequence[str], limit: int | None) -> str:
     """A diff block. Each line's text starts in the fifth column, where nothing can close the fence."""
-    shown = (_UNSEEN.sub(lambda match: ascii(match[0])[1:-1], line).replace("\n", " ") for line in lines)
+    shown = (spell_out(line).replace("\n", " ") for line in lines)
     text = "\n".join("@@" if line == "@" else f"{line[0]}   {line[1:]}" for line in shown)
     if limit is not None and len(text) > limit:
         text = f"{text[:limit]}\n@@ cut to fit"

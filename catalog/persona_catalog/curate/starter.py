@@ -43,19 +43,7 @@ def catalog_file(prefix: str, id: str | None = None, tool_url: str | None = None
     return _fill(CATALOG_FILE, TITLE=_title(prefix), PREFIX=prefix, ID=id or secrets.token_hex(4), TOOL=tool)
 
 
-def create(path: Path, content: bytes) -> None:
-    """Write a file that must not exist yet, whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    file = path.open("xb")
-    try:
-        with file:
-            file.write(content)
-    except BaseException:
-        path.unlink()
-        raise
-
-
-def installed_from() -> str:
+def tool_origin() -> str:
     """The URL that this tool came from: for a clone on this machine, the clone's own origin if it has one."""
     record = json.loads(metadata.distribution("persona-catalog").read_text("direct_url.json") or "{}")
     if not (url := str(record.get("url", ""))):
@@ -73,7 +61,7 @@ def installed_from() -> str:
 def network_origin() -> str | None:
     """What `pip install` takes to get this tool on another machine, if that is known."""
     try:
-        return on_network(pip_requirement(installed_from()))
+        return on_network(pip_requirement(tool_origin()))
     except (ProblemError, OSError):
         return None
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from persona_catalog.hosts.dialects import Dialect, Entries
-from persona_catalog.hosts.native import Key, check_keys, guards, powers
+from persona_catalog.hosts.gains import Power, as_text
+from persona_catalog.hosts.native import Key, check_keys, powers
 from persona_catalog.hosts.package_format import PackageFormat
 from persona_catalog.hosts.toolset import Toolset
-from persona_catalog.library.grant import Bounds, Grant
+from persona_catalog.library.grant import TOOLS, Bounds, Grant
 from persona_catalog.library.known_hosts import Native
 
 FIELDS = ("name", "description", "tools", "model", "thinking", "max_turns", "skills")
@@ -61,6 +62,8 @@ class WorkflowFile(NamedTuple):
     """Its name, its description and the parent's instructions as the file's text."""
     caveat: str = ""
     """What happens to a request that is typed after this command, if it does not arrive as typed."""
+    beside: Mapping[str, str] = {}
+    """Further files that it needs, each path with its text."""
     reserved: str = ""
     """The host's own commands of this kind, between spaces. Only those with a hyphen can meet a prefixed name."""
 
@@ -129,9 +132,38 @@ class Host:
     """None if its installer brings no agents, or would not keep their limits."""
 
     def read(self, keys: Mapping[str, Any]) -> Bounds:
-        """What an agent file with these keys grants, with its powers and guards."""
+        """What an agent file with these keys grants, with its powers."""
         least, most = self.read_grant(keys)
-        return Bounds(least, most | powers(self.native, keys) | guards(self.native, keys))
+        return Bounds(least, most | powers(self.native, keys))
+
+    def grant_of(self, keys: Mapping[str, Any], wanted: Grant) -> Grant:
+        """The most that these keys grant. A spelling may not tell a server from its tool, so `wanted` does."""
+        ours: dict[str, str] = {}
+        for word in wanted.words.difference(TOOLS):
+            if spelt := self.tools.spell_other(word):
+                ours |= dict.fromkeys(self.tools.read([spelt, spelt.lower()]).most.words, word)
+        grant = self.read(keys).most
+        return Grant(frozenset(ours.get(word, word) for word in grant.words), grant.denied)
+
+    def key(self, name: str) -> Key:
+        """A key's declaration. One that has none is a limit, to which any change is a gain."""
+        return self.native.get(name, Key())
+
+    def power(self, keys: Mapping[str, Any], grant: Grant) -> Power:
+        """What the gate compares of a file that has these keys and grants this."""
+        found, usual = self._judged(keys), self.usual_keys(grant)
+        # As text, since the order of rules counts.
+        own = (name for name in {*found, *usual} if str(found.get(name)) != str(usual.get(name)))
+        skill_keys = (name for name in found if self.key(name).kind == "skills")
+        return Power(grant, found, frozenset(own), tuple(skill_keys))
+
+    def usual_keys(self, grant: Grant, skills: tuple[str, ...] = ()) -> Entries:
+        """The keys that this tool writes for a grant alone, but for the harmless ones. Scalars are text."""
+        return _usual_keys(self, grant.tools, skills)
+
+    def _judged(self, keys: Mapping[str, Any]) -> Entries:
+        skipped = {"name", "description", *(name for name, key in self.native.items() if key.kind == "harmless")}
+        return {name: as_text(value) for name, value in keys.items() if name not in skipped}
 
     def read_native(self, keys: Mapping[str, Any]) -> Native:
         checked = check_keys(self.native, keys)
@@ -194,6 +226,11 @@ class Host:
     @property
     def variables(self) -> tuple[str, ...]:
         return tuple(variable for variable, _ in self.global_folder.variables)
+
+
+@lru_cache(maxsize=1024)
+def _usual_keys(host: Host, grant: Grant, skills: tuple[str, ...]) -> Entries:
+    return host._judged(host.write_grant(grant, skills) | host.extras(grant))
 
 
 def same_keys(*fields: str) -> dict[str, str]:

@@ -1,19 +1,19 @@
 """The keys of a host's own that a persona may carry under `native`."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 from pydantic_core import to_json
 
+from persona_catalog.hosts.gains import Gains, any_change, as_text, given
 from persona_catalog.library.document import InvalidError
 from persona_catalog.library.grant import Grant
 from persona_catalog.problems import suggest
 
 MAX_NATIVE_BYTES = 50_000
-Guards = Callable[[Any], Iterable[tuple[str, Any]]]
 Listed = str | list[str]
 # For a key that names code to load, and can be carried only when it names none.
 Blank = Literal[""]
@@ -27,33 +27,40 @@ _NEVER = re.compile(r"(?i)hooks|mcp[-_]?servers")
 
 
 class Key(NamedTuple):
-    """A `grant` key stands in for the persona's `tools`. A `power` key shows on its page, and counts as widening."""
+    """One of a host's own keys. A change to any but a `harmless` one is widening, unless `gains` shows that it is not.
 
-    kind: Literal["harmless", "power", "grant"] = "harmless"
+    - `limit` restrains the agent, or decides who may start it.
+    - `power` lets something happen beyond its tools, and shows on its page.
+    - `skills` loads skills.
+    - `grant` stands in for the persona's `tools`.
+    """
+
+    kind: Literal["harmless", "limit", "power", "skills", "grant"] = "limit"
     type: Any = str
+    gains: Gains = any_change
     adds: tuple[str, ...] = ()
     """The tools that a power brings with it."""
     safe: tuple[str, ...] = ()
     """A power's values that confer nothing, in lower case."""
-    guards: Guards = lambda value: ()
-    """The parts of a value that restrain an agent, each with the tool that it restrains, or `*`."""
+    restrains: str = ""
+    """The one tool that a limit is about. Without that tool, the key has no effect."""
 
 
-def guard(tool: str = "*", *values: str) -> Guards:
-    """For a key that restrains an agent with any of these values, in lower case, or with none given, with any value."""
-    return lambda value: [(tool, value)] if not values or str(value).lower() in values else []
+def harmless(names: str, type: Any = str) -> dict[str, Key]:
+    """Declare keys, parted by spaces, that have no bearing on what an agent may do."""
+    return dict.fromkeys(names.split(), Key("harmless", type))
 
 
 def check_keys(declared: Mapping[str, Key], keys: Mapping[str, Any]) -> dict[str, Any]:
     """`keys` in the host's spelling and types. None stays, as it removes a key."""
     spelling = {name.lower(): name for name in declared}
     checked, findings = {}, []
-    for given, value in keys.items():
-        name = spelling.get(given.lower())
-        if _NEVER.fullmatch(given):
-            findings.append((f"`{given}` is never carried: it runs code, and may hold secrets", "Set it in the host."))
+    for typed, value in keys.items():
+        name = spelling.get(typed.lower())
+        if _NEVER.fullmatch(typed):
+            findings.append((f"`{typed}` is never carried: it runs code, and may hold secrets", "Set it in the host."))
         elif not name:
-            findings.append((f"`{given}` is not a key that can be carried to this host", suggest(given, declared)))
+            findings.append((f"`{typed}` is not a key that can be carried to this host", suggest(typed, declared)))
         elif name in checked:
             findings.append((f"`{name}` is given twice", "Keep one."))
         elif len(text := to_json(value)) > MAX_NATIVE_BYTES or _UNPRINTABLE.search(text.decode()):
@@ -73,21 +80,12 @@ def powers(declared: Mapping[str, Key], keys: Mapping[str, Any]) -> Grant:
     return Grant.of(word for name, value in keys.items() if name in declared for word in _words(name, value, declared))
 
 
-def guards(declared: Mapping[str, Key], keys: Mapping[str, Any]) -> Grant:
-    """The restraints among `keys`. Only a user's own edit can hold a hook, which may be one."""
-    known = {"hooks": Key(guards=guard())} | dict(declared)
-    parts = ((name, *part) for name, value in keys.items() if name in known for part in known[name].guards(value))
-    # Without quotes, since a file's scalars are read as text and a persona's are typed.
-    words = (f"{tool} {name}={to_json(part).decode()}".replace('"', "") for name, tool, part in parts)
-    return Grant(guards=frozenset(words))
-
-
 def _words(name: str, value: Any, declared: Mapping[str, Key]) -> Iterator[str]:
     key = declared[name]
     if key.kind == "power" and value is not None:
-        text = value if isinstance(value, str) else to_json(value).decode()
-        if text.lower() not in key.safe:
-            yield from (f"set:{name}={text}", *key.adds)
+        text = as_text(value)
+        if text and str(text).lower() not in key.safe:
+            yield from (given(name, text), *key.adds)
 
 
 @cache

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts import gains, workflow_files
 from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import PI_YAML, Entries
-from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.native import Key, harmless
 from persona_catalog.hosts.toolset import Toolset, names_in
 from persona_catalog.library.grant import PI_TOOLS, Bounds, Grant
 from persona_catalog.library.overlay import PI_SUBAGENTS, split_thinking
@@ -24,7 +24,12 @@ _COMMANDS = "scoped-models parallel-cleanup parallel-research parallel-review pr
 _WORKFLOW_FILES = (
     WorkflowFile("skills", "{}/SKILL.md", "/skill:{}", workflow_files.pi_skill, reserved="council-mode pi-subagents"),
     WorkflowFile(
-        "prompts", "{}.md", "/{}", workflow_files.pi_prompt, "Pi drops the request's quotes and line breaks", _COMMANDS
+        "prompts",
+        "{}.md",
+        "/{}",
+        workflow_files.pi_prompt,
+        "Pi drops the request's quotes and line breaks",
+        reserved=_COMMANDS,
     ),
 )
 
@@ -79,4 +84,4 @@ def thinking_suffix(level: str, model: str | None) -> Entries:
 
 
 EXAMPLE_TOOLS = Toolset(NAMES, spell_other=by_tool_name)
-EXAMPLE_NATIVE = {"tools": Key("grant"), "model": Key()}
+EXAMPLE_NATIVE = {"tools": Key("grant", str, gains.tool_list(EXAMPLE_TOOLS)), **harmless("model")}

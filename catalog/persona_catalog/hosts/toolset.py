@@ -84,9 +84,14 @@ class Toolset:
         plain = [name for name in names_in(listed) if "(" not in name and name not in self.partial]
         return Bounds(self.read(plain).most, self.read(listed).most)
 
-    def patterns(self, listed: Any) -> list[tuple[str, str]]:
-        """Each `Name(pattern)` of a list, with the tool that it restrains."""
-        return [(tool, name) for name in names_in(listed) if "(" in name for tool in self.read([name]).most]
+    def plain(self, name: str) -> str:
+        """A name of a list in one spelling. The letter case of a pattern always counts."""
+        bare, bracket, pattern = name.partition("(")
+        return (bare.lower() if self.any_case else bare) + bracket + pattern
+
+    def is_whole(self, name: str) -> bool:
+        """Whether a name of a list grants all of its tool."""
+        return "(" not in name and self._known.get(self.plain(name)) not in self.partial
 
     def seen(self, grant: Grant, with_skills: bool) -> tuple[str, ...]:
         """The names of the tools in the request of a child that has `grant`."""

@@ -40,13 +40,19 @@ def pi_prompt(name: str, description: str, instructions: str) -> str:
 
 
 def pi_skill(name: str, description: str, instructions: str) -> str:
-    """Kept from the model's list of skills, so that it costs nothing until the user calls it."""
-    head = _skill_head(name, description) | {"disable-model-invocation": True}
+    """Pi adds the request after the skill's text, as it was typed."""
+    head = _skill_head(name, description)
     return yaml_markdown(head, f"{instructions}\n\nThe request is all that follows this skill, and may be empty.")
 
 
-def skill(name: str, description: str, instructions: str) -> str:
-    """For Codex and Copilot, which expand nothing and leave the request in the user's message."""
+def copilot_skill(name: str, description: str, instructions: str) -> str:
+    """With no placeholder, the request is appended as typed."""
+    request = "The request is all that follows `ARGUMENTS:` below, and may be empty."
+    return yaml_markdown(_skill_head(name, description), f"{request}\n\n{_defused(instructions, _CLAUDE_ARGUMENT)}")
+
+
+def codex_skill(name: str, description: str, instructions: str) -> str:
+    """Codex expands nothing, and leaves the request in the user's message."""
     request = "The request is the rest of the user's message that called for this skill, and may be empty."
     return yaml_markdown(_skill_head(name, description), f"{request}\n\n{instructions}")
 
@@ -83,7 +89,8 @@ def _skill_head(name: str, description: str) -> Entries:
         raise UnwritableError(f"`{name}` is longer than the {SKILL_NAME_MAX} characters that a skill's name may have")
     if len(description.encode()) > SKILL_DESCRIPTION_MAX:
         description = description.encode()[: SKILL_DESCRIPTION_MAX - 3].decode(errors="ignore") + "..."
-    return {"name": name, "description": description}
+    # Only the user starts a workflow. It then also costs nothing until they do.
+    return {"name": name, "description": description, "disable-model-invocation": True}
 
 
 def _opencode_text(text: str) -> str:

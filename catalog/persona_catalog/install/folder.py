@@ -1,9 +1,14 @@
-"""A folder that files are installed in, and reading its files without following a link."""
+"""A folder that files are installed in: reading it without following a link, and holding it for one run."""
 
 import os
+import platform
 import re
+import signal
 import stat
-from dataclasses import dataclass, replace
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,10 +20,23 @@ from persona_catalog.install.manifest import (
     manifest_name,
     parse_manifest,
 )
-from persona_catalog.install.plan import OnDisk
+from persona_catalog.library.items import PERSONA, refs
 from persona_catalog.problems import Problem, ProblemError
 
 _CALLED = re.compile(r'(?:"agent"|"subagent_type"|\bagent): "([a-z0-9-]+)"')
+_STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]  # Windows has no HUP
+
+
+@dataclass(frozen=True)
+class OnDisk:
+    """A regular file has a `hash`, anything else that takes the name is an `obstacle`, and absence is neither."""
+
+    hash: str | None = None
+    obstacle: str | None = None
+    content: bytes = field(default=b"", compare=False, repr=False)
+
+    def is_edit_of(self, entry: Entry | None) -> bool:
+        return bool(entry and self.hash and not entry.vouches_for(self.hash))
 
 
 @dataclass(frozen=True)
@@ -43,8 +61,16 @@ class Folder:
     def has_manifest(self) -> bool:
         return os.path.lexists(self.manifest_path)
 
+    @property
+    def spare(self) -> Path:
+        """Where a file is written before it takes its place."""
+        return self.path / f".{self.prefix}-personas.tmp"
+
+    def shown(self, filename: str) -> str:
+        return os.path.join(self.path, filename)  # noqa: PTH118 (a Path for each of thousands of files is slow)
+
     def check_way(self) -> None:
-        """A link in a cloned project could send a write anywhere, so there it must stay in the project."""
+        """Refuse what is no folder, and in a project a link that leaves it: a cloned one could lead anywhere."""
         place, top = self.anchor, os.path.realpath(self.anchor)
         for part in Path(self.below).parts:
             place /= part
@@ -58,7 +84,7 @@ class Folder:
                 raise ProblemError(Problem(str(place), None, message, "Replace it with a real folder."))
 
     def read_manifest(self) -> Manifest:
-        """An empty one if there is none."""
+        """Its manifest, or an empty one."""
         self.check_way()
         content, obstacle = read_regular(self.manifest_path)
         if obstacle:
@@ -72,13 +98,13 @@ class Folder:
         return manifest
 
     def _with_needs(self, filename: str, entry: Entry) -> Entry:
-        """Release 0.1.0 recorded none, so they are read from the workflow's calls."""
+        """A workflow's entry with its needs. Release 0.1.0 recorded none, so they are read from its calls."""
         called = () if entry.needs else _CALLED.findall(self.look(filename).content.decode(errors="replace"))
-        return replace(entry, needs=entry.needs or tuple(dict.fromkeys(called)))
+        return replace(entry, needs=entry.needs or tuple(refs(PERSONA, dict.fromkeys(called))))
 
     def look(self, filename: str) -> OnDisk:
         path = self.path / filename
-        if "/" in filename and path.parent.is_symlink():
+        if any(folder.is_symlink() for folder in path.parents[: filename.count("/")]):
             return OnDisk(obstacle="is in a linked folder")
         content, obstacle = read_regular(path)
         return OnDisk(None, obstacle) if content is None else OnDisk(content_hash(content), None, content)
@@ -90,9 +116,18 @@ class Folder:
             return []
 
     def prefixes(self) -> list[str]:
-        """Of every manifest in the folder."""
+        """The prefix of every manifest in the folder."""
         ending = re.escape(manifest_name("")[1:])
         return [found[1] for name in self.names() if (found := re.fullmatch(rf"\.([a-z0-9-]+){ending}", name))]
+
+    def other_manifests(self) -> dict[str, Manifest]:
+        """Those of other prefixes. One that cannot be read is skipped: the command that acts on it reports it."""
+        found = {}
+        for prefix in self.prefixes():
+            with suppress(ProblemError):
+                if prefix != self.prefix:
+                    found[prefix] = replace(self, prefix=prefix).read_manifest()
+        return found
 
 
 def read_regular(path: Path) -> tuple[bytes | None, str | None]:
@@ -109,3 +144,56 @@ def read_regular(path: Path) -> tuple[bytes | None, str | None]:
         return None, f"cannot be read ({error.strerror})"
     kinds = {stat.S_IFLNK: "is a link", stat.S_IFDIR: "is a folder"}
     return None, kinds.get(stat.S_IFMT(status.st_mode), "is not a regular file")
+
+
+@contextmanager
+def locked(folders: Sequence[Folder], command: str) -> Iterator[None]:
+    """Hold the lock of each folder, for its prefix. A lock that is already there is never deleted."""
+    stoppable, caught = False, 0
+
+    def stop(number: int, _: object) -> None:
+        """Unwind the run, but not while it is taking or releasing a lock, which would leave the file behind."""
+        nonlocal caught
+        caught = number
+        if stoppable:
+            sys.exit(128 + number)
+
+    with ExitStack() as undo:
+        for number in _STOPS if folders else ():
+            if signal.getsignal(number) != signal.SIG_IGN:
+                undo.callback(signal.signal, number, signal.signal(number, stop))
+        for folder in {(os.path.realpath(each.path), each.prefix): each for each in folders}.values():
+            _take_lock(folder, command, undo)
+        try:
+            stoppable = True
+            if caught:
+                stop(caught, None)
+            yield
+        finally:
+            stoppable = False
+
+
+def _take_lock(folder: Folder, command: str, undo: ExitStack) -> None:
+    """Create a folder's lock. `undo` removes it, and any folder that was made only to hold it."""
+    folder.check_way()
+    path = folder.path / f".{folder.prefix}-personas.lock"
+    undo.callback(remove_empty, [each for each in path.parents if not each.exists()])
+    try:
+        folder.path.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            undo.callback(path.unlink, missing_ok=True)
+            file.write(f"`{command}`, process {os.getpid()} on {platform.node()}\n")
+    except (FileExistsError, FileNotFoundError):  # the second if another run has just cleared its empty folder away
+        holder = (read_regular(path)[0] or b"")[:200].decode(errors="replace").strip() or "another run"
+        remedy = "Wait for it. If no such process is running, delete this file and run the command again."
+        raise ProblemError(Problem(str(path), None, f"the folder is locked by {holder}", remedy)) from None
+    except OSError as error:
+        error.filename = str(path)  # a full disk's error names no file
+        raise
+
+
+def remove_empty(folders: Sequence[Path]) -> None:
+    """Remove these folders, innermost first, up to one that holds anything."""
+    with suppress(OSError):
+        for folder in folders:
+            folder.rmdir()

@@ -1,40 +1,64 @@
-"""The ownership manifest: which files of a folder are ours, and what they held when we wrote them."""
+"""The ownership manifest: which files of a folder are ours, where they came from, and what they held and could do."""
 
 import hashlib
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 
-from persona_catalog.compile.model import Output
+from persona_catalog.compile.model import Build, File, Item
+from persona_catalog.hosts.declaration import AGENTS
+from persona_catalog.library.catalog import BUNDLED, is_bundled, parse_identity
 from persona_catalog.library.document import with_lf
+from persona_catalog.library.folder import CATALOG_FILE
 from persona_catalog.library.grant import Grant
+from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
+from persona_catalog.library.model import Catalog
+from persona_catalog.library.sources import BUNDLED_NAME
 from persona_catalog.problems import Problem, ProblemError
 
 MAX_MANIFEST_BYTES = 16 * 1024 * 1024
 
+# What git leaves where two branches differ: our lines, perhaps the base's, then theirs.
+_LINES = rb"(?:(?![<|=>]{7}).*\n)*+"
+_CONFLICT = re.compile(rb"(?m)^<{7}.*\n(%b)(?:\|{7}.*\n%b)?={7}\r?\n(%b)>{7}.*\n?" % (_LINES, _LINES, _LINES))
+
 
 @dataclass(frozen=True)
 class Entry:
-    """One file that we own."""
+    """One file that we own. The fields from `tools` on describe its item."""
 
     hash: str
-    tools: Grant | None
-    """None for a file of Systematic's, which records no tools and grants them all."""
-    unenforced: bool = False
-    needs: tuple[str, ...] = ()
-    """The agents that a workflow calls, by their exported names."""
     previous: str | None = None
     """The hash that the file had before a run that has not finished."""
+    tools: Grant | None = field(default_factory=Grant)
+    """None for a file of Systematic's, which records no tools and grants them all."""
+    unenforced: bool = False
+    needs: tuple[Ref, ...] = ()
+    """By their exported names."""
+    skills: tuple[str, ...] = ()
+    keys: Mapping[str, Any] = field(default_factory=dict)
+    """The keys that the gate compares, where they are not the usual ones for `tools` and `skills`. None is absent."""
+    known_as: tuple[str, ...] = ()
+    """What config could have named it by, if there was any."""
+    config_turns: int | None = None
 
     @classmethod
-    def of(cls, output: Output) -> "Entry":
-        tools = output.grant if output.kind == "agent" else Grant()
-        return cls(content_hash(output.content), tools, bool(output.unenforced), output.needs)
+    def of(cls, file: File, item: Item, build: Build) -> "Entry":
+        digest = content_hash(file.content)
+        if not file.call:
+            return cls(digest)
+        needs, keys = tuple(map(build.naming.exported, item.needs)), item.power.keys
+        usual = build.target.host.usual_keys(item.grant, item.skills) if item.power.own else {}
+        own = {name: keys.get(name) for name in sorted(item.power.own) if str(keys.get(name)) != str(usual.get(name))}
+        known_as = build.catalog.paths_of(item.ref) if build.target.config.has_rules else ()
+        facts = (item.grant, bool(item.unenforced), needs, item.skills, own, known_as, item.settings.config_turns)
+        return cls(digest, None, *facts)
 
     def vouches_for(self, digest: str) -> bool:
         return digest in (self.hash, self.previous)
@@ -52,6 +76,25 @@ class Manifest:
     files: Mapping[str, Entry] = field(default_factory=dict)
     synced: bool = False
     """Whether `sync` keeps these files, so that no other command may."""
+    asked: tuple[str, ...] = ()
+    """What `install` named at the last `sync`, by which the next one tells what is newly written there."""
+    conflicted: bool = False
+    """Whether it was read from both sides of a merge conflict, and so has to be written again."""
+
+    @classmethod
+    def of(cls, catalog: Catalog, prefix: str) -> "Manifest":
+        """One that records where its files come from. It holds no path or address, so its prefix and id tell."""
+        origin = BUNDLED_NAME if is_bundled(catalog) else f"custom:{catalog.prefix}"
+        return cls(catalog=None if origin == cls().origin(prefix) else origin, catalog_id=catalog.id)
+
+    def origin(self, prefix: str) -> str:
+        """`bundled`, or `custom:PREFIX` for any other catalog."""
+        return self.catalog or (BUNDLED_NAME if prefix == _bundled_prefix() else f"custom:{prefix}")
+
+
+@cache
+def _bundled_prefix() -> str:
+    return parse_identity({CATALOG_FILE: (BUNDLED / CATALOG_FILE).read_bytes()}, BUNDLED_NAME).prefix
 
 
 def manifest_name(prefix: str) -> str:
@@ -59,30 +102,33 @@ def manifest_name(prefix: str) -> str:
 
 
 def content_hash(content: bytes) -> str:
-    """Line ends are folded, so that a checkout with `core.autocrlf` is not taken for an edit."""
+    """A file's SHA-256. Line ends are folded, so that a checkout with `core.autocrlf` is not taken for an edit."""
     return hashlib.sha256(with_lf(content)).hexdigest()
 
 
-def name_in(filename: str) -> str:
-    """The exported name of the agent or workflow that a file holds."""
-    return filename.partition("/")[0].partition(".")[0]
+def item_in(folder: str, filename: str) -> Ref:
+    """The item that a listed file belongs to, by its exported name."""
+    return Ref(PERSONA if folder == AGENTS else WORKFLOW, filename.partition("/")[0].partition(".")[0])
 
 
 def dump_manifest(manifest: Manifest, prefix: str) -> bytes:
-    """Sorted, with no time or path, so that it can be committed."""
+    """The manifest as it is stored: sorted, with no time or path, so that it can be committed."""
     files = [
-        {"filename": filename, "hash": entry.hash, "tools": entry.tools if entry.tools is None else list(entry.tools)}
-        | _given(guards=entry.tools is not None and sorted(entry.tools.guards))
-        | _given(unenforced=entry.unenforced, needs=entry.needs, previous=entry.previous)
+        {"filename": filename, "hash": entry.hash, "tools": None if entry.tools is None else list(entry.tools)}
+        | _given(unenforced=entry.unenforced, needs=[str(need).removeprefix(f"{PERSONA}:") for need in entry.needs])
+        | _given(skills=entry.skills, keys=entry.keys, known_as=entry.known_as, previous=entry.previous)
+        | ({} if entry.config_turns is None else {"config_turns": entry.config_turns})
         for filename, entry in sorted(manifest.files.items())
     ]
-    choices = {"schema": 1, "host": manifest.host, "profile": manifest.profile}
-    bare = {} if all(name.startswith(f"{prefix}-") for name in manifest.files) else {"prefixed": False}
-    data = choices | _given(catalog=manifest.catalog, catalog_id=manifest.catalog_id, synced=manifest.synced)
-    return to_json(data | bare | {"files": files}, indent=2) + b"\n"
+    # A release that knows only schema 1 takes no other file in a folder, and is told to upgrade.
+    schema = 2 if any(name.partition("/")[2] not in ("", "SKILL.md") for name in manifest.files) else 1
+    data = {"schema": schema, "host": manifest.host, "profile": manifest.profile}
+    data |= _given(catalog=manifest.catalog, catalog_id=manifest.catalog_id, synced=manifest.synced)
+    data |= {} if all(name.startswith(f"{prefix}-") for name in manifest.files) else {"prefixed": False}
+    return to_json(data | _given(asked=manifest.asked) | {"files": files}, indent=2) + b"\n"
 
 
-def _given(**values: object) -> dict[str, object]:
+def _given(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value}
 
 
@@ -91,11 +137,22 @@ class _StoredEntry(BaseModel):
 
     filename: str
     hash: str
+    previous: str | None = None
     tools: list[str] | None = None
     unenforced: bool = False
-    guards: list[str] = []
     needs: list[str] = []
-    previous: str | None = None
+    skills: list[str] = []
+    keys: dict[str, Any] = {}
+    guards: list[str] = []
+    """What 0.2 recorded of the keys. It matches no key, so it fails closed where the file cannot be read."""
+    known_as: list[str] = []
+    config_turns: int | None = None
+
+    def entry(self) -> Entry:
+        tools, needs = None if self.tools is None else Grant.of(self.tools), tuple(map(Ref.parse, self.needs))
+        keys = self.keys | _given(guards=self.guards)
+        facts = (tools, self.unenforced, needs, tuple(self.skills), keys, tuple(self.known_as), self.config_turns)
+        return Entry(self.hash.lower(), self.previous, *facts)
 
 
 class _Stored(BaseModel):
@@ -103,51 +160,71 @@ class _Stored(BaseModel):
 
     model_config = ConfigDict(strict=True, defer_build=True)
 
-    version: Literal[1] = Field(1, alias="schema")
+    version: Literal[1, 2] = Field(1, alias="schema")
     host: str | None = None
     profile: str | None = None
     catalog: str | None = None
     catalog_id: str | None = None
     synced: bool = False
     prefixed: bool = True
+    asked: list[str] = []
     files: list[_StoredEntry]
 
 
 def parse_manifest(content: bytes, path: str, prefix: str) -> Manifest:
-    """The manifest in `content`. One that could direct a write anywhere but to our own files is refused whole."""
-
-    def invalid(cause: str, line: int | None = None) -> ProblemError:
-        remedy = "Nothing was changed. Restore it, or delete it and export again, which adopts unchanged files."
-        return ProblemError(Problem(path, line, f"the manifest is invalid: {cause}", remedy))
-
+    """The manifest in `content`. After a merge conflict, it vouches for what either side lists."""
     if len(content) > MAX_MANIFEST_BYTES:
-        raise invalid("it is over the limit of 16 MiB")
+        raise _invalid(path, content, "it is over the limit of 16 MiB")
+    if b"<<<<<<<" not in content or not _CONFLICT.search(content):
+        return _parse(content, path, prefix)
+    ours, theirs = (_parse(_CONFLICT.sub(side, content), path, prefix) for side in (rb"\1", rb"\2"))
+    files = dict(theirs.files)
+    for name, entry in ours.files.items():
+        other = files.get(name, entry).hash
+        files[name] = entry if other == entry.hash else replace(entry, previous=other)
+    return replace(ours, files=files, asked=tuple(sorted({*ours.asked, *theirs.asked})), conflicted=True)
+
+
+def _parse(content: bytes, path: str, prefix: str) -> Manifest:
     try:
         stored = _Stored.model_validate(data := json.loads(content))
         to_json(data)  # or a lone surrogate would fail only when the manifest is written back
     except json.JSONDecodeError as error:
-        raise invalid(f"it is not JSON ({error.msg})", error.lineno) from None
+        raise _invalid(path, content, f"it is not JSON ({error.msg})", error.lineno) from None
     except ValidationError as error:
         first = error.errors()[0]
         if first["loc"] == ("schema",) and isinstance(first["input"], int):
             message = "the manifest has a `schema` that this version does not know"
             raise ProblemError(Problem(path, None, message, "Upgrade persona-catalog.")) from None
         where = ".".join(map(str, first["loc"]))
-        raise invalid(f"`{where}`: {first['msg']}" if where else "it is not a JSON object") from None
+        raise _invalid(path, content, f"`{where}`: {first['msg']}" if where else "it is not a JSON object") from None
     except (ValueError, RecursionError):
-        raise invalid("it is not UTF-8 text, or is nested too deeply") from None
+        raise _invalid(path, content, "it is not UTF-8 text, or is nested too deeply") from None
+    if fault := next(_faults(stored, prefix), None):
+        raise _invalid(path, content, fault)
+    files = {each.filename: each.entry() for each in stored.files}
+    choices = (stored.host, stored.profile, stored.catalog, stored.catalog_id)
+    return Manifest(*choices, files, stored.synced, tuple(stored.asked))
+
+
+def _faults(stored: _Stored, prefix: str) -> Iterator[str]:
+    """What is missing, and what could direct a write anywhere but to our own files."""
     if stored.host is None and prefix != "systematic":
-        raise invalid("it names no `host`")
-    files: dict[str, Entry] = {}
+        yield "it names no `host`"
     bare = "" if stored.prefixed else r"|[a-z0-9][a-z0-9-]{0,79}\.(md|agent\.md|toml)"
-    plain = re.compile(rf"{re.escape(prefix)}-([\w.-]{{1,170}}|[a-z0-9-]{{1,80}}/SKILL\.md){bare}", re.ASCII)
-    for item in stored.files:
-        if not plain.fullmatch(item.filename):
-            raise invalid(f"`{item.filename[:200]}` is not a plain file name that starts with `{prefix}-`")
-        if item.filename in files:
-            raise invalid(f"`{item.filename}` is listed twice")
-        if item.tools is None and prefix != "systematic":
-            raise invalid(f"`{item.filename}` has no `tools`")
-        tools = None if item.tools is None else Grant.of(item.tools) | Grant(guards=frozenset(item.guards))
-        files[item.filename] = Entry(item.hash.lower(), tools, item.unenforced, tuple(item.needs), item.previous)
-    return Manifest(stored.host, stored.profile, stored.catalog, stored.catalog_id, files, stored.synced)
+    below = r"[a-z0-9-]{1,80}/(SKILL\.md|agents/openai\.yaml)"
+    plain, seen = re.compile(rf"{re.escape(prefix)}-([\w.-]{{1,170}}|{below}){bare}", re.ASCII), set()
+    for each in stored.files:
+        if not plain.fullmatch(each.filename):
+            yield f"`{each.filename[:200]}` is not a plain file name that starts with `{prefix}-`"
+        if each.filename in seen:
+            yield f"`{each.filename}` is listed twice"
+        if each.tools is None and prefix != "systematic":
+            yield f"`{each.filename}` has no `tools`"
+        seen.add(each.filename)
+
+
+def _invalid(path: str, content: bytes, cause: str, line: int | None = None) -> ProblemError:
+    again = "run `sync`" if b'"synced"' in content else "run `export` or `sync`, whichever installed the files"
+    remedy = f"Nothing was changed. Restore it. Or delete it and {again}, which adopts those that are unchanged."
+    return ProblemError(Problem(path, line, f"the manifest is invalid: {cause}", remedy))

@@ -4,13 +4,16 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from persona_catalog.hosts import DEFAULT_HOST, HOSTS
 from persona_catalog.hosts.declaration import AGENTS, Host
 from persona_catalog.install.folder import Folder
 from persona_catalog.install.manifest import Manifest
+from persona_catalog.library.items import Ref
 from persona_catalog.library.model import Catalog
+from persona_catalog.library.project import find_project
 from persona_catalog.problems import Problem, ProblemError
 
 Manifests = Mapping[str, Manifest]
@@ -22,16 +25,42 @@ class Place:
     """One prefix's files for one host, in the project or for the user."""
 
     host: Host
-    scope: str
+    root: Path | None
+    """The project's folder. None is the global scope."""
     prefix: str
 
+    @property
+    def scope(self) -> str:
+        return "project" if self.root else "global"
+
     def folder(self, name: str = AGENTS) -> Folder:
-        if self.scope == "project":
-            return Folder(Path(), f"{self.host.project_root}/{name}", self.prefix)
-        return Folder(Path(os.path.realpath(self.host.global_root(os.environ))), name, self.prefix, confined=False)
+        return self._folders[name]
+
+    @cached_property
+    def _folders(self) -> dict[str, Folder]:
+        if self.root:
+            return {
+                name: Folder(self.root, f"{self.host.project_root}/{name}", self.prefix) for name in self.host.folders
+            }
+        top = Path(os.path.realpath(self.host.global_root(os.environ)))
+        return {name: Folder(top, name, self.prefix, confined=False) for name in self.host.folders}
+
+    def how_to(self, command: str) -> str:
+        """The words that tell a user to run `command` on this place."""
+        host = "" if self.host.id == DEFAULT_HOST else f" --host {self.host.id}"
+        scope = "" if self.root else " --scope global"
+        source = "" if command.startswith("cleanup") else ", with the --catalog that the files came from"
+        return f"run `persona-catalog {command}{host}{scope} --prefix {self.prefix}`{source}"
+
+    def has_unlisted(self, name: Ref) -> bool:
+        """Whether an agent of this name is there all the same, as after one bundle is unzipped over another."""
+        return self.folder().look(name.name + self.host.suffix).hash is not None
+
+    def shares_root(self, other: "Place") -> bool:
+        return self.host.project_root == other.host.project_root
 
     def read_manifests(self) -> dict[str, Manifest]:
-        """A workflows' folder is no concern of ours until it has a manifest."""
+        """The manifest of the agents folder, and of each other folder that has one."""
         folders = {name: self.folder(name) for name in self.host.folders}
         found = {name: each.read_manifest() for name, each in folders.items() if name == AGENTS or each.has_manifest}
         return {name: each for name, each in found.items() if name == AGENTS or not self._is_anothers(name, each)}
@@ -45,8 +74,9 @@ class Place:
         return manifest
 
     def shares_folder(self, other: Host, name: str = AGENTS) -> bool:
-        """Pi's extensions do, and so do two hosts whose folders are linked."""
-        return os.path.realpath(self.folder(name).path) == os.path.realpath(replace(self, host=other).folder(name).path)
+        """Whether another host has the same folder, as Pi's extensions do, and two hosts whose folders are linked."""
+        theirs = replace(self, host=other).folder().path.parent / name
+        return os.path.realpath(self.folder(name).path) == os.path.realpath(theirs)
 
     def _is_anothers(self, name: str, manifest: Manifest) -> bool:
         other = HOSTS.get(manifest.host or "", self.host)
@@ -58,14 +88,20 @@ def recorded(manifests: Manifests) -> Manifest:
     return next((manifest for manifest in manifests.values() if manifest.files), Manifest())
 
 
-def installs(scope: str, prefix: str | None = None) -> list[Place]:
+def project_root() -> Path:
+    """The folder of the project that the user is in: the nearest with agents, a config or a lock."""
+    folders = {f"{host.project_root}/{name}" for host in HOSTS.values() for name in host.folders}
+    return find_project(["persona-catalog.json", "persona-catalog.jsonc", "persona-catalog.lock", *folders])
+
+
+def installs(root: Path | None, prefix: str | None = None) -> list[Place]:
     """Each place that has a manifest, with the host that it names."""
     found = []
     for host in _one_for_each_folder():
-        anywhere = Place(host, scope, "")
+        anywhere = Place(host, root, "")
         own = (name for name in host.folders if name == AGENTS or not anywhere.folder(name).path.is_symlink())
         prefixes = {each for name in own for each in anywhere.folder(name).prefixes()}
-        for place in (Place(host, scope, each) for each in sorted(prefixes) if prefix in (None, each)):
+        for place in (Place(host, root, each) for each in sorted(prefixes) if prefix in (None, each)):
             named = _named_host(place)
             if named.project_root == host.project_root:
                 found.append(replace(place, host=named))
@@ -74,14 +110,14 @@ def installs(scope: str, prefix: str | None = None) -> list[Place]:
     return found
 
 
-def choose_places(hosts: Sequence[str], scope: str, prefix: str, catalog: Catalog) -> list[Place]:
+def choose_places(hosts: Sequence[str], root: Path | None, prefix: str, catalog: Catalog) -> list[Place]:
     """The named hosts; else each that has this prefix; else the only one with any; else the catalog's default."""
-    places = [Place(HOSTS[host], scope, prefix) for host in dict.fromkeys(hosts)]
+    places = [Place(HOSTS[host], root, prefix) for host in dict.fromkeys(hosts)]
     check_apart(places)
-    if places := places or installs(scope, prefix):
+    if places := places or installs(root, prefix):
         return places
-    in_use = {place.host.id for place in installs(scope)} & set(catalog.hosts)
-    return [Place(HOSTS[in_use.pop()] if len(in_use) == 1 else default_host(catalog), scope, prefix)]
+    in_use = {place.host.id for place in installs(root)} & set(catalog.hosts)
+    return [Place(HOSTS[in_use.pop()] if len(in_use) == 1 else default_host(catalog), root, prefix)]
 
 
 def check_apart(places: Sequence[Place], folder: str = AGENTS) -> None:
@@ -131,10 +167,7 @@ def ways_to(command: str, places: Sequence[Place]) -> Iterator[Problem]:
             remedy = "Change `install` in persona-catalog.json if need be, and run `persona-catalog sync`."
             yield Problem(str(place.folder().path), None, message, remedy)
             continue
-        flags = "" if place.host.id == DEFAULT_HOST else f" --host {place.host.id}"
-        flags += "" if place.scope == "project" else " --scope global"
-        remedy = f"For those, run `persona-catalog {command}{flags} --prefix {place.prefix}`"
-        remedy += "." if command == "cleanup" else ", with the --catalog that they came from."
+        remedy = f"For those, {place.how_to(command)}."
         yield Problem(str(place.folder().path), None, f"`{place.prefix}` agents are installed here", remedy)
 
 
@@ -149,7 +182,7 @@ def _one_for_each_folder() -> list[Host]:
 
 
 def _named_host(place: Place) -> Host:
-    """A manifest that cannot be read has its say when a command acts on it."""
+    """The host that a place's manifest names. An unreadable one is skipped: the command that acts on it reports it."""
     with suppress(ProblemError):
         return HOSTS.get(recorded(place.read_manifests()).host or "", place.host)
     return place.host

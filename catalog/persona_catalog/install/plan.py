@@ -1,148 +1,354 @@
-"""What to do with each file of a folder, given what is wanted, the manifest and the disk. Nothing here does I/O."""
+"""The planner: what to do with each file of a place, given what is wanted there. It reads, and writes nothing."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from persona_catalog.install.manifest import Entry
-from persona_catalog.library.grant import Bounds, Grant
+from persona_catalog.compile.gate import Before, judge
+from persona_catalog.compile.model import Build, File, HeldBack, Item
+from persona_catalog.install.folder import OnDisk
+from persona_catalog.install.installed import Installed, Key, catalog_names, installed_items
+from persona_catalog.install.manifest import Entry, Manifest, item_in
+from persona_catalog.install.places import Manifests, Place, recorded
+from persona_catalog.library.grant import Grant
+from persona_catalog.library.items import PERSONA, Ref, closure
+from persona_catalog.problems import Problem
 
-Mode = Literal["export", "refresh", "sync", "cleanup"]
-"""`sync` adds and removes as `export` does, and backs up an edit as `refresh` does."""
 Action = Literal["create", "adopt", "unchanged", "update", "remove", "forget", "keep", "refuse"]
 
 _MOVE_IT = "Move it away, then run the command again."
-_NOTHING = Grant()
+_WITH_THE_REST = "another of its item's files was refused"
+_ACCEPT = "To accept that, run the command again with --allow-widening."
 
 
 @dataclass(frozen=True)
-class Wanted:
-    """A file that should be there."""
+class Policy:
+    """All that tells one command's plan from another's."""
 
-    content: bytes
-    entry: Entry
-    consented: Grant = _NOTHING
-    """What the user has asked for, so that gaining it needs no flag."""
-    formerly: tuple[str, ...] = ()
-    """The file names that it takes over from."""
+    command: str
+    adds: bool = True
+    """Whether it installs an item that is not there."""
+    removes: bool = True
+    """Whether it removes an item that is no longer wanted."""
+    backs_up: bool = False
+    """Whether it backs up an edited file and goes on, or refuses."""
+    is_whole: bool = False
+    """Whether one refusal stops every write."""
+    allow_widening: bool = False
+    writes: bool = True
 
 
 @dataclass(frozen=True)
-class OnDisk:
-    """A regular file has a `hash`, anything else that takes the name is an `obstacle`, and absence is neither."""
+class Want:
+    """What a command wants in one place."""
 
-    hash: str | None = None
-    obstacle: str | None = None
-    content: bytes = field(default=b"", compare=False, repr=False)
+    choices: Manifest
+    """What the manifests are to record, besides their files."""
+    build: Build | None = None
+    leaves: Collection[Ref] = ()
+    """The installed items that are none of this run's business, by their exported names."""
+    asked: Collection[Ref] | None = None
+    """The items that may arrive, since the user has just asked for them. None is all."""
+    earlier: Callable[[Item], Sequence[Before]] = lambda item: ()
+    """What the source's earlier revision made of an item."""
+    warnings: Sequence[Problem] = ()
+    problems: Sequence[Problem] = ()
 
 
 @dataclass(frozen=True)
 class Change:
     """One file's fate. `entry` is what the manifest holds for it afterwards."""
 
+    folder: str
     filename: str
     action: Action
     seen: OnDisk
     entry: Entry | None
-    content: bytes = b""
+    file: File | None = None
     """What is written, or would be but for a refusal."""
     backup: bool = False
-    gained: Grant = _NOTHING
+    gained: Grant = field(default_factory=Grant)
     reason: str = ""
     remedy: str = ""
 
-    @property
-    def leaves_file(self) -> bool:
-        return self.action == "create" or (self.seen != OnDisk() and self.action != "remove")
-
 
 @dataclass(frozen=True)
+class Plan:
+    """`changes` are in the order to make them. Once carried out, they are what happened."""
+
+    place: Place
+    want: Want
+    before: Manifests
+    choices: Manifest
+    changes: list[Change]
+    is_done: bool = False
+
+    def after(self) -> dict[str, Manifest]:
+        """The manifests once the changes are made."""
+        files = {folder: dict(manifest.files) for folder, manifest in self.before.items()}
+        for change in self.changes:
+            files[change.folder].pop(change.filename, None)
+            if change.entry:
+                files[change.folder][change.filename] = change.entry
+        return {folder: replace(self.choices, files=each) if each else Manifest() for folder, each in files.items()}
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the files and the manifests are as they should be already."""
+        return all(change.action == "unchanged" for change in self.changes) and self.after() == self.before
+
+    @property
+    def is_in_step(self) -> bool:
+        """Whether it is settled, but perhaps for what the manifests of an earlier release did not record."""
+        is_older = all(change.action == "unchanged" for change in self.changes) and not recorded(self.before).asked
+        return self.is_settled or (is_older and _outline(self.before) == _outline(self.after()))
+
+    @property
+    def refusals(self) -> list[Problem]:
+        refused = (change for change in self.changes if change.action == "refuse")
+        files = [Problem(self.path(each), None, f"refused: {each.reason}", each.remedy) for each in refused]
+        return [*self.problems, *files]
+
+    @property
+    def problems(self) -> list[Problem]:
+        """The refusals that concern no single file. To hold a persona back for a house rule would remove it."""
+        held = self.want.build.held if self.want.build else ()
+        reasons = dict.fromkeys(each.reason for each in held if each.cause == "rule" and each.ref.kind == PERSONA)
+        remedy = "Reword the rule, or set it under `hosts` for the other hosts alone."
+        return [*self.want.problems, *(Problem(self.place.host.id, None, f"refused: {why}", remedy) for why in reasons)]
+
+    def path(self, change: Change) -> str:
+        return self.place.folder(change.folder).shown(change.filename)
+
+    def in_reading_order(self) -> list[Change]:
+        folders = self.place.host.folders
+        return sorted(self.changes, key=lambda one: (folders.index(one.folder), one.action == "remove", one.filename))
+
+
 class Planner:
-    mode: Mode
-    entries: Mapping[str, Entry]
-    look: Callable[[str], OnDisk]
-    read: Callable[[bytes], Bounds | None] = lambda content: None
-    """What a file's content grants; None if it sets no limit."""
-    allow_widening: bool = False
+    """`inherited` are files that pass to this prefix from another. `foreign` are those that another prefix has."""
 
-    def plan(self, wanted: Mapping[str, Wanted], withdrawn: Collection[str] = ()) -> list[Change]:
-        """A change for each of `entries`, and each `wanted` file that this mode writes. Removals come last.
+    def __init__(
+        self,
+        place: Place,
+        want: Want,
+        before: Manifests,
+        policy: Policy,
+        inherited: Mapping[Key, Entry],
+        foreign: Mapping[Key, str],
+    ) -> None:
+        self.place, self.want, self.before, self.policy, self.foreign = place, want, before, policy, foreign
+        self.installed = installed_items(place, before, inherited)
+        self.now_named = catalog_names(want.build.catalog, place.prefix) if want.build else {}
+        self.changes: dict[Ref, list[Change]] = {}
+        """By the exported name of each item that has been planned."""
+        self.renewed: dict[Ref, tuple[Ref, ...]] = {}
+        """The items that will be as the build has them, each with what it needs."""
 
-        A refresh keeps a file that is no longer wanted, unless it is `withdrawn`.
-        """
-        changes: dict[str, Change] = {}
-        for filename, file in wanted.items():
-            formers = [name for name in file.formerly if name in self.entries and name not in wanted]
-            if self.mode != "refresh" or filename in self.entries or formers:
-                change = changes[filename] = self._wanted(filename, file, formers)
-                changes |= {name: self._renamed(name, change) for name in formers}
-        for filename in self.entries.keys() - changes.keys():
-            changes[filename] = self._unwanted(filename, self.mode != "refresh" or filename in withdrawn)
-        return sorted(changes.values(), key=lambda change: (change.action == "remove", change.filename))
+    def plan(self) -> Plan:
+        if self.want.build:
+            self._plan_wanted(self.want.build)
+        for name, old in self.installed.items():
+            if name not in self.changes and name not in self.want.leaves:
+                self.changes[name] = self._unwanted(old)
+        self._follow_needs()
+        order = closure(self.changes, self._needs)
+        changes = [each for name in order for each in self.changes.get(name, ()) if each.action != "remove"]
+        changes += (each for name in order[::-1] for each in self.changes.get(name, ()) if each.action == "remove")
+        actions, last = {change.action for change in changes}, recorded(self.before)
+        was_refused = "refuse" in actions and actions.isdisjoint(("create", "update"))
+        choices = replace(last, conflicted=False) if last.host and was_refused else self.want.choices
+        return Plan(self.place, self.want, self.before, choices, changes)
 
-    def _wanted(self, filename: str, file: Wanted, formers: list[str]) -> Change:
-        old, seen = self.entries.get(filename), self.look(filename)
-        if seen.hash == file.entry.hash:
-            return Change(filename, "unchanged" if old else "adopt", seen, file.entry)
-        refusal = Change(filename, "refuse", seen, old, file.content)
+    def _plan_wanted(self, build: Build) -> None:
+        """Plan each item of the build. One waits if something that it needs will not be there."""
+        earlier: dict[Ref | None, list[Installed]] = {}
+        for name, old in self.installed.items():
+            earlier.setdefault(self.now_named.get(name), []).append(old)
+        planned = {}
+        for item in build.items:
+            olds, name = earlier.get(item.ref, []), build.naming.exported(item.ref)
+            if olds or self.policy.adds:
+                planned[name] = olds
+                changes = self._wanted(item, build, olds)
+                for each in {name, *(old.name for old in olds)}:
+                    self.changes[each] = [
+                        change for change in changes if item_in(change.folder, change.filename) == each
+                    ]
+                if all(change.action != "refuse" for change in changes):
+                    self.renewed[name] = tuple(map(build.naming.exported, item.needs))
+        while waiting := {name: lack for name in self.renewed if (lack := self._lacking(name))}:
+            for name, lack in waiting.items():
+                del self.renewed[name], self.changes[name]
+                self.changes |= {old.name: self._kept(old, _calls(lack)) for old in planned[name]}
+
+    def _lacking(self, name: Ref) -> Ref | None:
+        """Something that a renewed item needs, and that will not be among our files."""
+        return next((need for need in self.renewed[name] if need not in self.renewed and not self._stays(need)), None)
+
+    def _wanted(self, item: Item, build: Build, olds: list[Installed]) -> list[Change]:
+        """The changes that make an item what the build says. If any is refused, none is made."""
+        listed = {key: (old, entry) for old in olds for key, entry in old.files.items()}
+        folders = {folder for folder, _ in listed}
+        files = [file for file in item.files if self.policy.adds or file.folder in folders]
+        changes = [
+            self._put(file, Entry.of(file, item, build), listed.pop(file[:2], (None, None))[1]) for file in files
+        ]
+        for key, (old, entry) in listed.items():
+            is_renamed = old.name != build.naming.exported(item.ref)
+            reason = f"renamed to {item.file.filename}" if is_renamed else "the item no longer has this file"
+            changes.append(self._removed(key, entry, reason, self.policy.backs_up))
+        has_other_needs = any(old.entry.needs != tuple(map(build.naming.exported, item.needs)) for old in olds)
+        if has_other_needs or any(change.action in ("create", "update") for change in changes):
+            changes = self._through_gate(item, build, olds, changes)
+        if all(change.action != "refuse" for change in changes):
+            return changes
+        entries = {key: entry for old in olds for key, entry in old.files.items()}
+        undone = (replace(each, entry=entries.get((each.folder, each.filename)), backup=False) for each in changes)
+        return [
+            each if each.action in ("refuse", "unchanged") else replace(each, action="keep", reason=_WITH_THE_REST)
+            for each in undone
+            if each.entry or each.action == "refuse"
+        ]
+
+    def _put(self, file: File, entry: Entry, old: Entry | None) -> Change:
+        """The change that puts one file in its place. `old` is its entry, if it is listed."""
+        seen = self.place.folder(file.folder).look(file.filename)
+        change = Change(file.folder, file.filename, "update" if seen.hash else "create", seen, entry, file)
+        owner = self.foreign.get(file[:2])
+        if seen.hash == entry.hash and (old or not owner):
+            return replace(change, action="unchanged" if old else "adopt", file=None)
+        if owner:
+            remedy = f"Give one of the two another prefix, or take it out of the `{owner}` files first."
+            return _refused(change, f"it is among the `{owner}` files", remedy)
         if seen.obstacle:
-            return replace(refusal, reason=f"it {seen.obstacle}", remedy=_MOVE_IT)
+            return _refused(change, f"it {seen.obstacle}", _MOVE_IT)
         if seen.hash and not old:
-            return replace(refusal, reason="it exists, and the manifest does not list it", remedy=_MOVE_IT)
-        earlier, found = (self.entries[formers[0]], self.look(formers[0])) if formers and not old else (old, seen)
-        edited = _is_edited(earlier, found)
-        if edited and self.mode == "export":
-            remedy = "Run `refresh` to back it up and update it, or rename it to keep it as your own."
-            return replace(refusal, reason=f"{'it' if old else formers[0]} was edited", remedy=remedy)
-        gained = self._gained(file, earlier, found, edited)
-        restored = self._restored(file, found).beyond(gained) if edited else _NOTHING
-        if (unasked := gained.beyond(file.consented) | restored) and not self.allow_widening:
-            reason = f"the update would give it {unasked}" + (", which your edit took away" if restored else "")
-            remedy = "To accept that, run the command again with --allow-widening."
-            can_keep = edited and self.mode != "sync"  # which reads no config that may set `tools`
-            return replace(
-                refusal, reason=reason, remedy=remedy + (" To keep the limit, set `tools` in config." * can_keep)
-            )
-        action: Action = "update" if seen.hash else "create"
-        return Change(filename, action, seen, file.entry, file.content, edited and bool(old), gained | restored)
+            return _refused(change, "it exists, and the manifest does not list it", _MOVE_IT)
+        if not seen.is_edit_of(old):
+            return change
+        if self.policy.backs_up:
+            return replace(change, backup=True)
+        remedy = f"Rename it to keep it as your own. To back it up and update it, {self.place.how_to('refresh')}."
+        return _refused(change, "it was edited", remedy)
 
-    def _gained(self, file: Wanted, earlier: Entry | None, found: OnDisk, edited: bool) -> Grant:
-        """What the new file holds beyond the last one that we wrote."""
-        if not earlier or earlier.tools is None or file.entry.tools is None:
-            return _NOTHING
-        # A run that was cut off recorded the tools that it meant to give, and not those that the file has.
-        cut_off = self.read(found.content) if found.hash and found.hash == earlier.previous else None
-        gained = file.entry.tools.beyond(cut_off.most if cut_off else earlier.tools)
-        # The file itself may show more than a manifest of an earlier release recorded.
-        held = self.read(found.content) if gained and found.hash and not edited else None
-        return Grant.of(word for word in gained if word not in held.most) if held else gained
+    def _through_gate(self, item: Item, build: Build, olds: list[Installed], changes: list[Change]) -> list[Change]:
+        """The changes, with the first one refused if the item widens and that is not allowed."""
+        is_asked = self.want.asked is None or item.ref in self.want.asked
+        earlier = self.want.earlier(item) if olds or not is_asked else ()
+        befores: list[Before | None] = [] if olds or is_asked else [*earlier] or [None]
+        restored: list[str] = []
+        for old in olds:
+            by_catalog: Collection[str] = ()
+            if before := old.as_recorded(item, build, self.now_named):
+                befores.append(replace(before, known_as=before.known_as or (earlier[0].known_as if earlier else ())))
+            if edit := old.as_edited(item):
+                by_catalog = judge(replace(before, is_edit=True), item, build).words if before else ()
+                restored += (word for word in judge(edit, item, build).words if word not in by_catalog)
+        verdicts = [judge(before, item, build) for before in befores]
+        gained = Grant.of([*(word for verdict in verdicts for word in verdict.words), *restored])
+        first, *others = changes
+        if not gained or any(change.action == "refuse" for change in changes):
+            return changes
+        if self.policy.allow_widening:
+            return [replace(first, gained=gained), *others]
+        reason = f"the update would give it {gained}" + (", which your edit took away" if restored else "")
+        if verdicts and verdicts[0].arrives:
+            power = f" with {gained}" if verdicts[0].gained else ""
+            reason = f"nobody asked for it, and the release would add it{power}"
+        return [_refused(first, reason, _ACCEPT), *others]
 
-    def _restored(self, file: Wanted, found: OnDisk) -> Grant:
-        """What the new file holds beyond the user's edit."""
-        theirs, ours = self.read(found.content), self.read(file.content)
-        return ours.least.beyond(theirs.least) | ours.most.beyond(theirs.most) if theirs and ours else _NOTHING
+    def _unwanted(self, old: Installed) -> list[Change]:
+        """The changes for an installed item that the build has no files for."""
+        if not (held := self._held(old.name)):
+            reason = "the project no longer asks for it" if self.want.choices.synced else "it is not in the catalog"
+            reason = "" if self.policy.command == "cleanup" else reason
+            return self._all_removed(old, reason) if self.policy.removes else self._kept(old, reason)
+        # Its files would go on granting what the catalog has since taken away.
+        goes = held.cause != "rule" and (self.policy.removes or held.cause != "choice")
+        return self._all_removed(old, held.reason) if goes else self._kept(old, held.reason)
 
-    def _renamed(self, filename: str, successor: Change) -> Change:
-        change, reason = self._unwanted(filename, successor.action != "refuse"), f"renamed to {successor.filename}"
-        if change.action == "refuse" and self.mode != "export" and not change.seen.obstacle:
-            return Change(filename, "remove", change.seen, None, backup=True, reason=reason)
-        if change.action == "forget" and successor.action == "refuse":  # its entry is what the refusal rests on
-            change = replace(change, action="keep", entry=self.entries[filename])
-        return change if change.action == "refuse" else replace(change, reason=reason)
+    def _follow_needs(self) -> None:
+        """Let no item outlive one that it needs: for a name that it does not know, tintinweb runs any tool."""
+        for name, changes in list(self.changes.items()):
+            if name in self.installed and any(change.action == "refuse" for change in changes):
+                for need in filter(self._may_stay, self.installed[name].entry.needs):
+                    self.changes[need] = self._kept(self.installed[need], f"`{name.name}` still needs it")
+        while doomed := [(old, lack) for old in self.installed.values() if (lack := self._lost_need(old))]:
+            for old, lack in doomed:
+                self.changes[old.name] = self._all_removed(old, _calls(lack))
 
-    def _unwanted(self, filename: str, remove: bool) -> Change:
-        entry, seen = self.entries[filename], self.look(filename)
-        if seen.obstacle:
-            return Change(filename, "refuse", seen, entry, reason=f"it {seen.obstacle}", remedy=_MOVE_IT)
-        if seen.hash is None:
-            return Change(filename, "forget", seen, None)
-        if not remove:
-            return Change(filename, "keep", seen, entry)
-        if _is_edited(entry, seen):
+    def _may_stay(self, name: Ref) -> bool:
+        """Whether an item is to be removed only because it is no longer wanted."""
+        is_going = any(change.action == "remove" for change in self.changes.get(name, ()))
+        return is_going and not ((held := self._held(name)) and held.cause != "choice")
+
+    def _held(self, name: Ref) -> HeldBack | None:
+        result = self.want.build.results.get(self.now_named.get(name, name)) if self.want.build else None
+        return result if isinstance(result, HeldBack) else None
+
+    def _lost_need(self, old: Installed) -> Ref | None:
+        """Something that will be gone, and that an item which stays as it is needs."""
+        changes = self.changes.get(old.name)
+        if changes is not None and not any(change.action == "keep" for change in changes):
+            return None
+        if any(change.action == "refuse" for change in changes or ()):
+            return None
+        return next((need for need in old.entry.needs if not self._is_there(need)), None)
+
+    def _is_there(self, name: Ref) -> bool:
+        if name in self.installed or name in self.renewed:
+            return name in self.renewed or self._stays(name)
+        return self.place.has_unlisted(name)
+
+    def _stays(self, name: Ref) -> bool:
+        """Whether an installed item is left as it is."""
+        if name not in self.changes:
+            return name in self.installed
+        return any(change.entry and change.seen != OnDisk() for change in self.changes[name])
+
+    def _needs(self, name: Ref) -> tuple[Ref, ...]:
+        if name in self.renewed:
+            return self.renewed[name]
+        return self.installed[name].entry.needs if name in self.installed else ()
+
+    def _all_removed(self, old: Installed, reason: str) -> list[Change]:
+        return [self._removed(key, entry, reason) for key, entry in old.files.items()]
+
+    def _removed(self, key: Key, entry: Entry, reason: str, backs_up: bool = False) -> Change:
+        change = self._left(key, entry, reason)
+        if change.action != "keep":
+            return change
+        if key in self.foreign:
+            return replace(change, action="forget", entry=None, reason=f"it is among the `{self.foreign[key]}` files")
+        is_edited = change.seen.is_edit_of(entry)
+        if is_edited and not backs_up:
             remedy = "Rename it to keep it as your own, or delete it; then run the command again."
-            return Change(filename, "refuse", seen, entry, reason="it was edited, so it is not removed", remedy=remedy)
-        return Change(filename, "remove", seen, None)
+            return _refused(change, "it was edited, so it is not removed" + (reason and f", although {reason}"), remedy)
+        return replace(change, action="remove", entry=None, backup=is_edited)
+
+    def _kept(self, old: Installed, reason: str) -> list[Change]:
+        return [self._left(key, entry, reason) for key, entry in old.files.items()]
+
+    def _left(self, key: Key, entry: Entry, reason: str) -> Change:
+        """The change that leaves a listed file alone."""
+        change = Change(*key, "keep", self.place.folder(key[0]).look(key[1]), entry, reason=reason)
+        if change.seen.obstacle:
+            return _refused(change, f"it {change.seen.obstacle}", _MOVE_IT)
+        return change if change.seen.hash else replace(change, action="forget", entry=None, reason="")
 
 
-def _is_edited(entry: Entry | None, seen: OnDisk) -> bool:
-    return bool(entry and seen.hash and not entry.vouches_for(seen.hash))
+def _outline(manifests: Manifests) -> list[Manifest]:
+    """The choices and the hashes."""
+    return [
+        replace(each, asked=(), files={name: Entry(entry.hash) for name, entry in each.files.items()})
+        for each in manifests.values()
+    ]
+
+
+def _refused(change: Change, reason: str, remedy: str) -> Change:
+    return replace(change, action="refuse", reason=reason, remedy=remedy)
+
+
+def _calls(need: Ref) -> str:
+    return f"it calls `{need.name}`, which is not installed"

@@ -1,27 +1,32 @@
-"""`status`: what is installed, in every host and both scopes. And the `install` key that would keep it so."""
+"""How a project stands: each file's state, and the `install` key that would keep it so."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
 
-from persona_catalog.compile.model import Selection
 from persona_catalog.config.files import find_files, load_config, read_project
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.declaration import AGENTS
-from persona_catalog.install.drift import State, lock_drift, states
-from persona_catalog.install.manifest import Manifest, name_in
-from persona_catalog.install.origin import installed_from, origin_of
-from persona_catalog.install.places import Manifests, Place, installs, recorded
-from persona_catalog.install.planning import installed
-from persona_catalog.install.request import Request, open_catalog
-from persona_catalog.install.sync import plan_sync
-from persona_catalog.install.update import plan_update
+from persona_catalog.install.export import POLICIES, Request, open_catalog, update
+from persona_catalog.install.installed import catalog_names, installed_items
+from persona_catalog.install.manifest import Entry, Manifest
+from persona_catalog.install.places import Place, installs, recorded
+from persona_catalog.install.plan import Change, Plan, Want
+from persona_catalog.install.reconcile import reconcile
+from persona_catalog.install.sync import CHECK, sync
+from persona_catalog.library.items import KINDS, Ref
 from persona_catalog.library.model import Catalog
+from persona_catalog.library.project import USUAL_FOLDER
 from persona_catalog.library.sources import BUNDLED_NAME, public_address
-from persona_catalog.library.sources.source import USUAL_FOLDER
 from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.progress import no_progress
+
+State = Literal["current", "stale", "missing", "edited", "left over", "in the way"]
+
+_LOOK = replace(POLICIES["refresh"], command="status", allow_widening=True, writes=False)
+_NOT_HERE = "Move it to your user config."
 
 
 @dataclass(frozen=True)
@@ -35,13 +40,32 @@ class Standing:
     revision: str | None = None
 
 
-def survey(named: Sequence[str]) -> tuple[list[Standing], list[Problem]]:
+def states(plan: Plan) -> Iterator[tuple[str, State, Change]]:
+    """Each file's path and state, from a plan that was allowed to widen."""
+    for change in plan.in_reading_order():
+        entry = plan.before[change.folder].files.get(change.filename)
+        yield f"{plan.place.folder(change.folder).path.as_posix()}/{change.filename}", _state(change, entry), change
+
+
+def _state(change: Change, entry: Entry | None) -> State:
+    if change.action in ("unchanged", "adopt"):
+        return "current"
+    if change.action == "refuse" and not (entry and change.seen.hash):
+        return "in the way"
+    if not change.seen.hash:
+        return "missing"
+    if change.seen.is_edit_of(entry):
+        return "edited"
+    return "stale" if change.action in ("update", "refuse") else "left over"
+
+
+def survey(root: Path, named: Sequence[str]) -> tuple[list[Standing], list[Problem]]:
     """Every install, and what could not be read. `named` are catalogs that exported files may have come from."""
     warnings: list[Problem] = []
-    standings = list(_synced(warnings))
+    standings = list(_synced(root, warnings))
     seen = {os.path.realpath(each.place.folder().manifest_path) for each in standings}
-    catalogs = _Candidates(named)
-    for place in (*installs("project"), *installs("global")):
+    catalogs = _Candidates(root, named)
+    for place in (*installs(root), *installs(None)):
         if (real := os.path.realpath(place.folder().manifest_path)) not in seen:  # in HOME, the scopes may coincide
             seen.add(real)
             try:
@@ -51,12 +75,12 @@ def survey(named: Sequence[str]) -> tuple[list[Standing], list[Problem]]:
     return standings, list(dict.fromkeys(warnings))
 
 
-def matching_entries() -> list[dict[str, Any]]:
+def matching_entries(root: Path) -> list[dict[str, Any]]:
     """`install` entries for what the project has now. A manifest holds no address, so some have a blank to fill."""
     groups: list[tuple[dict[str, Any], list[str]]] = []
-    catalogs = _Candidates(())
-    for place in installs("project"):
-        entry = _entry(place, place.read_manifests(), catalogs)
+    catalogs = _Candidates(root, ())
+    for place in installs(root):
+        entry = _entry(place, catalogs)
         if same := [hosts for other, hosts in groups if other == entry]:
             same[0].append(place.host.id)
         else:
@@ -67,92 +91,83 @@ def matching_entries() -> list[dict[str, Any]]:
 class _Candidates:
     """The catalogs that we can tell exported files came from: those named, the project's own, and the bundled one."""
 
-    def __init__(self, named: Sequence[str]) -> None:
+    def __init__(self, root: Path, named: Sequence[str]) -> None:
         self._opened: dict[str, Catalog | None] = {name: open_catalog(name) for name in named}
-        self._names = (*named, USUAL_FOLDER)
+        self._root, self._names = root, (*named, USUAL_FOLDER)
 
     def source_of(self, place: Place, last: Manifest) -> tuple[str, Catalog] | None:
-        origin = installed_from(last, place.prefix)
+        origin = last.origin(place.prefix)
         for name in (BUNDLED_NAME,) if origin == BUNDLED_NAME else self._names:
             if name not in self._opened:
                 self._opened[name] = None
                 with suppress(ProblemError, OSError):
-                    self._opened[name] = open_catalog(name)
-            if not (catalog := self._opened[name]) or last.catalog_id not in (None, catalog.id):
+                    self._opened[name] = open_catalog(name, self._root)
+            catalog = self._opened[name]
+            if not catalog or last.catalog_id not in (None, catalog.id):
                 continue
-            if installed_from(origin_of(catalog, place.prefix), place.prefix) == origin:
+            if Manifest.of(catalog, place.prefix).origin(place.prefix) == origin:
                 return name, catalog
         return None
 
 
-def _synced(warnings: list[Problem]) -> Iterator[Standing]:
+def _synced(root: Path, warnings: list[Problem]) -> Iterator[Standing]:
     try:
-        if not (project := read_project(HOSTS)):
+        if not (project := read_project(root, HOSTS)):
             return
-        plan = plan_sync(project, upgrade=False, allow_widening=True, keep=False)
+        synced = sync(project, False, CHECK)
     except ProblemError as error:
         warnings += error.problems
         return
-    warnings += lock_drift(plan)
-    for each in (outcome.plan for outcome in plan.outcomes):
-        files, source = {path: state for path, state, _ in states(each)}, plan.sources.get(each.place)
+    warnings += synced.lock_drift("Run `persona-catalog sync`, and commit the result.")
+    for plan in synced.plans:
+        warnings += plan.problems
+        files, source = {path: state for path, state, _ in states(plan)}, synced.sources.get(plan.place)
         origin = (public_address(source.named), source.pin.revision) if source else ()
-        yield Standing(each.place, each.choices, files, *origin)
+        yield Standing(plan.place, plan.want.choices, files, *origin)
 
 
 def _exported(place: Place, catalogs: _Candidates, warnings: list[Problem]) -> Standing:
-    manifests = place.read_manifests()
-    last = recorded(manifests)
+    last = recorded(place.read_manifests())
     if not last.synced and (found := catalogs.source_of(place, last)):
         name, catalog = found
         try:
-            config = load_config(find_files(os.environ, place.scope == "project", None), catalog, place.prefix, HOSTS)
-            request = Request(catalog=name, scope=place.scope, allow_widening=True)
-            plan = plan_update("refresh", request, catalog, config, place).plan
+            config = load_config(find_files(os.environ, place.root, None), catalog, place.prefix, HOSTS, _NOT_HERE)
+            [plan] = update([place], _LOOK, Request(catalog=name), catalog, config, no_progress)
             return Standing(place, last, {path: state for path, state, _ in states(plan)}, public_address(name))
         except ProblemError as error:
             warnings += error.problems
-    files: dict[str, State] = {}
-    for name, manifest in manifests.items():
-        folder = place.folder(name)
-        for filename, entry in sorted(manifest.files.items()):
-            seen = folder.look(filename)
-            absent: State = "in the way" if seen.obstacle else "missing"
-            state = absent if not seen.hash else "current" if entry.vouches_for(seen.hash) else "edited"
-            files[f"{folder.path.as_posix()}/{filename}"] = state
-    return Standing(place, last, files)
+    # With nothing wanted, each file that is as it was written is left over.
+    [plan] = reconcile([place], lambda _: {place: Want(last)}, _LOOK)
+    return Standing(place, last, {path: "current" if its == "left over" else its for path, its, _ in states(plan)})
 
 
-def _entry(place: Place, manifests: Manifests, catalogs: _Candidates) -> dict[str, Any]:
-    last = recorded(manifests)
+def _entry(place: Place, catalogs: _Candidates) -> dict[str, Any]:
+    manifests = place.read_manifests()
+    last, installed = recorded(manifests), installed_items(place, manifests)
     entry: dict[str, Any]
     if found := catalogs.source_of(place, last):
-        name, catalog = found
-        selection, unenforced = installed(catalog, place, manifests)
-        entry = {"catalog": name} | _in_few_words(catalog, selection)
-        entry |= {"prefix": place.prefix} if place.prefix != catalog.prefix else {}
+        known = catalog_names(found[1], place.prefix)
+        refs = {name: known[name] for name in installed if name in known}
+        entry = {"catalog": found[0]} | _in_few_words(found[1], set(refs.values()))
+        entry |= {"prefix": place.prefix} if place.prefix != found[1].prefix else {}
     else:
-        names = {
-            folder: {name_in(name).removeprefix(f"{place.prefix}-"): one for name, one in manifest.files.items()}
-            for folder, manifest in manifests.items()
-        }
-        agents = names.pop(AGENTS)
-        unenforced = {name for name, one in agents.items() if one.unenforced}
-        entry = {"catalog": f"WHERE-{place.prefix}-CAME-FROM", "personas": sorted(agents)}
-        entry |= {"workflows": sorted(set().union(*names.values())), "prefix": place.prefix}
-    entry |= {"profile": last.profile, "unenforced": sorted(unenforced)}
-    return {key: value for key, value in entry.items() if value}
+        refs = {name: Ref(name.kind, name.name.removeprefix(f"{place.prefix}-")) for name in installed}
+        entry = {"catalog": f"WHERE-{place.prefix}-CAME-FROM", **_by_kind(set(refs.values())), "prefix": place.prefix}
+    unenforced = sorted(ref.name for name, ref in refs.items() if installed[name].entry.unenforced)
+    return {key: value for key, value in (entry | {"profile": last.profile, "unenforced": unenforced}).items() if value}
 
 
-def _in_few_words(catalog: Catalog, selection: Selection) -> dict[str, list[str]]:
+def _in_few_words(catalog: Catalog, selection: set[Ref]) -> dict[str, list[str]]:
     """Nothing for the whole catalog; else the packs that are whole, largest first, and then the rest by name."""
-    personas, workflows = set(selection.personas), set(selection.workflows)
-    if personas == {persona.name for persona in catalog.included} and workflows == set(catalog.workflows):
+    if selection == set(catalog.offered):
         return {}
-    packs: list[str] = []
-    for name, pack in sorted(catalog.packs.items(), key=lambda item: -len(item[1].personas)):
-        is_whole = set(pack.personas) <= set(selection.personas) and set(pack.workflows) <= set(selection.workflows)
-        if is_whole and (personas & set(pack.personas) or workflows & set(pack.workflows)):
+    packs, rest = [], set(selection)
+    for name, pack in sorted(catalog.packs.items(), key=lambda item: -len(item[1].refs)):
+        if selection.issuperset(pack.refs) and rest.intersection(pack.refs):
             packs.append(name)
-            personas, workflows = personas - set(pack.personas), workflows - set(pack.workflows)
-    return {"packs": sorted(packs), "personas": sorted(personas), "workflows": sorted(workflows)}
+            rest.difference_update(pack.refs)
+    return {"packs": sorted(packs)} | _by_kind(rest)
+
+
+def _by_kind(refs: set[Ref]) -> dict[str, list[str]]:
+    return {f"{kind}s": sorted(ref.name for ref in refs if ref.kind == kind) for kind in KINDS}

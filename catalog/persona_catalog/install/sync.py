@@ -1,221 +1,205 @@
-"""`sync`: one plan for all that a project's `install` key asks for, carried out whole or not at all."""
+"""What `sync` wants: all that a project's `install` key asks for, at the revisions in its lock."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import Build, HeldBack, Naming, Selection, Target
+from persona_catalog.compile.lineage import Lineage
+from persona_catalog.compile.model import HeldBack, Naming, Target
 from persona_catalog.config.files import load_config
 from persona_catalog.config.project import InstallEntry, ProjectFile
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.declaration import AGENTS
-from persona_catalog.install.advice import other_readers, sync_advice
-from persona_catalog.install.lockfile import LOCK_FILE, Lock, read_lock, write_lock
-from persona_catalog.install.manifest import Entry
-from persona_catalog.install.newcomers import screen_newcomers
-from persona_catalog.install.origin import origin_of
-from persona_catalog.install.pinning import Pinned, open_pinned
+from persona_catalog.install.lockfile import LOCK_FILE, Lock, Pinned, open_pinned, read_lock, write_lock
+from persona_catalog.install.manifest import Manifest
 from persona_catalog.install.places import Manifests, Place, check_apart, check_host, default_host, installs, recorded
-from persona_catalog.install.plan import Change
-from persona_catalog.install.planning import Plan, carry_out, plan_install
-from persona_catalog.install.remove import plan_removal
-from persona_catalog.install.request import Outcome, select_packs, select_personas
+from persona_catalog.install.plan import Plan, Policy, Want
+from persona_catalog.install.reconcile import reconcile
+from persona_catalog.library.items import PERSONA, Ref, closure
 from persona_catalog.library.model import Catalog
+from persona_catalog.library.selection import select_items, select_packs
 from persona_catalog.problems import Problem, ProblemError, suggest
-from persona_catalog.progress import Progress
+from persona_catalog.progress import Progress, no_progress
 
-Spot = tuple[str, str]
-"""A host's root in the project, and a prefix or a file name there."""
+SYNC = Policy("sync", backs_up=True, is_whole=True)
+CHECK = replace(SYNC, allow_widening=True, writes=False)
+
+_WAY_OUT = "Take it out. `sync` reads no other config, but an entry of `install` may name a `profile` of its catalog."
 
 
 @dataclass(frozen=True)
-class SyncPlan:
-    outcomes: Sequence[Outcome]
+class Synced:
+    """What a `sync` did, or would do."""
+
+    plans: Sequence[Plan]
     sources: Mapping[Place, Pinned]
-    """For each place that `install` asks for. The other outcomes are places that are being emptied."""
+    """For each place that `install` asks for. The other plans are for places that are being emptied."""
     found: Lock | None
     lock: Lock
     warnings: Sequence[Problem]
+    lock_path: str
 
     @property
     def refusals(self) -> list[Problem]:
-        return [problem for outcome in self.outcomes for problem in outcome.plan.refusals]
+        return list(dict.fromkeys(problem for plan in self.plans for problem in plan.refusals))
+
+    def lock_drift(self, remedy: str) -> Iterator[Problem]:
+        """How the lock that was found differs from the one that `sync` would write."""
+        if not self.found:
+            yield Problem(self.lock_path, None, "missing: the project has no lock", remedy)
+            return
+        old, new = ({pin.catalog: pin for pin in lock.sources} for lock in (self.found, self.lock))
+        for name in sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name)):
+            if name in old and name in new:
+                fault = f"has {name} at {old[name].revision[:12]}, and the source is at {new[name].revision[:12]}"
+            else:
+                fault = f"does not pin {name}" if name in new else f"pins what `install` no longer names: {name}"
+            yield Problem(self.lock_path, None, f"the lock {fault}", remedy)
 
 
 @dataclass(frozen=True)
 class _Asked:
-    place: Place
+    """What the entries of `install` ask for in one place."""
+
     source: Pinned
     target: Target
-    entries: tuple[InstallEntry, ...]
-    named: frozenset[str]
-    """The personas that the project asks for by name."""
+    words: tuple[str, ...]
 
 
-def plan_sync(project: ProjectFile, upgrade: bool, allow_widening: bool, keep: bool) -> SyncPlan:
-    """Reads no config but the project's own, so that everyone gets the same bytes. `keep` fills the cache."""
-    found = read_lock()
-    sources = open_pinned(project, found, upgrade, keep)
+def sync(project: ProjectFile, upgrade: bool, policy: Policy, progress: Progress = no_progress) -> Synced:
+    """Bring the project in line with `install`. It reads no config but the project's, so all get the same bytes."""
+    root = project.path.parent
+    found = read_lock(root)
+    sources = open_pinned(project, found, upgrade, keep=policy.writes)
     asked = _ask(project, sources)
-    builds = {spot: compile_catalog(each.source.catalog, each.target) for spot, each in asked.items()}
-    owners = _owners(project, builds)
-    for folder in sorted({output.folder for build in builds.values() for output in build.outputs}):
-        users = {each.place.host: each.place for spot, each in asked.items() if builds[spot].in_folder(folder)}
-        check_apart(list(users.values()), folder)
-    synced = {_spot(place): place for place in installs("project") if recorded(place.read_manifests()).synced}
-    places = {spot: each.place for spot, each in asked.items()}
-    places |= {spot: place for spot, place in synced.items() if spot not in asked}
-    manifests = {spot: place.read_manifests() for spot, place in places.items()}
-    # Without a prefix in their names, files can pass from one manifest to another.
-    passing = {
-        (root, name): entry
-        for root, prefix in synced
-        for name, entry in manifests[root, prefix][AGENTS].files.items()
-        if owners.get((root, name), prefix) != prefix
-    }
-    outcomes = []
-    for spot, place in places.items():
-        check_host(place, manifests[spot], named=True)
-        start = _after_passing(spot, manifests[spot], passing, owners)
-        if spot in asked:
-            outcome = _plan(asked[spot], start, builds[spot], allow_widening)
-        else:
-            outcome = Outcome(plan_removal(place, start, set()))
-        outcomes.append(replace(outcome, plan=_from(manifests[spot], outcome.plan)))
-    # A file is listed by its new manifest before its old one lets it go.
-    outcomes.sort(key=lambda each: any(change.action == "forget" for change in each.plan.changes[AGENTS]))
     lock = Lock(sources=tuple(sorted({each.pin for each in sources.values()}, key=lambda pin: pin.catalog)))
-    warnings = [*_config_warnings(list(asked.values())), *_other_version(found, lock)]
-    if found and not upgrade and all(outcome.plan.is_settled for outcome in outcomes):
-        lock = lock.model_copy(update={"tool": found.tool})  # or two people's versions would take turns
-    return SyncPlan(outcomes, {each.place: each.source for each in asked.values()}, found, lock, warnings)
+    taken = {(place.host.project_root, place.prefix) for place in asked}
+    others = (place for place in installs(root) if (place.host.project_root, place.prefix) not in taken)
+    emptied = [place for place in others if recorded(place.read_manifests()).synced]
+
+    def wants(manifests: Mapping[Place, Manifests]) -> dict[Place, Want]:
+        if read_lock(root) != found:
+            message = "another run changed the lock while this one was starting"
+            raise ProblemError(Problem(str(root / LOCK_FILE), None, message, "Run the command again."))
+        for place in manifests:
+            check_host(place, manifests[place], named=True)
+        synced = {place: last for place in manifests if (last := recorded(manifests[place])).synced}
+        wanted = {place: _want(place, each, _installed_before(place, synced, emptied)) for place, each in asked.items()}
+        return wanted | {place: Want(replace(recorded(manifests[place]), conflicted=False)) for place in emptied}
+
+    def finish(plans: list[Plan]) -> None:
+        nonlocal lock
+        if found and not upgrade and all(plan.is_in_step for plan in plans):
+            lock = lock.model_copy(update={"tool": found.tool})  # or two people's versions would take turns
+        if lock != found and not any(plan.refusals for plan in plans):
+            write_lock(root, lock)
+
+    warnings = _config_warnings(list(asked.values()))
+    if found and found.tool != lock.tool:
+        message = f"it was written by persona-catalog {found.tool}, and this is {lock.tool}, whose files may differ"
+        warnings.append(Problem(str(root / LOCK_FILE), None, message, "Use that version, or run `sync --upgrade`."))
+    plans = reconcile([*asked, *emptied], wants, policy, progress, finish)
+    used = {place: each.source for place, each in asked.items()}
+    return Synced(plans, used, found, lock, warnings, (root / LOCK_FILE).as_posix())
 
 
-def carry_out_sync(plan: SyncPlan, progress: Progress) -> SyncPlan:
-    """The lock moves last, and only if every file did."""
-    outcomes = [
-        replace(each, plan=carry_out(each.plan, "sync", progress)) if any(each.plan.changes.values()) else each
-        for each in plan.outcomes
-    ]
-    done = replace(plan, outcomes=outcomes)
-    if plan.lock != plan.found and not done.refusals:
-        write_lock(plan.lock)
-    return done
-
-
-def _spot(place: Place) -> Spot:
-    return place.host.project_root, place.prefix
-
-
-def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Spot, _Asked]:
-    asked: dict[Spot, _Asked] = {}
+def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Place, _Asked]:
+    asked: dict[Place, _Asked] = {}
     problems: list[Problem] = []
     for index, entry in enumerate(project.entries):
         source = sources[entry.catalog]
-        catalog, prefix = source.catalog, entry.prefix or source.catalog.prefix
-        config = load_config([(project.path, False)], catalog, prefix, HOSTS)
+        prefix = entry.prefix or source.catalog.prefix
+        config = load_config([(project.path, False)], source.catalog, prefix, HOSTS, _WAY_OUT)
         try:
-            named, selection = _select(entry, catalog, prefix)
-            unenforced = select_personas(catalog, entry.unenforced, prefix).personas
-            for host in [HOSTS[name] for name in entry.hosts] or [default_host(catalog)]:
-                target = Target(host, selection, Naming.of(catalog, prefix), entry.profile, config, unenforced)
-                new = _Asked(Place(host, "project", prefix), source, target, (entry,), named)
-                asked[_spot(new.place)] = _merge(asked.get(_spot(new.place)), new)
+            for target in _targets(entry, source.catalog, prefix):
+                place = Place(target.host, project.path.parent, prefix)
+                check_apart(
+                    [place, *(other for other in asked if other.shares_root(place) and other.host != place.host)]
+                )
+                asked[place] = _merged(
+                    asked.get(place), _Asked(source, replace(target, config=config), (*entry.words,))
+                )
         except ProblemError as error:
             for each in error.problems:
-                remedy = each.remedy.replace("pass --pack", "add to `packs`:").replace("--host", "`hosts`")
+                remedy = each.remedy.replace("--host", "`hosts`")
                 problems.append(project.document.problem(("install", index), f"{each.path}: {each.message}", remedy))
     if problems:
         raise ProblemError(*problems)
     return asked
 
 
-def _select(entry: InstallEntry, catalog: Catalog, prefix: str) -> tuple[frozenset[str], Selection]:
-    """The personas that an entry names, and all that it asks for."""
-    for kind, names, known in (
-        ("workflow", entry.workflows or (), catalog.workflows),
-        ("profile", filter(None, [entry.profile]), catalog.profiles),
-    ):
-        for name in names:
-            if name not in known:
-                raise ProblemError(Problem(name, None, f"the catalog has no such {kind}", suggest(name, known)))
-    if entry.takes_all:
-        return frozenset(), Selection.everything(catalog)
-    named = select_personas(catalog, entry.personas or (), prefix)
-    called = [persona for name in entry.workflows or () for persona in catalog.workflows[name].personas]
-    rest = select_packs(catalog, entry.packs or ()) | Selection(called, entry.workflows or ())
-    return frozenset(named.personas), named | rest
+def _targets(entry: InstallEntry, catalog: Catalog, prefix: str) -> list[Target]:
+    if entry.profile and entry.profile not in catalog.profiles:
+        remedy = suggest(entry.profile, catalog.profiles)
+        raise ProblemError(Problem(entry.profile, None, "the catalog has no such profile", remedy))
+    selection = _select(entry.words, catalog, prefix)
+    unenforced = [ref.name for ref in select_items(catalog, [f"{PERSONA}:{name}" for name in entry.unenforced], prefix)]
+    hosts = [HOSTS[name] for name in entry.hosts] or [default_host(catalog)]
+    return [Target(host, selection, Naming.of(catalog, prefix), entry.profile, unenforced=unenforced) for host in hosts]
 
 
-def _merge(old: _Asked | None, new: _Asked) -> _Asked:
-    """Two entries may share a folder and a prefix only if one manifest can describe both."""
+def _select(words: Collection[str], catalog: Catalog, prefix: str) -> list[Ref]:
+    """The items that some words of `install` name."""
+    packs = [word.removeprefix("pack:") for word in words if word.startswith("pack:")]
+    named = [word for word in words if word != "*" and not word.startswith("pack:")]
+    selection = select_items(catalog, named, prefix, "For the pack, add {} to `packs`.") + select_packs(catalog, packs)
+    return [*catalog.offered, *selection] if "*" in words else selection
+
+
+def _merged(old: _Asked | None, new: _Asked) -> _Asked:
+    """Two entries for one place as one. That takes a single manifest that can describe both."""
     if not old:
         return new
-    check_apart([old.place, new.place] if old.place != new.place else [])
     if (old.source.pin, old.target.profile) != (new.source.pin, new.target.profile):
-        message = f"an earlier entry uses the prefix `{new.place.prefix}` here, with another catalog or profile"
-        raise ProblemError(Problem(new.place.host.id, None, message, "Give one of the two a `prefix` of its own."))
-    selection = (old.target.selection or Selection()) | (new.target.selection or Selection())
+        message = "an earlier entry uses the same prefix here, with another catalog or profile"
+        raise ProblemError(Problem(new.target.host.id, None, message, "Give one of the two a `prefix` of its own."))
+    selection = [*(old.target.selection or ()), *(new.target.selection or ())]
     target = replace(new.target, selection=selection, unenforced={*old.target.unenforced, *new.target.unenforced})
-    return replace(new, target=target, entries=old.entries + new.entries, named=old.named | new.named)
+    return _Asked(new.source, target, old.words + new.words)
 
 
-def _owners(project: ProjectFile, builds: Mapping[Spot, Build]) -> dict[Spot, str]:
-    """The prefix whose manifest is to list each agent's file."""
-    owners: dict[Spot, str] = {}
-    for (root, prefix), build in builds.items():
-        for output in build.outputs:
-            name = output.filename if output.folder == AGENTS else output.path
-            if (other := owners.setdefault((root, name), prefix)) != prefix:
-                message = f"`{other}` and `{prefix}` would both write {root}/{output.path}"
-                raise ProblemError(project.document.problem(("install",), message, "Take it from only one of them."))
-    return owners
+def _installed_before(place: Place, synced: Mapping[Place, Manifest], emptied: Sequence[Place]) -> list[Manifest]:
+    """The manifests that tell what the project took from a place's catalog. A release may have changed its prefix."""
+    for is_kin in (place.__eq__, lambda other: other.prefix == place.prefix, emptied.__contains__):
+        if manifests := [manifest for other, manifest in synced.items() if is_kin(other)]:
+            return manifests
+    return []
 
 
-def _after_passing(
-    spot: Spot, manifests: Manifests, passing: Mapping[Spot, Entry], owners: Mapping[Spot, str]
-) -> Manifests:
-    """A place's manifests, as if each passing file had always been its new owner's."""
-    (root, prefix), agents = spot, manifests[AGENTS]
-    kept = {name: entry for name, entry in agents.files.items() if owners.get((root, name), prefix) == prefix}
-    taken = {name: entry for (at, name), entry in passing.items() if at == root and owners[at, name] == prefix}
-    return {**manifests, AGENTS: replace(agents, files=taken | kept)}
-
-
-def _from(manifests: Manifests, plan: Plan) -> Plan:
-    """`plan`, starting from the manifests as they really are, and so forgetting the files that pass to another."""
-    given = sorted(manifests[AGENTS].files.keys() - plan.before[AGENTS].files.keys())
-    forgotten = [Change(name, "forget", plan.place.folder().look(name), None) for name in given]
-    changes = {**plan.changes, AGENTS: [*plan.changes[AGENTS], *forgotten]}
-    return replace(plan, before={**plan.before, AGENTS: manifests[AGENTS]}, changes=changes)
-
-
-def _plan(asked: _Asked, manifests: Manifests, build: Build, allow_widening: bool) -> Outcome:
-    place = asked.place
-    choices = replace(
-        origin_of(build.catalog, place.prefix), host=place.host.id, profile=build.target.profile, synced=True
+def _want(place: Place, asked: _Asked, before: Sequence[Manifest]) -> Want:
+    source, target, words = asked.source, asked.target, tuple(sorted(set(asked.words)))
+    build = compile_catalog(source.catalog, target)
+    choices = Manifest.of(source.catalog, place.prefix)
+    choices = replace(choices, host=place.host.id, profile=target.profile, synced=True, asked=words)
+    named = _select(
+        [word for word in words if word != "*" and not word.startswith("pack:")], source.catalog, place.prefix
     )
-    plan = plan_install("sync", place, manifests, build, choices, None, allow_widening)
-    if asked.source.has_moved:
-        agents = screen_newcomers(plan, build, asked.entries, asked.source.earlier_catalog, allow_widening)
-        plan = replace(plan, changes={**plan.changes, AGENTS: list(agents)})
-    hosts = [host for entry in asked.entries for host in entry.hosts]
-    held = (build.agents[name] for name in sorted(asked.named))
     warnings = [
-        Problem(each.name, None, f"held back on {place.host.id}: {each.reason}", "It has no file there.")
-        for each in held
-        if isinstance(each, HeldBack)
+        Problem(held.name, None, f"held back on {place.host.id}: {held.reason}", "It has no file there.")
+        for ref in named
+        if isinstance(held := build.results[ref], HeldBack) and held.cause != "rule"
     ]
-    return Outcome(plan, build, [*warnings, *sync_advice(plan, build), *other_readers(build, place, hosts)])
+    want = Want(choices, build, warnings=warnings)
+    if source.is_as_locked or not (source.earlier or before):
+        return want
+
+    # The source has moved, so only what is newly written in `install` asks for what it brings now.
+    earlier, had = source.earlier_catalog, dict[str, list[Ref]]()
+    for word in words if earlier else ():
+        with suppress(ProblemError):
+            had[word] = _select([word], earlier, place.prefix) if earlier else []
+    old_words = {word for manifest in before for word in manifest.asked} or set(had if earlier else words)
+    new = _select([word for word in words if word not in old_words], source.catalog, place.prefix)
+    want = replace(want, asked=set(closure(new, source.catalog.needs)))
+    if not earlier:
+        return want
+    profile = target.profile if target.profile in earlier.profiles else None
+    selection = [ref for word in had if word in old_words for ref in had[word]]
+    was = replace(target, selection=selection, profile=profile, naming=Naming.of(earlier, place.prefix))
+    return replace(want, earlier=Lineage(earlier, source.catalog).befores(was))
 
 
 def _config_warnings(asked: Sequence[_Asked]) -> list[Problem]:
-    """A house rule for one catalog's persona is no fault in the eyes of the others."""
+    """The warnings that every entry gives. A house rule for one catalog's persona is no fault to the others."""
     said = [{(one.line, one.message): one for one in each.target.config.warnings} for each in asked]
     return [warning for key, warning in said[0].items() if all(key in each for each in said)] if said else []
-
-
-def _other_version(found: Lock | None, lock: Lock) -> Iterator[Problem]:
-    if found and found.tool != lock.tool:
-        message = f"it was written by persona-catalog {found.tool}, and this is {lock.tool}, whose files may differ"
-        yield Problem(str(LOCK_FILE), None, message, "Use that version, or move on with `sync --upgrade`.")

@@ -85,6 +85,12 @@ def recover_catalog(
     )
 
 
+def catalog_of(personas: Iterable[Persona], hosts: KnownHosts) -> Catalog:
+    """A catalog of nothing but these personas."""
+    settings: dict[str, Any] = dict(_valid_part({}, hosts)) | {"hosts": tuple(hosts), "categories": {}}
+    return Catalog(**settings, personas={each.name: each for each in personas}, document=Document(), files={})
+
+
 def path_prefix(origin: str) -> str:
     """What stands before a file's path in a problem."""
     return "" if origin == "." else f"{origin.rstrip('/')}/"

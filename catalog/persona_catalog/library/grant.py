@@ -13,6 +13,7 @@ PI_TOOLS = (*READERS, "bash", "edit", "write")
 TOOLS = (*PI_TOOLS, "web_fetch", "web_search", "ask_user")
 
 _IN_WORDS = {
+    "new:": "a place in the project, which nobody asked for",
     "inherit": "all that the parent has",
     "skills": "all of your skills",
     "mcp:*": "your MCP servers",
@@ -28,15 +29,13 @@ class Grant:
     - `mcp:SERVER` and `ext:EXTENSION`, whole or as `…/TOOL`; `mcp:*` and `ext:*` are all that the user has.
     - `tool:NAME` is a host's own tool that is not known to be harmless.
     - `delegation` starts other agents, and `skills` opens every skill of the user's.
-    - `set:KEY=VALUE` is a host's own key that confers power, and `lift:KEY=VALUE` the loss of a guard.
+    - `set:KEY=VALUE` is a host's own key that confers power, and `lift:KEY=VALUE` the loss of a restraint.
     - `inherit` is every tool that the parent has.
     """
 
     words: frozenset[str] = frozenset()
     denied: frozenset[str] = frozenset()
     """Taken back out of a word that stands for many."""
-    guards: frozenset[str] = frozenset()
-    """A host's own restraints, as `TOOL KEY=VALUE`; `*` is any tool. We cannot rank two, so any change lifts one."""
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Grant":
@@ -50,9 +49,6 @@ class Grant:
     def beyond(self, other: "Grant") -> "Grant":
         """What this holds and `other` does not."""
         held = {word for word in self.words | other.denied if word in self}
-        for tool, _, restraint in (guard.partition(" ") for guard in other.guards - self.guards):
-            if tool == "*" or tool in self:
-                held.add(f"lift:{restraint}")
         return Grant(frozenset(word for word in held if word not in other))
 
     def reaches(self, need: str) -> bool:
@@ -61,11 +57,11 @@ class Grant:
 
     def __or__(self, other: "Grant") -> "Grant":
         denied = (word for word in self.denied | other.denied if word not in self and word not in other)
-        return Grant(self.words | other.words, frozenset(denied), self.guards | other.guards)
+        return Grant(self.words | other.words, frozenset(denied))
 
     def __sub__(self, other: "Grant") -> "Grant":
         kept = Grant(frozenset(word for word in self.words if word not in other))
-        return Grant(kept.words, frozenset(word for word in self.denied | other.words if word in kept), self.guards)
+        return Grant(kept.words, frozenset(word for word in self.denied | other.words if word in kept))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._in_order)
@@ -81,6 +77,11 @@ class Grant:
     def _in_order(self) -> tuple[str, ...]:
         denied = (f"-{word}" for word in sorted(self.denied))
         return (*filter(self.words.__contains__, TOOLS), *sorted(self.words.difference(TOOLS)), *denied)
+
+    @property
+    def tools(self) -> "Grant":
+        """Without the words for a host's own keys."""
+        return Grant(frozenset(word for word in self.words if not word.startswith("set:")), self.denied)
 
     @property
     def writes(self) -> bool:
@@ -113,6 +114,8 @@ def in_words(word: str) -> str:
         return f"but not {in_words(word[1:])}"
     if word.startswith("mcp:") and word.endswith("_*"):
         return f"any tool whose name starts with {word[4:-1]}"
+    if word.startswith("need:"):
+        return f"the use of `{word.removeprefix('need:')}`, which is not read-only"
     if word.startswith("lift:"):
         return f"freedom from {word.removeprefix('lift:')}"
     return _IN_WORDS.get(word) or word.removeprefix("tool:").removeprefix("set:")

@@ -18,6 +18,11 @@ class Native:
     """What the keys grant, if they stand in for the persona's `tools`."""
     powers: Grant = field(default_factory=Grant)
     """What the other keys confer."""
+    order: str = field(init=False, repr=False)
+    """Makes two of these differ where only the order of a key's rules does, which two mappings would not."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "order", str(sorted(self.keys.items())))
 
     def grant(self, tools: Grant) -> Grant:
         """What a persona with `tools` may do on this host."""

@@ -141,6 +141,11 @@ class Overlay(Tunings):
             for key, entry in getattr(section, kind).items()
         )
 
+    @cached_property
+    def fields_by_rule(self) -> dict[tuple[str, str, str], dict[str, Any]]:
+        """Each entry's fields, by its scope, kind and key."""
+        return {rule[:3]: rule.fields for rule in self.rules}
+
     def named_twice(self, document: Document, at: Location = ()) -> Iterator[Problem]:
         """Personas that have an entry under both of their keys. This overlay is `at` that place in `document`."""
         agents = {(rule.scope, rule.key): rule for rule in self.rules if rule.kind == "agents"}

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, mod
 from persona_catalog.library.document import InvalidError
 from persona_catalog.library.fields import Line, Name, Names, Section, Text, Words, check_name, lower_case, lower_keys
 from persona_catalog.library.grant import TOOLS, Grant
+from persona_catalog.library.items import PERSONA, WORKFLOW, Ref, refs
 from persona_catalog.library.known_hosts import KnownHosts, tool_named
 from persona_catalog.library.overlay import ByKey, ModelId, Overlay, SkillNames, Tunings
 from persona_catalog.problems import suggest
@@ -97,6 +98,10 @@ class Pack(Section):
     description: Line = ""
     personas: Annotated[Names, AfterValidator(_not_empty)]
     workflows: Names = ()
+
+    @property
+    def refs(self) -> list[Ref]:
+        return [*refs(PERSONA, self.personas), *refs(WORKFLOW, self.workflows)]
 
 
 class Task(Section):

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import Build, Selection
+from persona_catalog.compile.model import Build
 from persona_catalog.install.manifest import Entry, Manifest, dump_manifest, manifest_name
+from persona_catalog.library.items import PERSONA, WORKFLOW
 from persona_catalog.publish.archive import make_zip
 from persona_catalog.publish.records import AgentRecord, BundleRecord, HeldPersona, HeldWorkflow, WorkflowRecord, sha256
 
@@ -15,7 +16,7 @@ def bundles_of(whole: Build, origin: Manifest) -> Iterator[tuple[BundleRecord, b
     catalog, target = whole.catalog, whole.target
     yield _bundle("all", whole, origin)
     for name in catalog.packs:
-        build = compile_catalog(catalog, replace(target, selection=Selection.of_packs(catalog, [name])))
+        build = compile_catalog(catalog, replace(target, selection=catalog.packs[name].refs))
         yield _bundle(name, build, origin)
     for name, profile in catalog.profiles.items():
         if target.host.id in (profile.hosts or catalog.hosts):
@@ -24,13 +25,17 @@ def bundles_of(whole: Build, origin: Manifest) -> Iterator[tuple[BundleRecord, b
 
 def _bundle(name: str, build: Build, origin: Manifest) -> tuple[BundleRecord, bytes]:
     host, prefix = build.target.host, build.catalog.prefix
-    members = {output.path: output.content for output in build.outputs}
-    for folder in host.folders:
-        if entries := {output.filename: Entry.of(output) for output in build.in_folder(folder)}:
-            manifest = replace(origin, host=host.id, profile=build.target.profile, files=entries)
-            members[f"{folder}/{manifest_name(prefix)}"] = dump_manifest(manifest, prefix)
+    members = {file.path: file.content for file in build.files()}
+    entries: dict[str, dict[str, Entry]] = {}
+    for item in build.items:
+        for file in item.files:
+            entries.setdefault(file.folder, {})[file.filename] = Entry.of(file, item, build)
+    for folder, files in entries.items():
+        manifest = replace(origin, host=host.id, profile=build.target.profile, files=files)
+        members[f"{folder}/{manifest_name(prefix)}"] = dump_manifest(manifest, prefix)
     archive = make_zip(members)
-    agents = sorted(build.in_folder(), key=lambda output: output.name)
+    agents = sorted(build.items_of(PERSONA), key=lambda item: item.name)
+    prompts = ((item.name, file) for item in build.items_of(WORKFLOW) for file in item.files)
     held = sorted((each for each in build.held if each.cause != "choice"), key=lambda each: each.name)
     record = BundleRecord(
         host=host.id,
@@ -38,9 +43,9 @@ def _bundle(name: str, build: Build, origin: Manifest) -> tuple[BundleRecord, by
         path=f"bundles/{host.id}/{name}.zip",
         sha256=sha256(archive),
         bytes=len(archive),
-        files=[AgentRecord(each.name, each.path, sha256(each.content)) for each in agents],
-        held_back=[HeldPersona(each.name, each.reason) for each in held if each.kind == "agent"],
-        prompts=[WorkflowRecord(one.name, one.path, sha256(one.content)) for one in build.outputs if one.needs],
-        held_back_prompts=[HeldWorkflow(each.name, each.reason) for each in held if each.kind == "workflow"],
+        files=[AgentRecord(each.name, each.file.path, sha256(each.file.content)) for each in agents],
+        held_back=[HeldPersona(each.name, each.reason) for each in held if each.ref.kind == PERSONA],
+        prompts=[WorkflowRecord(name, file.path, sha256(file.content)) for name, file in prompts],
+        held_back_prompts=[HeldWorkflow(each.name, each.reason) for each in held if each.ref.kind == WORKFLOW],
     )
     return record, archive

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import Build, HeldBack, Output, Target
+from persona_catalog.compile.model import Build, HeldBack, Item, Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.install.manifest import Manifest
-from persona_catalog.install.origin import origin_of
+from persona_catalog.library.items import PERSONA
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_zip
 from persona_catalog.publish.bundles import bundles_of
@@ -20,19 +20,19 @@ class Downloads:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self._agents: dict[str, Mapping[str, Output | HeldBack]] = {}
+        self._agents: dict[str, Mapping[str, Item | HeldBack]] = {}
         self._records: dict[str, list[BundleRecord]] = {}
 
     def host_files(self, host_id: str) -> Iterator[tuple[str, bytes]]:
         """`agents/<host>/` and `bundles/<host>/`."""
         build, records = self._compile(host_id), []
-        yield from ((f"agents/{host_id}/{file.filename}", file.content) for file in build.in_folder())
+        yield from ((f"agents/{host_id}/{item.file.filename}", item.file.content) for item in build.items_of(PERSONA))
         for record, archive in bundles_of(build, self._origin):
             records.append(record)
             yield record.path, archive
         self._records[host_id] = records
 
-    def agents(self, host_id: str) -> Mapping[str, Output | HeldBack]:
+    def agents(self, host_id: str) -> Mapping[str, Item | HeldBack]:
         """What the host makes of each included persona, without the files' content."""
         if host_id not in self._agents:
             self._compile(host_id)
@@ -66,12 +66,12 @@ class Downloads:
     @cached_property
     def _origin(self) -> Manifest:
         """Reads the bundled catalog, which a process that only draws persona pages has no need to."""
-        return origin_of(self.catalog, self.catalog.prefix)
+        return Manifest.of(self.catalog, self.catalog.prefix)
 
     def _compile(self, host_id: str) -> Build:
         build = compile_catalog(self.catalog, Target(HOSTS[host_id]))
         self._agents[host_id] = {
-            name: replace(each, content=b"") if isinstance(each, Output) else each
-            for name, each in build.agents.items()
+            name: replace(each, files=(each.file._replace(content=b""),), orders="") if isinstance(each, Item) else each
+            for name, each in build.results_of(PERSONA).items()
         }
         return build

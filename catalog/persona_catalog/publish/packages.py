@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import Build, Naming, Selection, Target
+from persona_catalog.compile.model import Build, Naming, Target
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.package_format import PackageFormat
+from persona_catalog.library.items import PERSONA, WORKFLOW
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_tarball, make_zip
 from persona_catalog.publish.records import sha256
@@ -30,10 +31,10 @@ class InstallCommands:
     _naming: Naming
 
     def agent(self, name: str) -> str:
-        return self._naming.namespace + self._naming.agent + name
+        return self._naming.call_start(PERSONA) + name
 
     def workflow(self, name: str) -> str:
-        return self._host.workflow_files[0].command.format(self._naming.started(name))
+        return self._host.workflow_files[0].command.format(self._naming.call_start(WORKFLOW) + name)
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,14 @@ class Package:
         own = Naming.of(self.catalog)
         if not self.format.names_agents:
             return own
-        in_namespace = self.format.names_workflows
-        return Naming("", "" if in_namespace else own.workflow, f"{self.name}:", in_namespace)
+        namespaced = (PERSONA, WORKFLOW) if self.format.names_workflows else (PERSONA,)
+        return Naming(
+            own.prefix, [kind for kind in own.prefixed if kind not in namespaced], f"{self.name}:", namespaced
+        )
 
     @cached_property
     def build(self) -> Build:
-        selection = Selection.of_packs(self.catalog, [self.pack]) if self.pack else None
+        selection = self.catalog.packs[self.pack].refs if self.pack else None
         return compile_catalog(self.catalog, Target(self.host, selection, self.naming, packaged=True))
 
     @cached_property
@@ -84,7 +87,7 @@ class Package:
         author = {"name": self.catalog.title}
         about = {"name": self.name, "version": version, "description": self.description, "author": author}
         manifests = {path: _json({**about, **more}) for path, more in self.format.manifests.items()}
-        return manifests | {output.path: output.content for output in self.build.outputs}
+        return manifests | {file.path: file.content for file in self.build.files()}
 
     def commands(self, source: str, download: str | None = None) -> InstallCommands:
         """`source` is the marketplace if the host has them, and otherwise the package."""

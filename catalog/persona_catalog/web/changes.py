@@ -8,6 +8,7 @@ from persona_catalog.curate.base import load_base
 from persona_catalog.curate.diff import compare
 from persona_catalog.curate.report import markdown
 from persona_catalog.curate.widening import Widening
+from persona_catalog.library.items import Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.sources import is_address, public_address
 
@@ -20,16 +21,17 @@ class Comparison:
     base: str
     report: str
     """Markdown, with links from `changes/`."""
-    widening: dict[str, list[Widening]]
+    widening: dict[Ref, list[Widening]]
+    new_orders: list[Ref]
 
 
 def compare_with(base: str, folder: Path | None, catalog: Catalog) -> Comparison:
     def linked(row: re.Match[str]) -> str:
         return f"{row[1]}[`{row[2]}`](../personas/{row[2]}/index.html)" if row[2] in catalog.personas else row[0]
 
-    changes, widening = compare(load_base(base, folder), catalog), dict[str, list[Widening]]()
+    changes, widening = compare(load_base(base, folder), catalog), dict[Ref, list[Widening]]()
     for gain in changes.widening:
-        widening.setdefault(gain.persona, []).append(gain)
+        widening.setdefault(gain.ref, []).append(gain)
     # A site holds no password, and no path of the machine that built it.
     name = public_address(base) if is_address(base) else Path(base).name if Path(base).is_absolute() else base
-    return Comparison(name, _NAMED.sub(linked, markdown(changes)), widening)
+    return Comparison(name, _NAMED.sub(linked, markdown(changes)), widening, list(map(Ref.parse, changes.new_orders)))

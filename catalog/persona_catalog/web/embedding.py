@@ -9,6 +9,7 @@ from mkdocs.structure.pages import Page as MkDocsPage
 from mkdocs.structure.toc import get_toc
 
 from persona_catalog.library.hidden import spell_out
+from persona_catalog.library.items import PERSONA
 from persona_catalog.web.pages import Page
 from persona_catalog.web.site import Site
 from persona_catalog.web.workers import drawing
@@ -57,7 +58,7 @@ def _labels(nav: object) -> Iterator[tuple[str, str]]:
 def _search_text(site: Site, page: Page) -> str:
     texts = [page.description]
     if persona := page.context.get("persona"):
-        installed = f"Installed as {site.naming.agent}{persona.name}." if persona.included else "Excluded."
+        installed = f"Installed as {site.naming.start(PERSONA)}{persona.name}." if persona.included else "Excluded."
         texts += (installed, persona.body, persona.rationale, *persona.tags)
     elif page.template == "guide":
         texts += site.guides[page.context["id"]].sections.values()

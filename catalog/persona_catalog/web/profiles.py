@@ -5,9 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import HeldBack, Output, Selection, Target
+from persona_catalog.compile.model import HeldBack, Item, Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
+from persona_catalog.library.items import PERSONA, refs
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.overlay import split_thinking
 from persona_catalog.library.schema import Workflow
@@ -55,9 +56,9 @@ class ProfileView:
 
 
 def _effects(catalog: Catalog, host: Host, profile: str) -> Mapping[str, Effect]:
-    selection = Selection([persona.name for persona in catalog.included])
+    selection = refs(PERSONA, (persona.name for persona in catalog.included))
     effects, alike = {}, dict[str, Effect]()
-    for name, outcome in compile_catalog(catalog, Target(host, selection, profile=profile)).agents.items():
+    for name, outcome in compile_catalog(catalog, Target(host, selection, profile=profile)).results_of(PERSONA).items():
         if isinstance(outcome, HeldBack):
             effects[name] = Effect(absent="left out" if outcome.cause == "choice" else f"held back: {outcome.reason}")
             continue
@@ -65,14 +66,14 @@ def _effects(catalog: Catalog, host: Host, profile: str) -> Mapping[str, Effect]
         persona = catalog.personas[name]
         kind = repr((outcome.settings, *persona.tools, persona.skills, persona.native.get(host.id)))
         if kind not in alike:
-            plain = compile_catalog(catalog, Target(host, Selection([name]), unenforced=[name])).agents[name]
-            alike[kind] = _effect(host, outcome, plain if isinstance(plain, Output) else None)
+            plain = compile_catalog(catalog, Target(host, [outcome.ref], unenforced=[name])).results[outcome.ref]
+            alike[kind] = _effect(host, outcome, plain if isinstance(plain, Item) else None)
         effects[name] = alike[kind]
     return effects
 
 
-def _effect(host: Host, file: Output, plain: Output | None) -> Effect:
-    keys, before = ((each and host.dialect.read(each.content.decode())) or {} for each in (file, plain))
+def _effect(host: Host, file: Item, plain: Item | None) -> Effect:
+    keys, before = ((each and host.dialect.read(each.file.content.decode())) or {} for each in (file, plain))
     changes = [
         f"{key}: {', '.join(value) if isinstance(value, list) else value}"
         for key, value in keys.items()

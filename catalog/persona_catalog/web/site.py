@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from persona_catalog.compile.model import Naming
 from persona_catalog.hosts import HOSTS
+from persona_catalog.library.items import PERSONA, WORKFLOW
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.downloads import Downloads
 from persona_catalog.publish.packages import site_packages
@@ -133,9 +134,13 @@ class Site:
         """With paths from the top of the site."""
         for page in self.pages.values():
             if persona := page.context.get("persona"):
-                yield searchable_persona(self.placement.path + page.path, persona, self.naming.agent)
+                yield searchable_persona(self.placement.path + page.path, persona, self.naming.start(PERSONA))
             elif page.searchable:
-                names = (f"name:{self.naming.workflow}{page.context['name']}",) if page.template == "workflow" else ()
+                names = (
+                    (f"name:{self.naming.start(WORKFLOW)}{page.context['name']}",)
+                    if page.template == "workflow"
+                    else ()
+                )
                 yield Searchable(self.placement.path + page.path, page.title, self.content(page), names)
 
     def render(self, template: str, **context: Any) -> Markup:

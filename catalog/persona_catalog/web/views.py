@@ -8,11 +8,12 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import Build, HeldBack, Output, Selection, Target
+from persona_catalog.compile.model import Build, HeldBack, Item, Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, example_calls
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.grant import ACCESS_LEVELS, Access
+from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.schema import Workflow
 from persona_catalog.publish.downloads import Downloads
@@ -26,20 +27,20 @@ class OnHost(NamedTuple):
     """A persona on one host. If `tail` is not None, its file is `head`, the prompt, then `tail`; else it is `head`."""
 
     host: Host
-    outcome: Output | HeldBack
+    outcome: Item | HeldBack
     head: str = ""
     tail: str | None = None
-    unenforced: Output | None = None
+    unenforced: Item | None = None
     """What `--allow-unenforced` makes of one that is held back."""
 
 
 class Offer(NamedTuple):
     """What a command installs on one host, and what it holds back."""
 
-    agents: Mapping[str, Output | HeldBack]
+    agents: Mapping[str, Item | HeldBack]
     personas: list[Persona]
-    workflows: dict[str, Output]
-    held: tuple[HeldBack, ...]
+    workflows: dict[str, Item]
+    held: list[HeldBack]
 
 
 @dataclass(frozen=True)
@@ -85,18 +86,18 @@ class Views:
         """A page holds the prompt once, however many hosts there are."""
         for host in self.hosts:
             outcome = self._agent(host, persona.name)
-            if isinstance(outcome, Output):
-                head, found, tail = outcome.content.decode().rpartition(persona.body)
+            if isinstance(outcome, Item):
+                head, found, tail = outcome.file.content.decode().rpartition(persona.body)
                 yield OnHost(host, outcome, *((head, tail) if found else (tail, None)))
             else:
                 forced = self._agent(host, persona.name, persona.name) if outcome.cause == "limit" else None
-                yield OnHost(host, outcome, unenforced=forced if isinstance(forced, Output) else None)
+                yield OnHost(host, outcome, unenforced=forced if isinstance(forced, Item) else None)
 
-    def outcomes(self, persona: Persona) -> list[Output | HeldBack]:
+    def outcomes(self, persona: Persona) -> list[Item | HeldBack]:
         """One for each host, for pages that list every persona."""
         return [self.downloads.agents(host_id)[persona.name] for host_id in self.catalog.hosts]
 
-    def verdict(self, host_id: str, outcome: Output | HeldBack) -> str:
+    def verdict(self, host_id: str, outcome: Item | HeldBack) -> str:
         """A host keeps a persona within what it asks for, which is no limit if it asks for everything."""
         persona = self.catalog.personas[outcome.name]
         if (native := persona.native.get(host_id)) and native.bounds:
@@ -105,43 +106,43 @@ class Views:
             )
         else:
             everything = "inherit" in persona.tools.words
-        return "no limit" if everything and isinstance(outcome, Output) else outcome.verdict
+        return "no limit" if everything and isinstance(outcome, Item) else outcome.verdict
 
-    def marks(self, outcomes: Iterable[Output | HeldBack]) -> dict[tuple[str, tuple[str, ...]], list[str]]:
+    def marks(self, outcomes: Iterable[Item | HeldBack]) -> dict[tuple[str, tuple[str, ...]], list[str]]:
         """The hosts for each verdict, with the tools that are missing there."""
         return inverted(
-            (host_id, [(self.verdict(host_id, each), tuple(each.missing) if isinstance(each, Output) else ())])
+            (host_id, [(self.verdict(host_id, each), tuple(each.missing) if isinstance(each, Item) else ())])
             for host_id, each in zip(self.catalog.hosts, outcomes, strict=True)
         )
 
-    def lacking_its_limit(self, outcomes: Iterable[Output | HeldBack]) -> list[str]:
+    def lacking_its_limit(self, outcomes: Iterable[Item | HeldBack]) -> list[str]:
         """The hosts on which `--allow-unenforced` installs a persona that is held back."""
         pairs = zip(self.catalog.hosts, outcomes, strict=True)
         return [host_id for host_id, each in pairs if isinstance(each, HeldBack) and each.cause == "limit"]
 
-    def outcomes_of(self, name: str) -> list[Output | HeldBack]:
+    def outcomes_of(self, name: str) -> list[Item | HeldBack]:
         """As `outcomes`, without compiling the rest of the catalog."""
         return [self._agent(host, name) for host in self.hosts]
 
-    def in_pack(self, pack: str, name: str) -> list[Output | HeldBack]:
+    def in_pack(self, pack: str, name: str) -> list[Item | HeldBack]:
         return [self.pack_on(host, pack).agents[name] for host in self.hosts]
 
     def held_in(self, host: Host, bundle: BundleRecord) -> Iterator[HeldBack]:
         """A record has no cause. A persona that only a profile holds back has a limit that the host lacks."""
         for each in bundle.held_back:
             plain = self.downloads.agents(host.id)[each.persona]
-            yield HeldBack("agent", each.persona, each.reason, plain.cause if isinstance(plain, HeldBack) else "limit")
+            yield HeldBack(plain.ref, each.reason, plain.cause if isinstance(plain, HeldBack) else "limit")
 
     @staticmethod
     def by_reason(held: Iterable[HeldBack]) -> dict[tuple[str, str], list[str]]:
-        return inverted((each.name, [(each.reason, each.cause)]) for each in held if each.kind == "agent")
+        return inverted((each.name, [(each.reason, each.cause)]) for each in held if each.ref.kind == PERSONA)
 
     def pack_on(self, host: Host, name: str) -> Offer:
         if (host, name) not in self._offers:
-            build = self._compile(host, Selection.of_packs(self.catalog, [name]))
-            workflows = {name: each for name, each in build.workflows.items() if isinstance(each, Output)}
-            personas = self.named(each.name for each in build.in_folder())
-            self._offers[host, name] = Offer(build.agents, personas, workflows, build.held)
+            build = self._compile(host, self.catalog.packs[name].refs)
+            workflows = {each.name: each for each in build.items_of(WORKFLOW)}
+            personas = self.named(each.name for each in build.items_of(PERSONA))
+            self._offers[host, name] = Offer(build.results_of(PERSONA), personas, workflows, build.held)
         return self._offers[host, name]
 
     def not_packaged(self, host: Host, pack: str | None) -> list[HeldBack]:
@@ -150,33 +151,33 @@ class Views:
             return []
         plain = self.pack_on(host, pack).agents if pack else self.downloads.agents(host.id)
         held = Package(self.catalog, host, host.package, pack).build.held
-        return [each for each in held if each.kind == "agent" and isinstance(plain[each.name], Output)]
+        return [each for each in held if each.ref.kind == PERSONA and isinstance(plain[each.name], Item)]
 
     def starter(self, host: Host) -> str | None:
         """The first pack that has something for this host."""
         return next((name for name in self.catalog.packs if self.pack_on(host, name).personas), None)
 
-    def first_workflow(self, host: Host, pack: str) -> Output | None:
+    def first_workflow(self, host: Host, pack: str) -> Item | None:
         """The one that can change least, for a first try."""
         workflows = self.pack_on(host, pack).workflows.values()
-        return min(workflows, key=lambda each: each.grant.writes * 2 + each.grant.changes_things, default=None)
+        return min(workflows, key=lambda each: ACCESS_LEVELS.index(self.catalog.access(each.ref)), default=None)
 
-    def workflow_on(self, host: Host, name: str) -> Build:
-        return self._compile(host, Selection(workflows=[name]))
+    def workflow_on(self, host: Host, name: str) -> Item | HeldBack:
+        return self._compile(host, [Ref(WORKFLOW, name)]).results[Ref(WORKFLOW, name)]
 
-    def first_agents(self, host: Host) -> list[Output]:
+    def first_agents(self, host: Host) -> list[Item]:
         """Two that the host really gets, and that ask no questions."""
         outcomes = (self._agent(host, each.name) for each in self.suggested if not each.interactive)
-        return list(islice((each for each in outcomes if isinstance(each, Output)), 2))
+        return list(islice((each for each in outcomes if isinstance(each, Item)), 2))
 
     def examples(self, host: Host) -> dict[str, list[Call]]:
         names = [each.call for each in self.first_agents(host)]
         return example_calls(host, *names) if names else {}
 
-    def _agent(self, host: Host, name: str, *unenforced: str) -> Output | HeldBack:
-        return self._compile(host, Selection([name]), *unenforced).agents[name]
+    def _agent(self, host: Host, name: str, *unenforced: str) -> Item | HeldBack:
+        return self._compile(host, [Ref(PERSONA, name)], *unenforced).results[Ref(PERSONA, name)]
 
-    def _compile(self, host: Host, selection: Selection, *unenforced: str) -> Build:
+    def _compile(self, host: Host, selection: list[Ref], *unenforced: str) -> Build:
         return compile_catalog(self.catalog, Target(host, selection, unenforced=unenforced))
 
 

@@ -1,6 +1,5 @@
 """`check`: every problem in a catalog, in one run."""
 
-import os
 from collections import Counter
 from dataclasses import asdict, replace
 from functools import partial
@@ -8,7 +7,7 @@ from functools import partial
 import click
 
 from persona_catalog.cli.options import json_option, own_catalog_option
-from persona_catalog.cli.output import annotation, count, progress, say, say_json
+from persona_catalog.cli.output import annotate, count, progress, say, say_json
 
 RULES = (
     "read-only",
@@ -55,8 +54,7 @@ def command(named: str | None, strict: bool, ignore: tuple[str, ...], as_json: b
                 say(str(found.problem), err=True)
             else:
                 say(str(replace(found.problem, message=f"{found.level}: {found.problem.message} [{found.rule}]")))
-            if os.environ.get("GITHUB_ACTIONS") == "true":
-                say(annotation(found.level, found.rule, found.problem))
+            annotate(found.level, found.rule, found.problem)
         say(f"Checked {count(personas, 'persona')} in {source.origin}: {totals}.")
     if tally["error"] or (strict and tally["warning"]):
         raise click.exceptions.Exit(1)

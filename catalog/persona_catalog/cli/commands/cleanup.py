@@ -18,6 +18,7 @@ def command(as_json: bool, **given: Any) -> None:
     If one of them was edited, removes none. Reads no config, and of the catalog only its prefix.
     """
     from persona_catalog.cli.report import file_progress, report
-    from persona_catalog.install.remove import remove
+    from persona_catalog.install.cleanup import cleanup
 
-    report("cleanup", remove(options.request(**given), file_progress), as_json)
+    plans, warnings = cleanup(options.request(**given), file_progress)
+    report("cleanup", plans, as_json, warnings=warnings)

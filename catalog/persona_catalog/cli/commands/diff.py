@@ -11,7 +11,7 @@ from persona_catalog.cli.output import say, say_json
 @click.command("diff")
 @click.argument("base")
 @own_catalog_option
-@click.option("--fail-on", type=click.Choice(["widening"]), help="Exit 1 if a persona gets more power.")
+@click.option("--fail-on", type=click.Choice(["widening"]), help="Exit 1 if anything gets more power.")
 @click.option(
     "--limit",
     type=click.IntRange(min=0),
@@ -41,5 +41,5 @@ def command(base: str, named: str | None, fail_on: str | None, limit: int, as_js
     else:
         say(markdown(changes, limit or None).removesuffix("\n"))
     if fail_on and changes.widening:
-        say("A persona gets more power, and --fail-on widening is set.", err=True)
+        say("Something gets more power, and --fail-on widening is set.", err=True)
         raise click.exceptions.Exit(1)

@@ -21,6 +21,6 @@ def command(as_json: bool, **given: Any) -> None:
     A file that you wrote or edited is never overwritten.
     """
     from persona_catalog.cli.report import file_progress, report
-    from persona_catalog.install.update import update
+    from persona_catalog.install.export import export
 
-    report("export", update("export", options.request(**given), file_progress), as_json)
+    report("export", export("export", options.request(**given), file_progress), as_json)

@@ -22,18 +22,19 @@ def command(folder: Path, tool_url: str | None, prefix: str) -> None:
     Pull requests get a check, a diff and a preview of the site; main is published on GitHub Pages. Files that DIR
     already has are kept.
     """
-    from persona_catalog.curate.starter import WORKFLOW, create, installed_from, pip_requirement, starter_files
+    from persona_catalog.curate.starter import WORKFLOW, pip_requirement, starter_files, tool_origin
+    from persona_catalog.files import create_file
     from persona_catalog.library.fields import slugify
 
     if not prefix or slugify(prefix) != prefix:
         raise click.BadParameter("use lower-case letters, digits and hyphens.", param_hint="--prefix")
-    requirement = pip_requirement(installed_from() if tool_url is None else tool_url)
+    requirement = pip_requirement(tool_origin() if tool_url is None else tool_url)
     writes_workflow = not os.path.lexists(folder / WORKFLOW)
     for path, content in starter_files(folder, prefix, requirement).items():
         if os.path.lexists(folder / path):
             say(f"kept    {folder / path}")
         else:
-            create(folder / path, content)
+            create_file(folder / path, content)
             say(f"created {folder / path}")
     if writes_workflow:
         say(f"\nCI installs this tool from {requirement}, with no credentials.")

@@ -11,6 +11,7 @@ from persona_catalog.cli.install_options import catalog_option, words
 from persona_catalog.cli.options import json_option
 from persona_catalog.cli.output import count, say, say_json
 from persona_catalog.library.grant import ACCESS_LEVELS
+from persona_catalog.library.items import PERSONA
 from persona_catalog.problems import Problem, ProblemError, suggest
 
 
@@ -30,14 +31,15 @@ def command(
     as_json: bool,
 ) -> None:
     """List a catalog's personas, with what each can do and costs."""
-    from persona_catalog.install.request import open_catalog, select_packs
+    from persona_catalog.install.export import open_catalog
+    from persona_catalog.library.selection import select_packs
     from persona_catalog.publish.records import persona_record
 
     found = open_catalog(catalog)
     for name in categories:
         if name not in found.categories:
             raise ProblemError(Problem(name, None, "the catalog has no such category", suggest(name, found.categories)))
-    packed = select_packs(found, packs).personas
+    packed = {ref.name for ref in select_packs(found, packs) if ref.kind == PERSONA}
     personas = [
         persona
         for persona in found.personas.values()

@@ -10,6 +10,7 @@ import click
 
 from persona_catalog.cli.options import json_option, own_catalog_option
 from persona_catalog.cli.output import count, say, say_json
+from persona_catalog.library.items import PERSONA, WORKFLOW
 
 if TYPE_CHECKING:
     from persona_catalog.publish.packages import Package
@@ -47,14 +48,18 @@ def command(folder: Path, host_id: str, check: bool, named: str | None, as_json:
 
 
 def _row(package: Package) -> dict[str, Any]:
+    from persona_catalog.cli.report import kind_in_json
+
     build = package.build
     return {
         "name": package.name,
         "pack": package.pack,
         "version": package.version,
-        "agents": [output.call for output in build.outputs if output.kind == "agent"],
-        "workflows": [output.call for output in build.outputs if output.kind == "workflow"],
-        "held_back": [{"kind": held.kind, "name": held.name, "reason": held.reason} for held in build.held],
+        "agents": [item.call for item in build.items_of(PERSONA)],
+        "workflows": [file.call for item in build.items_of(WORKFLOW) for file in item.files if file.call],
+        "held_back": [
+            {"kind": kind_in_json(held.ref), "name": held.name, "reason": held.reason} for held in build.held
+        ],
     }
 
 
@@ -64,9 +69,9 @@ def _report(folder: Path, packages: list[Package], changed: bool) -> None:
     whole, width = packages[0], max(len(package.name) for package in packages)
     for package in packages:
         build = package.build
-        agents, workflows = len(build.in_folder()), len({output.name for output in build.outputs if output.needs})
+        agents, workflows = len(build.items_of(PERSONA)), len(build.items_of(WORKFLOW))
         say(f"  {package.name:<{width}}  {package.version}  {count(agents, 'agent')}, {count(workflows, 'workflow')}")
-    said = ((text, agent.name) for agent in whole.build.in_folder() for text in notices(agent))
+    said = ((text, agent.name) for agent in whole.build.items_of(PERSONA) for text in notices(agent))
     for title, pairs in (("Notices", said), ("Held back", ((held.reason, held.name) for held in whole.build.held))):
         if lines := list(grouped(title, pairs)):
             say("\n".join(("", *lines)))

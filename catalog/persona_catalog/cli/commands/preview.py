@@ -21,6 +21,6 @@ def command(diffs: bool, as_json: bool, **given: Any) -> None:
     Also names the config files that were read, and where each setting came from.
     """
     from persona_catalog.cli.report import file_progress, report
-    from persona_catalog.install.update import update
+    from persona_catalog.install.export import export
 
-    report("preview", update("preview", options.request(**given), file_progress), as_json, diffs)
+    report("preview", export("preview", options.request(**given), file_progress), as_json, diffs)

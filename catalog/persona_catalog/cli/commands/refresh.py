@@ -19,6 +19,6 @@ def command(as_json: bool, **given: Any) -> None:
     Adds nothing, and removes only what the host now holds back. A file that you edited is first backed up, as FILE.bak.
     """
     from persona_catalog.cli.report import file_progress, report
-    from persona_catalog.install.update import update
+    from persona_catalog.install.export import export
 
-    report("refresh", update("refresh", options.request(**given), file_progress), as_json)
+    report("refresh", export("refresh", options.request(**given), file_progress), as_json)

@@ -21,15 +21,16 @@ def command(name: str, as_json: bool, **given: Any) -> None:
     It is what `export` with the same options and config would write into an empty folder.
     """
     from persona_catalog.cli.report import notices
-    from persona_catalog.install.update import show
+    from persona_catalog.install.export import show
 
     if len(set(given["hosts"])) > 1:
         raise click.UsageError("`show` prints one file, so it takes one --host.")
-    host, file, config = show(options.request(names=(name,), **given))
-    for warning in (*config.warnings, *notices(file)):
+    item, build = show(options.request(names=(name,), **given))
+    file, host = item.file, build.target.host.id
+    for warning in (*build.target.config.warnings, *notices(item)):
         say(f"warning: {warning}", err=True)
     if as_json:
-        facts = {"persona": file.name, "host": host, "filename": file.filename, "tools": list(file.grant)}
+        facts = {"persona": item.name, "host": host, "filename": file.filename, "tools": list(item.grant)}
         say_json(facts | {"content": file.content.decode()})
     elif sys.stdout.isatty():
         say(file.content.decode().removesuffix("\n"))

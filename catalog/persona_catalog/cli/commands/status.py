@@ -20,9 +20,10 @@ def command(named: tuple[str, ...], as_json: bool) -> None:
 
     Says where the files came from, and which are edited, missing or stale. Writes nothing.
     """
+    from persona_catalog.install.places import project_root
     from persona_catalog.install.status import survey
 
-    standings, warnings = survey(named)
+    standings, warnings = survey(project_root(), named)
     rows: list[dict[str, Any]] = [
         {
             "host": each.place.host.id,

@@ -1,5 +1,7 @@
 """`sync`: make a project match its `install` key and its lock."""
 
+from dataclasses import replace
+
 import click
 
 from persona_catalog.cli.install_options import widening_option
@@ -21,20 +23,21 @@ def command(upgrade: bool, check: bool, allow_widening: bool, as_json: bool) -> 
     from persona_catalog.cli.report import file_progress
     from persona_catalog.config.files import read_project
     from persona_catalog.hosts import HOSTS
-    from persona_catalog.install.sync import carry_out_sync, plan_sync
+    from persona_catalog.install.places import project_root
+    from persona_catalog.install.sync import CHECK, SYNC, sync
     from persona_catalog.problems import ProblemError
 
     try:
-        if not (project := read_project(HOSTS)):
-            sync_report.offer_install_key(as_json)
-        plan = plan_sync(project, upgrade, allow_widening or check, keep=not check)
+        if not (project := read_project(root := project_root(), HOSTS)):
+            sync_report.offer_install_key(root, as_json)
+        synced = sync(project, upgrade, CHECK if check else replace(SYNC, allow_widening=allow_widening), file_progress)
     except ProblemError as error:
-        sync_report.annotate(error.problems if check and not as_json else ())
+        sync_report.annotate_all(error.problems if check and not as_json else ())
         raise
-    changes = sync_report.show_changes(plan, as_json) if upgrade or not check else []
+    changes = sync_report.show_changes(synced, as_json) if upgrade or not check else []
     if check:
-        sync_report.report_check(plan, changes, as_json)
-    elif plan.refusals:
-        sync_report.report_refusal(plan, changes, as_json)
+        sync_report.report_check(synced, upgrade, changes, as_json)
+    elif synced.refusals and not any(plan.is_done for plan in synced.plans):
+        sync_report.report_refusal(synced, changes, as_json)
     else:
-        sync_report.report_sync(carry_out_sync(plan, file_progress), changes, as_json)
+        sync_report.report_sync(synced, changes, as_json)

@@ -1,13 +1,13 @@
 """The catalog folder that an import adds to, and what became of each thing. It need not exist yet, or be valid."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from persona_catalog.compile.model import Naming
 from persona_catalog.curate.importing.records import Record, digest
-from persona_catalog.curate.starter import catalog_file, create
+from persona_catalog.curate.starter import catalog_file
+from persona_catalog.files import create_file, replace_file
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import recover_catalog
 from persona_catalog.library.folder import CATALOG_FILE, check_count, read_folder
@@ -34,11 +34,6 @@ class Result:
     """Whether its name there would change by more than the prefix."""
 
 
-def replace_file(file: Path, content: bytes) -> None:
-    create(spare := file.with_name(f".{file.name}.{os.getpid()}"), content)
-    spare.replace(file)
-
-
 class Destination:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -62,7 +57,7 @@ class Destination:
         """Whole or not at all. Only a file that was read at the start is replaced."""
         if CATALOG_FILE not in self.files and path != CATALOG_FILE:
             self.write(CATALOG_FILE, self.new_catalog_file(content))
-        (replace_file if path in self.files else create)(self.folder / path, content)
+        (replace_file if path in self.files else create_file)(self.folder / path, content)
         self.files[path] = content
 
     def remove(self, path: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from persona_catalog.compile.gate import wider_keys
 from persona_catalog.curate.evidence import signs
 from persona_catalog.curate.importing.originals import Original
 from persona_catalog.curate.importing.reading import Reading, read_keys
@@ -130,8 +131,10 @@ def _notes(original: Original, name: str, reading: Reading, lost: list[str], fil
         where = "on other hosts it lacks" if reading.own_grant else "it loses"
         cannot = ", so it cannot change files" if {"edit", "write"} & set(lost) and not reading.tools.writes else ""
         yield f"{where} {', '.join(lost)}, which its file limits{cannot}"
-    guards = (guard.partition(" ") for guard in sorted(most.guards))
-    kept = dict.fromkeys(rule[:80] for tool, _, rule in guards if tool == "*" or tool in reading.tools)
+    # Other hosts do not keep a child to the project, and neither does this one's file for a child that has a skill.
+    elsewhere = host.power(host.usual_keys(reading.tools, ("any",)), reading.tools)
+    lost_keys = wider_keys(host, host.power(reading.keys, most), elsewhere)
+    kept = dict.fromkeys(word.removeprefix("lift:")[:80] for word in lost_keys if word.startswith("lift:"))
     if kept and reading.own_grant and reading.tools and not asks_to_read_only(reading.keys):
         yield f"on other hosts nothing stands for `{'`, `'.join(kept)}`"
     for rule in limited_by(reading.keys.get("permission")) if reading.own_grant else ():

@@ -17,6 +17,7 @@ from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.fields import MAX_NAME_LENGTH, slugify
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.hidden_in_files import hidden_errors
+from persona_catalog.library.items import PERSONA
 from persona_catalog.library.persona_file import parse_persona
 from persona_catalog.problems import ProblemError
 
@@ -100,7 +101,7 @@ class _Intake:
 
     def _file(self, arrival: _Arrival) -> Result:
         draft, twin = arrival.draft, self.by_read.get(arrival.read)
-        bare = draft.name.removeprefix(self.destination.naming.agent)
+        bare = draft.name.removeprefix(self.destination.naming.start(PERSONA))
         if bare in self.had and draft.name not in self.had and arrival.is_installed:
             return Result(arrival.source, "skipped", bare, "it is an export of one of the catalog's personas")
         earlier = self._earlier(arrival, twin)

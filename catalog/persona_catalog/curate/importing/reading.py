@@ -95,7 +95,7 @@ def _read_own(reading: Reading, key: str, value: Any) -> None:
     except (UnreadableError, InvalidError) as error:
         reason = f"`{key}` {error if isinstance(error, UnreadableError) else f'is not valid for {host.name}'}"
         reading.dropped.append(key)
-        if declared.kind == "harmless" and key != host.keys.get("max_turns"):
+        if declared.kind in ("harmless", "skills"):
             return reading.changes.append(reason)
         return reading.unreadable(reason)
     if is_private(checked):

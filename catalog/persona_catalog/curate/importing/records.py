@@ -5,19 +5,20 @@ import json
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from persona_catalog.curate.importing.draft import DRAFTED, Draft
 from persona_catalog.curate.importing.originals import Original
-from persona_catalog.curate.similar import near_repeats
+from persona_catalog.curate.widening import review
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.native import guards
+from persona_catalog.library.catalog import catalog_of
 from persona_catalog.library.grant import READERS, Grant
 from persona_catalog.library.model import Persona
 from persona_catalog.library.persona_file import parse_persona
+from persona_catalog.library.similar import near_repeats
 from persona_catalog.problems import ProblemError
 
 UNSEALED = "0" * 8
@@ -108,7 +109,7 @@ class Record:
         if not self.fingerprint[1]:  # version 0.1 kept no place, and lost tools
             return alike or (described and not draft.reading.tools.beyond(persona.tools))
         new = described and alike and Record(self.path, draft.text("", "").encode()).persona
-        return bool(new and not _power(new).beyond(_power(persona) | Grant.of(READERS)))
+        return bool(new and not _gained(persona, new).beyond(Grant.of(READERS)))
 
     def says_the_same(self, draft: Draft) -> bool:
         """For a persona whose `source` was tidied away, or that was copied in by hand."""
@@ -120,11 +121,13 @@ class Record:
 
 def gains(before: Record, after: Record) -> list[str]:
     """A note, if an update gives a persona more power."""
-    more = before.persona and after.persona and _power(after.persona).beyond(_power(before.persona))
+    more = before.persona and after.persona and _gained(before.persona, after.persona)
     return [f"it gains {more}"] if more else []
 
 
-def _power(persona: Persona) -> Grant:
-    """With the guards of its hosts' own keys, whose loss is a gain."""
-    guarded = (guards(HOSTS[host].native, native.keys) for host, native in persona.native.items())
-    return reduce(Grant.__or__, guarded, persona.grant)
+def _gained(old: Persona, new: Persona) -> Grant:
+    """What the gate finds on any host, whether or not the persona is included."""
+    base, head = (
+        catalog_of([replace(each, name="imported", status="included", renamed_from=())], HOSTS) for each in (old, new)
+    )
+    return Grant.of(word for row in review(base, head).widening for word in row.gained)

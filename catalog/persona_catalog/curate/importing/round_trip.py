@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from persona_catalog.compile.agents import compile_agent
-from persona_catalog.compile.model import HeldBack, Naming, Output
+from persona_catalog.compile.model import HeldBack, Item, Naming
 from persona_catalog.config.settings import NO_SETTINGS
 from persona_catalog.curate.importing.reading import Reading
 from persona_catalog.hosts.declaration import Host
@@ -54,12 +54,12 @@ def differences(reading: Reading, persona: Persona, naming: Naming) -> list[str]
 @lru_cache(maxsize=256)
 def _translated(host: Host, tools: Grant, skills: tuple[str, ...]) -> Mapping[str, Any]:
     persona = Persona("draft", "", "Draft.", tools, "Draft.", skills=skills)
-    output = compile_agent(host, persona, Naming("", ""), NO_SETTINGS, True)
+    output = compile_agent(host, persona, Naming("", ()), NO_SETTINGS, True)
     return {} if isinstance(output, HeldBack) else _keys_of(host, output)
 
 
-def _keys_of(host: Host, output: Output) -> dict[str, Any]:
-    written = host.dialect.read(output.content.decode()) or {}
+def _keys_of(host: Host, output: Item) -> dict[str, Any]:
+    written = host.dialect.read(output.file.content.decode()) or {}
     keys = {key: value for key, value in written.items() if key in host.native and key != "name"}
     # The rules that OpenCode is given for a list of tools can be longer than a persona's own may be.
     return keys | check_keys(host.native, {key: value for key, value in keys.items() if key != "permission"})

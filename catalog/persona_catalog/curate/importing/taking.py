@@ -10,9 +10,10 @@ from pydantic import BaseModel
 
 from persona_catalog.config.jsonc import parse_jsonc
 from persona_catalog.curate.importing.configs import read_text
-from persona_catalog.curate.importing.destination import Destination, Outcome, Result, replace_file
+from persona_catalog.curate.importing.destination import Destination, Outcome, Result
 from persona_catalog.curate.importing.records import Record, digest, gains
 from persona_catalog.curate.importing.yaml_edits import entry_text, to_yaml, with_entry
+from persona_catalog.files import replace_file
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import parse_catalog, recover_catalog
 from persona_catalog.library.document import decode

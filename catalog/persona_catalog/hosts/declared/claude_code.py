@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeInt
 
-from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts import gains, workflow_files
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
@@ -18,7 +18,7 @@ from persona_catalog.hosts.declaration import (
     same_keys,
 )
 from persona_catalog.hosts.dialects import YAML, Entries
-from persona_catalog.hosts.native import Key, Listed, guard
+from persona_catalog.hosts.native import Key, Listed, harmless
 from persona_catalog.hosts.package_format import plugin_format
 from persona_catalog.hosts.toolset import Toolset, is_isolated, mcp_parts, mcp_word, names_in, without
 from persona_catalog.library.grant import CHANGERS, Bounds, Grant
@@ -34,7 +34,7 @@ _HARMLESS = """
     TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate EnterPlanMode ExitPlanMode
     ToolSearch BashOutput TaskOutput
 """
-_DELEGATING = "Agent Task SendMessage TeamCreate TeamDelete"
+_MODES = gains.ranked("plan", "dontask", (gains.UNSET, "default", "manual"), "acceptedits", "auto", "bypasspermissions")
 _Mode = Annotated[str, Field(pattern="(?i)^(default|manual|plan|dontAsk|acceptEdits|auto|bypassPermissions)$")]
 _SPACES = re.compile(r"(\([^)]*+\)?)|\s")
 
@@ -49,8 +49,8 @@ _TOOLS = Toolset(
         "web_fetch": "WebFetch",
         "web_search": "WebSearch",
     },
-    aliases={"*": "inherit", "mcp__*": "mcp:*", "Skill": "skills", "SlashCommand": "skills", "PowerShell": "bash"}
-    | dict.fromkeys(_DELEGATING.split(), "delegation")
+    aliases={"*": "inherit", "mcp__*": "mcp:*", "Skill": "skills", "PowerShell": "bash"}
+    | dict.fromkeys(("Agent", "Task"), "delegation")
     | dict.fromkeys(_HARMLESS.split(), ""),
     partial={
         "LS": "ls",
@@ -59,6 +59,8 @@ _TOOLS = Toolset(
         "MultiEdit": "edit",
         "NotebookEdit": "edit",
         "AskUserQuestion": "ask_user",
+        "SlashCommand": "skills",
+        **dict.fromkeys(("SendMessage", "TeamCreate", "TeamDelete"), "delegation"),
     },
     spell_other=lambda word: (parts := mcp_parts(word)) and "mcp__{}__{}".format(*parts).replace(".", "_"),
     read_other=lambda name: (found := _MCP.fullmatch(name)) and mcp_word(found[1], found[2]),
@@ -80,8 +82,8 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
 
 
 def _words(listed: Any) -> list[str]:
-    """A space parts two names as a comma does."""
-    return [_SPACES.sub(lambda found: found[1] or ",", name) for name in names_in(listed)]
+    """The names in a list. A space parts two names as a comma does."""
+    return names_in([_SPACES.sub(lambda found: found[1] or ",", name) for name in names_in(listed)])
 
 
 HOST = Host(
@@ -97,15 +99,17 @@ HOST = Host(
     keys=same_keys("name", "description", "tools", "model")
     | {"thinking": "effort", "max_turns": "maxTurns", "skills": "skills"},
     native={
-        "tools": Key("grant", Listed, guards=_TOOLS.patterns),
-        "disallowedTools": Key("grant", Listed, guards=_TOOLS.patterns),
-        "permissionMode": Key("power", _Mode, safe=("default", "plan"), guards=guard("*", "plan", "dontask")),
-        "isolation": Key(guards=guard()),
-        "memory": Key("power", adds=("read", "edit", "write")),
-        "maxTurns": Key(type=NonNegativeInt),
-        "skills": Key(type=Listed),
-        **dict.fromkeys(("background", "omitClaudeMd"), Key(type=bool)),
-        **dict.fromkeys(("model", "effort", "color", "initialPrompt"), Key()),
+        "tools": Key("grant", Listed, gains.tool_list(_TOOLS, _words)),
+        "disallowedTools": Key("grant", Listed, gains.denied_tools(_TOOLS, _words)),
+        "permissionMode": Key("power", _Mode, _MODES, safe=("default", "manual", "plan", "dontask")),
+        "memory": Key("power", str, gains.unless_removed, adds=("read", "edit", "write")),
+        "initialPrompt": Key("power", str, gains.unless_removed),  # sent as if the user had typed it
+        "skills": Key("skills", Listed, gains.more_names),
+        "isolation": Key("limit", str, gains.ranked("worktree", gains.UNSET)),
+        "maxTurns": Key("limit", NonNegativeInt, gains.at_most(called="max_turns")),
+        "omitClaudeMd": Key("limit", bool, gains.OFF_UNLESS_SET),  # hides the project's rules
+        **harmless("background", bool),
+        **harmless("model effort color"),
     },
     # Cursor reads this folder too, and `readonly` is the only limit that it knows.
     extras=lambda grant: {} if grant.changes_things else {"readonly": True},

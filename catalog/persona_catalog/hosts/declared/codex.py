@@ -1,24 +1,31 @@
 """OpenAI's Codex CLI."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from pydantic import PositiveInt
 
-from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts import gains, workflow_files
 from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Vendor, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import Dialect, Entries, read_toml, toml
-from persona_catalog.hosts.native import Key, Switch, guard
+from persona_catalog.hosts.native import Key, Switch, harmless
 from persona_catalog.hosts.toolset import Toolset, is_off, is_on
 from persona_catalog.library.grant import CHANGERS, PI_TOOLS, READERS, Bounds, Grant
 
 _COMMANDS = "create-statusline match-settings-to-the-task openai-docs review-agent skill-creator skill-installer"
 _AGENT_TOOLS = ("spawn_agent", "wait_agent", "followup_task", "send_message", "interrupt_agent", "list_agents")
-_TOKEN_LIMITS = ("tool_output_token_limit", "model_context_window", "model_auto_compact_token_limit")
+# It keeps the model from starting the skill, and `$NAME` still does.
+_TYPED_ONLY = {"{}/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"}
+_PROMPT_KEY = "developer_instructions"
 _BEFORE_MAX = re.compile(r"o\d|codex-|gpt-(oss|[34]|5(\.[0-5])?(-|$))")
 _SHELL = Grant.of((*READERS, "bash"))
 _PATCH = Grant.of(("edit", "write"))
+
+
+def _read_keys(text: str) -> Mapping[str, Any] | None:
+    keys = read_toml(text)
+    return None if keys is None else {name: value for name, value in keys.items() if name != _PROMPT_KEY}
 
 
 def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
@@ -36,6 +43,17 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     return Bounds(least, tools | Grant.of(("web_search", "mcp:*", "delegation", *switched_on)))
 
 
+def _more_features(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
+    """Each feature that is newly on, or no longer off."""
+    tables = [side.keys.get(name, {}) for side in (old, new)]
+    if not all(isinstance(table, dict) for table in tables):
+        yield from gains.any_change(name, old, new)
+        return
+    before, after = (gains.Power(keys={f"{name}.{key}": table[key] for key in table}) for table in tables)
+    for feature in {**before.keys, **after.keys}:
+        yield from gains.ranked("false", gains.UNSET, "true")(feature, before, after)
+
+
 def _write_thinking(level: str, model: str | None) -> Entries:
     """A level that the model lacks fails the spawn, and with no model in the file it could be any."""
     has_max = model and not _BEFORE_MAX.match(model)
@@ -51,26 +69,33 @@ HOST = Host(
     project_root=".codex",
     global_folder=GlobalFolder(".codex", (("CODEX_HOME", ""),)),
     suffix=".toml",
-    dialect=Dialect(lambda entries, prompt: toml(entries, "developer_instructions", prompt), read_toml),
+    dialect=Dialect(lambda entries, prompt: toml(entries, _PROMPT_KEY, prompt), _read_keys),
     reserved=("default", "worker", "explorer"),
     keys=same_keys("name", "description", "model") | {"thinking": "model_reasoning_effort"},
     native={
         "sandbox_mode": Key(
             "grant",
             Literal["read-only", "workspace-write", "danger-full-access"],
-            guards=guard("*", "read-only", "workspace-write"),
+            gains.ranked("read-only", "workspace-write", gains.UNSET, "danger-full-access"),
         ),
-        "web_search": Key("grant", Literal["disabled", "cached", "indexed", "live"]),
-        "features": Key("grant", dict[str, bool]),
-        "approval_policy": Key("power", safe=("untrusted", "on-request"), guards=guard("*", "untrusted", "on-request")),
-        "model_provider": Key("power"),
-        "sandbox_workspace_write": Key("power", dict[str, bool | list[str]], guards=guard()),
-        "nickname_candidates": Key(type=list[str]),
-        **dict.fromkeys(("model", "model_reasoning_effort", "model_reasoning_summary", "model_verbosity"), Key()),
-        **dict.fromkeys(("personality", "service_tier", "plan_mode_reasoning_effort"), Key()),
-        **dict.fromkeys(_TOKEN_LIMITS, Key(type=PositiveInt)),
-        "model_supports_reasoning_summaries": Key(type=bool),
-        "skills": Key(type=dict[Literal["config"], list[dict[str, Switch]]]),  # can only hide some
+        "web_search": Key(
+            "grant",
+            Literal["disabled", "cached", "indexed", "live"],
+            gains.ranked("disabled", "cached", "indexed", gains.UNSET, "live"),
+        ),
+        "features": Key("grant", dict[str, bool], _more_features),
+        "approval_policy": Key(
+            "power", str, gains.ranked("untrusted", "on-request", gains.UNSET), safe=("untrusted", "on-request")
+        ),
+        "model_provider": Key("power", str, gains.unless_removed),
+        "sandbox_workspace_write": Key("power", dict[str, bool | list[str]]),
+        # It can only hide some.
+        "skills": Key("limit", dict[Literal["config"], list[dict[str, Switch]]], gains.unless_added),
+        **harmless("nickname_candidates", list[str]),
+        **harmless("model model_reasoning_effort model_reasoning_summary model_verbosity"),
+        **harmless("personality service_tier plan_mode_reasoning_effort"),
+        **harmless("tool_output_token_limit model_context_window model_auto_compact_token_limit", PositiveInt),
+        **harmless("model_supports_reasoning_summaries", bool),
     },
     tools=Toolset(
         # `exec` runs a script, from which the shell, `apply_patch` and the tools of MCP servers are called.
@@ -93,5 +118,9 @@ HOST = Host(
         note="An agent has returned once `wait_agent` gives its result.",
     ),
     parallel_max=3,
-    workflow_files=(WorkflowFile("skills", "{}/SKILL.md", "${}", workflow_files.skill, reserved=_COMMANDS),),
+    workflow_files=(
+        WorkflowFile(
+            "skills", "{}/SKILL.md", "${}", workflow_files.codex_skill, beside=_TYPED_ONLY, reserved=_COMMANDS
+        ),
+    ),
 )

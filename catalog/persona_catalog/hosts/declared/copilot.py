@@ -1,6 +1,8 @@
 """GitHub Copilot."""
 
-from persona_catalog.hosts import workflow_files
+from collections.abc import Iterator
+
+from persona_catalog.hosts import gains, workflow_files
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
@@ -12,7 +14,7 @@ from persona_catalog.hosts.declaration import (
     same_keys,
 )
 from persona_catalog.hosts.dialects import YAML
-from persona_catalog.hosts.native import Key, Listed, Switch, guard
+from persona_catalog.hosts.native import Key, Listed, Switch, harmless
 from persona_catalog.hosts.package_format import plugin_format
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
 
@@ -20,6 +22,7 @@ _COMMANDS = (
     "add-dir allow-all collect-debug-logs customize-cloud-agent github-pr-media keep-alive list-dirs "
     "reset-allowed-tools rubber-duck security-review terminal-setup"
 )
+_TERMINAL_ONLY = "`copilot -p` starts no command, so in a script ask it to follow the workflow's SKILL.md"
 _GROUPS = ("read", "search", "edit", "execute", "web", "vscode", "agent", "runcommands", "runtasks", "runnotebooks")
 # Each grant with the names that give it: Copilot CLI's, Claude Code's, and VS Code's with and without their group.
 _ALIASES = {
@@ -49,10 +52,6 @@ _PARTIAL = {
     "web_fetch web_search": "web/* web/githubRepo vscode/openSimpleBrowser",
     "ask_user": "ask_user vscode/askQuestions",
 }
-_SWITCHES = """
-    include-custom-instructions user-invocable user-invokable disable-model-invocation infer
-    deferred-tool-loading strict-tools-list
-"""
 _UNFOLDS = {
     "read": ("view",),
     "search": ("grep", "glob"),
@@ -71,6 +70,15 @@ def _mcp_tool(name: str) -> str | None:
     """`server/tool`, unless it is one of VS Code's `group/tool`."""
     parts = mcp_parts(f"mcp:{name}") if "/" in name else None
     return mcp_word(*parts) if parts and parts[0].lower() not in _GROUPS else None
+
+
+def _more_handoffs(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
+    """Each handoff that is new or changed."""
+    before, after = (side.keys.get(name, []) for side in (old, new))
+    if not isinstance(before, list) or not isinstance(after, list):
+        yield from gains.any_change(name, old, new)
+        return
+    yield from (gains.given(name, handoff) for handoff in after if handoff not in before)
 
 
 _TOOLS = Toolset(
@@ -116,14 +124,19 @@ HOST = Host(
     ),
     keys=same_keys("name", "description", "tools", "model") | {"thinking": "reasoning-effort", "skills": "skills"},
     native={
-        "name": Key(),  # a title, by which it is called outside a plugin
-        "tools": Key("grant", Listed),
-        "model": Key(type=Listed),
-        "skills": Key(type=Listed),
-        "agents": Key(type=Listed, guards=guard("delegation")),
-        "handoffs": Key(type=list[dict[str, Switch]]),
-        **dict.fromkeys(("reasoning-effort", "argument-hint", "target"), Key()),
-        **dict.fromkeys(_SWITCHES.split(), Key(type=bool)),
+        "tools": Key("grant", Listed, gains.tool_list(_TOOLS)),
+        "handoffs": Key("power", list[dict[str, Switch]], _more_handoffs),
+        "skills": Key("skills", Listed, gains.more_names),
+        "agents": Key("limit", Listed, gains.wider_choice, restrains="delegation"),
+        "target": Key("limit", str, gains.unless_added),
+        "disable-model-invocation": Key("limit", bool, gains.RESTRAINS_IF_SET),
+        "infer": Key("limit", bool, gains.ON_UNLESS_SET),
+        "strict-tools-list": Key("limit", bool, gains.RESTRAINS_IF_SET),
+        "include-custom-instructions": Key("limit", bool, gains.RESTRAINS_IF_SET),
+        **harmless("name"),  # a title, by which it is called outside a plugin
+        **harmless("model", Listed),
+        **harmless("reasoning-effort argument-hint"),
+        **harmless("user-invocable user-invokable deferred-tool-loading", bool),
     },
     extras=lambda grant: {"include-custom-instructions": True},  # or it hides AGENTS.md from the child
     tools=_TOOLS,
@@ -134,7 +147,9 @@ HOST = Host(
     write_skills=named_skills,
     long_prompt=(30_000, "the prompt is over the 30,000 characters that Copilot's cloud agent takes"),
     delegation=Delegation("task", "agent_type", "prompt", ("name", "description"), {"mode": "sync"}),
-    workflow_files=(WorkflowFile("skills", "{}/SKILL.md", "/{}", workflow_files.skill, reserved=_COMMANDS),),
+    workflow_files=(
+        WorkflowFile("skills", "{}/SKILL.md", "/{}", workflow_files.copilot_skill, _TERMINAL_ONLY, reserved=_COMMANDS),
+    ),
     # It would also read Claude Code's marketplace, but prefers this one, so a repository can hold both.
     package=plugin_format(
         "copilot", manifests={".claude-plugin/plugin.json": {}}, marketplace=".github/plugin/marketplace.json"

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts import gains, workflow_files
 from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Vendor, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import LINES, Entries
-from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.native import Key, harmless
 from persona_catalog.hosts.toolset import Toolset, is_on
 from persona_catalog.library.grant import PI_TOOLS, Bounds, Grant
 
@@ -36,7 +36,11 @@ HOST = Host(
     dialect=LINES,
     reserved=("explore", "bash", "browser"),
     keys=same_keys("name", "description") | {"tools": "readonly", "model": "model", "thinking": "model"},
-    native={"readonly": Key("grant", bool), "model": Key(), "is_background": Key(type=bool)},
+    native={
+        "readonly": Key("grant", bool, gains.RESTRAINS_IF_SET),
+        **harmless("model"),
+        **harmless("is_background", bool),
+    },
     tools=_TOOLS,
     write_grant=lambda grant, skills: {} if grant.changes_things else {"readonly": True},
     read_grant=_read_grant,

@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import PositiveInt
 
-from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts import gains, workflow_files
 from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Turns, Vendor, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import YAML, Entries, UnwritableError
-from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.native import Key, harmless
 from persona_catalog.hosts.package_format import PackageFormat
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
 from persona_catalog.library.grant import Grant
@@ -64,11 +64,12 @@ HOST = Host(
     reserved=("generalist",),
     keys=same_keys("name", "description", "tools", "model", "max_turns"),
     native={
-        "tools": Key("grant", list[str]),
-        "kind": Key(type=Literal["local"]),
-        "temperature": Key(type=float),
-        **dict.fromkeys(("max_turns", "timeout_mins"), Key(type=PositiveInt)),
-        **dict.fromkeys(("model", "display_name"), Key()),
+        "tools": Key("grant", list[str], gains.tool_list(_TOOLS)),
+        "max_turns": Key("limit", PositiveInt, gains.at_most(30)),
+        "timeout_mins": Key("limit", PositiveInt, gains.at_most(10)),
+        **harmless("kind", Literal["local"]),
+        **harmless("temperature", float),
+        **harmless("model display_name"),
     },
     extras=lambda grant: _ROOM_TO_WRITE if grant.writes else {},
     tools=_TOOLS,

@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveInt
 
-from persona_catalog.hosts import workflow_files
+from persona_catalog.hosts import gains, workflow_files
 from persona_catalog.hosts.complement import complement, let_through
 from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import YAML, Entries
-from persona_catalog.hosts.native import Key
+from persona_catalog.hosts.native import Key, harmless
+from persona_catalog.hosts.rules import NO_RULE, UNRULED, Rule, wider_rules
 from persona_catalog.hosts.toolset import Toolset, is_on, mcp_parts, mcp_word
 from persona_catalog.library.grant import READERS, Bounds, Grant
 
@@ -118,12 +119,55 @@ def _meant_away(keys: Mapping[str, Any], rules: Rules) -> Grant:
     return away
 
 
-def _guards(permission: Any) -> Iterator[tuple[str, Any]]:
-    """A rule that asks, or that goes by argument. Which skills a child may load is no matter of power."""
-    for name, rule in _rules({"permission": permission}):
-        if name != "skill" and rule != "allow" and (rule != "deny" or name == "external_directory"):
-            tools = [tool for tool, its in _NAMES.items() if fnmatchcase(its, name)]
-            yield from ((tool, {name: rule}) for tool in tools or ["*"])
+def _wider_rules(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
+    """Each rule that lets more happen than before, and each that no longer holds."""
+    before, after = _in_order(old.keys), _in_order(new.keys)
+    for was, now in wider_rules(before, after):
+        is_let_through = now.action == UNRULED and now != NO_RULE and (was.argument, was.action) == ("*", "deny")
+        if was == NO_RULE or (now.action != UNRULED and now not in before and was in after):
+            yield gains.given("permission", str(now))
+        elif not is_let_through:
+            yield gains.lifted("permission", str(was))
+        elif now.tool == "skill":
+            yield gains.given("skills", now.argument)
+        elif now.tool == "external_directory" and (was.tool != "*" or all(rule.tool != "skill" for rule in after)):
+            yield gains.lifted("permission", "external_directory:deny")
+        # Any other name that a complement lets through shows in the grants, or comes with a skill.
+
+
+def _in_order(keys: Mapping[str, Any]) -> list[Rule]:
+    """A file's rules, one for each pattern. A complement is put as what it means: deny all, but for some names."""
+    rules = [
+        Rule(tool, argument, str(action))
+        for tool, rule in _rules(keys)
+        for argument, action in (rule.items() if isinstance(rule, dict) else [("*", rule)])
+    ]
+    if any(rule.action != "deny" for rule in rules):
+        return rules
+    tools = [rule.tool for rule in rules if rule.argument == "*"]
+    if (names := _all_but(tools)) is None:
+        return rules
+    skills = [rule.argument for rule in rules if rule.tool == "skill"]
+    chosen = _all_but(skills) if "skill" in names else None
+    opened = [Rule(name, "*", UNRULED) for name in names if name != "skill" or chosen is None]
+    opened += (Rule("skill", skill, UNRULED) for skill in chosen or ())
+    by_argument = [rule for rule in rules if rule.argument != "*" and (rule.tool != "skill" or chosen is None)]
+    return [Rule("*", "*", "deny"), *opened, *by_argument]
+
+
+def _all_but(denied: list[str]) -> list[str] | None:
+    """The names that a complement lets through; None if the patterns are not exactly a complement."""
+    names = let_through(denied)
+    patterns = set(complement(names))
+    if names == ["*"] or not patterns <= set(denied) <= patterns.union(_BUILT_IN).difference(names):
+        return None
+    return names
+
+
+def _wider_mode(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
+    """A subagent is started by the model and a primary agent by the user, so neither mode is the narrower."""
+    if old.keys.get(name, "all") != "all":
+        yield gains.given(name, new.keys.get(name, "all"))
 
 
 def _write_thinking(level: str, model: str | None) -> Entries:
@@ -145,15 +189,16 @@ HOST = Host(
     reserved=("build", "plan", "general", "explore", "title", "summary", "compaction"),
     keys={"description": "description", "tools": "permission", "model": "model", "thinking": "variant"},
     native={
-        "permission": Key("grant", Answer | dict[str, Answer | dict[str, Answer]], guards=_guards),
-        "tools": Key("grant", dict[str, bool]),
-        "mode": Key(type=Literal["subagent", "primary", "all"]),
-        **dict.fromkeys(("steps", "maxSteps"), Key(type=PositiveInt)),
-        "color": Key(type=Annotated[str, Field(pattern=_COLOR)]),  # any other stops OpenCode from starting
-        "thinking": Key(type=dict[str, Annotated[int | str, Field(union_mode="left_to_right")]]),
-        "hidden": Key(type=bool),
-        **dict.fromkeys(("temperature", "top_p"), Key(type=float)),
-        **dict.fromkeys(("model", "variant", "reasoningEffort", "reasoningSummary", "textVerbosity"), Key()),
+        "permission": Key("grant", Answer | dict[str, Answer | dict[str, Answer]], _wider_rules),
+        "tools": Key("grant", dict[str, bool], _wider_rules),
+        "mode": Key("limit", Literal["subagent", "primary", "all"], _wider_mode),
+        "steps": Key("limit", PositiveInt, gains.at_most()),
+        "maxSteps": Key("limit", PositiveInt, gains.at_most()),
+        **harmless("color", Annotated[str, Field(pattern=_COLOR)]),  # any other stops OpenCode from starting
+        **harmless("thinking", dict[str, Annotated[int | str, Field(union_mode="left_to_right")]]),
+        **harmless("hidden", bool),  # from the user's menu only
+        **harmless("temperature top_p", float),
+        **harmless("model variant reasoningEffort reasoningSummary textVerbosity"),
     },
     extras=lambda grant: {"mode": "subagent"},
     tools=_TOOLS,

@@ -6,15 +6,14 @@ from typing import Any
 
 from pydantic import NonNegativeInt
 
-from persona_catalog.hosts import pi
+from persona_catalog.hosts import gains, pi
 from persona_catalog.hosts.declaration import Delegation, Skills, same_keys
 from persona_catalog.hosts.dialects import Entries
-from persona_catalog.hosts.native import Blank, Key, Switch, guard
+from persona_catalog.hosts.native import Blank, Key, Switch, harmless
 from persona_catalog.hosts.package_format import PackageFormat
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, names_in, without
 from persona_catalog.library.grant import Bounds, Grant
 
-_SWITCHES = "inheritProjectContext inheritGlobalContext inheritSkills advertise async fast defaultProgress"
 _BUILT_IN = """
     scout researcher worker reviewer oracle delegate evidence-auditor
     claude-code claude-code-writer codex-exec codex-exec-writer cursor-agent cursor-agent-writer
@@ -53,23 +52,33 @@ HOST = pi.pi_host(
     reserved=tuple(_BUILT_IN.split()),
     keys=same_keys("name", "description", "tools", "model", "thinking", "skills"),
     native={
-        "tools": Key("grant"),
-        "excludeTools": Key("grant"),
-        "extensions": Key("grant", Blank),
-        "allowNestedSubagents": Key("power", bool, adds=("delegation",), safe=("false",)),
-        "defaultContext": Key("power", safe=("fresh",)),
-        "output": Key(
-            "power", Switch, adds=("tool:output file",), safe=("false",)
-        ),  # the extension writes the report to this file
-        "defaultReads": Key("power"),
-        "thinking": Key(type=Switch),
-        **dict.fromkeys(("timeoutMs", "toolTimeoutMs"), Key(type=NonNegativeInt)),
-        "maxSubagentDepth": Key(type=NonNegativeInt, guards=guard("delegation")),
-        **dict.fromkeys(_SWITCHES.split(), Key(type=bool)),
-        **dict.fromkeys(("model", "skills", "skill", "systemPromptMode", "outputMode", "acceptanceRole"), Key()),
-        **dict.fromkeys(("interactive", "completionGuard"), Key(type=bool)),
-        "allowedAgents": Key(guards=guard("delegation")),
-        "aliases": Key(),
+        "tools": Key("grant", str, gains.tool_list(_TOOLS)),
+        "excludeTools": Key("grant", str, gains.denied_tools(_TOOLS)),
+        "extensions": Key("grant", Blank, gains.unless_added),
+        "allowNestedSubagents": Key("power", bool, gains.OFF_UNLESS_SET, adds=("delegation",), safe=("false",)),
+        "defaultContext": Key("power", str, gains.ranked((gains.UNSET, "fresh"), "fork"), safe=("fresh",)),
+        # The extension writes the report to this file.
+        "output": Key("power", Switch, gains.unless_removed, adds=("tool:output file",), safe=("false",)),
+        "defaultReads": Key("power", str, gains.more_names),
+        "aliases": Key("power", str, gains.more_names),  # calls that were meant for another name reach it
+        "skills": Key("skills", str, gains.more_names),
+        "skill": Key("skills", str, gains.more_names),
+        "inheritSkills": Key("skills", bool, gains.OFF_UNLESS_SET),
+        "timeoutMs": Key("limit", NonNegativeInt, gains.at_most(30 * 60 * 1000)),
+        "toolTimeoutMs": Key("limit", NonNegativeInt, gains.at_most()),
+        "maxSubagentDepth": Key(
+            "limit", NonNegativeInt, gains.at_most(zero_is_unlimited=False), restrains="delegation"
+        ),
+        "allowedAgents": Key("limit", str, gains.wider_choice, restrains="delegation"),
+        "advertise": Key("limit", bool, gains.OFF_UNLESS_SET),
+        "defaultProgress": Key("limit", bool, gains.OFF_UNLESS_SET),  # it then keeps a file of progress
+        "inheritProjectContext": Key("limit", bool, gains.RESTRAINS_IF_SET),
+        "inheritGlobalContext": Key("limit", bool, gains.OFF_UNLESS_SET),
+        "acceptanceRole": Key("limit", str, gains.ranked("read-only", gains.UNSET, "writer")),
+        "completionGuard": Key("limit", bool, gains.ranked("true", gains.UNSET, "false")),
+        **harmless("thinking", Switch),
+        **harmless("async fast interactive", bool),
+        **harmless("model systemPromptMode outputMode"),
     },
     extras=lambda grant: {"inheritProjectContext": True, "advertise": True},
     tools=_TOOLS,

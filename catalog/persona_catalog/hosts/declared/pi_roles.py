@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from persona_catalog.hosts import pi
+from persona_catalog.hosts import gains, pi
 from persona_catalog.hosts.declaration import same_keys
 from persona_catalog.hosts.native import Key
 
@@ -11,7 +11,7 @@ HOST = pi.example_host(
     name="Pi with Subagent roles",
     rank=5,
     keys=same_keys("name", "description", "tools", "model") | {"thinking": "model"},
-    native=pi.EXAMPLE_NATIVE | {"interactive": Key(type=bool)},
+    native=pi.EXAMPLE_NATIVE | {"interactive": Key("limit", bool, gains.OFF_UNLESS_SET)},
     extras=lambda grant: {"interactive": True} if "ask_user" in grant.words else {},
     tools=replace(pi.EXAMPLE_TOOLS, names=pi.NAMES | same_keys("ask_user")),
     write_thinking=pi.thinking_suffix,

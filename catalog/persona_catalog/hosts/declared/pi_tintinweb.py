@@ -1,15 +1,15 @@
 """Pi with `@tintinweb/pi-subagents`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import NonNegativeInt
 
-from persona_catalog.hosts import pi
+from persona_catalog.hosts import gains, pi
 from persona_catalog.hosts.declaration import FIELDS, Delegation, Turns, same_keys
 from persona_catalog.hosts.dialects import Entries
-from persona_catalog.hosts.native import Key, Switch, guard
+from persona_catalog.hosts.native import Key, Switch, harmless
 from persona_catalog.hosts.toolset import Toolset, is_isolated, is_off, is_on, names_in, without
 from persona_catalog.library.grant import CHANGERS, PI_TOOLS, Bounds, Grant
 
@@ -52,6 +52,18 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     return without(Bounds(least, most), _TOOLS.read_denied(keys.get("disallowed_tools")))
 
 
+def _more_extensions(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
+    """Each extension whose code is newly loaded. Without the key, all are."""
+    before, after = (gains.Power(keys={name: side.keys.get(name, "true")}) for side in (old, new))
+    return gains.more_names(name, before, after)
+
+
+def _fewer_excluded(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
+    """Each extension that is no longer kept out, unless the file loads none."""
+    if new.keys.get("extensions") not in ("false", "none"):
+        yield from gains.fewer_names(name, old, new)
+
+
 HOST = pi.pi_host(
     id="pi-tintinweb",
     name="Pi with @tintinweb/pi-subagents",
@@ -60,19 +72,20 @@ HOST = pi.pi_host(
     reserved=("general-purpose", "explore", "plan"),
     keys=same_keys(*FIELDS),
     native={
-        "tools": Key("grant"),
-        "disallowed_tools": Key("grant"),
-        "extensions": Key("grant", Switch),
-        "exclude_extensions": Key("grant", guards=guard("ext:*")),
-        "isolation": Key(guards=guard()),
-        "isolated": Key("grant", bool),
-        "memory": Key("power", adds=("read",)),
-        "inherit_context": Key("power", bool, safe=("false",)),
-        "max_turns": Key(type=NonNegativeInt),
-        "allowed_subagents": Key("power", Switch, adds=("delegation",), safe=("false", "none")),
-        **dict.fromkeys(("run_in_background", "persist_session", "output_transcript"), Key(type=bool)),
-        "skills": Key(type=Switch),
-        **dict.fromkeys(("model", "thinking", "prompt_mode", "display_name", "color"), Key()),
+        "tools": Key("grant", str, gains.tool_list(_TOOLS)),
+        "disallowed_tools": Key("grant", str, gains.denied_tools(_TOOLS)),
+        "extensions": Key("grant", Switch, _more_extensions),
+        "exclude_extensions": Key("grant", str, _fewer_excluded),
+        "isolated": Key("grant", bool, gains.RESTRAINS_IF_SET),
+        "memory": Key("power", str, gains.unless_removed, adds=("read",)),
+        "inherit_context": Key("power", bool, gains.OFF_UNLESS_SET, safe=("false",)),
+        "allowed_subagents": Key("power", Switch, gains.more_names, adds=("delegation",), safe=("false", "none")),
+        "skills": Key("skills", Switch, gains.more_names),
+        "isolation": Key("limit", str, gains.ranked("worktree", (gains.UNSET, "off", "none", "no", "false"))),
+        "max_turns": Key("limit", NonNegativeInt, gains.at_most()),
+        "prompt_mode": Key("limit", str, gains.ranked("append", (gains.UNSET, "replace"))),
+        **harmless("run_in_background persist_session output_transcript", bool),
+        **harmless("model thinking display_name color"),
     },
     extras=lambda grant: {"prompt_mode": "append"},  # or it hides AGENTS.md from the child
     tools=_TOOLS,

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from persona_catalog.library.catalog import BUNDLED
-from persona_catalog.library.sources.local import default_folder, read_local
+from persona_catalog.library.project import find_catalog
+from persona_catalog.library.sources.local import read_local
 from persona_catalog.library.sources.source import CatalogSource, public_address, refusal
 
 __all__ = [
@@ -80,7 +81,7 @@ def read_source(
 
 def read_own(named: str | None, project: Path = Path()) -> CatalogSource:
     """For someone who keeps a catalog: None is the one that they are at work in."""
-    return read_local(default_folder(project)) if named is None else read_source(named, beside=project)
+    return read_local(find_catalog(project)) if named is None else read_source(named, beside=project)
 
 
 def _read_address(address: str, locked: str | None) -> CatalogSource:

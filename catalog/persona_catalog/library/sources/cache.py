@@ -3,10 +3,10 @@
 import hashlib
 import json
 import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from persona_catalog.files import replace_file
 from persona_catalog.library.sources.source import CatalogSource
 
 
@@ -28,9 +28,7 @@ def store(name: str, source: CatalogSource) -> None:
     content = json.dumps({path: data.decode("latin-1") for path, data in source.files.items()}).encode()
     with suppress(OSError):
         place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # a catalog may be private
-        with tempfile.TemporaryDirectory(dir=place.parent) as scratch:
-            (draft := Path(scratch, place.name)).write_bytes(hashlib.sha256(content).digest() + content)
-            draft.replace(place)
+        replace_file(place, hashlib.sha256(content).digest() + content)
 
 
 def _place(name: str, revision: str) -> Path:

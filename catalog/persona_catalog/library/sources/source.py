@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 from persona_catalog.library.folder import CATALOG_FILE, check_spelling
+from persona_catalog.library.project import USUAL_FOLDER
 from persona_catalog.problems import Problem, ProblemError
 
 MAX_BYTES = 200 * 1024 * 1024
-USUAL_FOLDER = "personas"
 TRY_AGAIN = "Nothing was changed. It may be in the middle of an update: try again, then tell its owner."
 
 

@@ -1,0 +1,148 @@
+"""The gate: whether a change to an item is widening, new orders or harmless. Every command goes by its answer.
+
+It fails closed. A key that differs is widening, unless its host's declaration calls it harmless or shows that it
+grants no more.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from persona_catalog.compile.model import Build, Item
+from persona_catalog.config.settings import NO_SETTINGS, Settings, resolve
+from persona_catalog.hosts.declaration import Host
+from persona_catalog.hosts.gains import Power, given, lifted
+from persona_catalog.library.grant import CHANGERS, TOOLS, Grant
+from persona_catalog.library.items import PERSONA, Ref
+
+_NOTHING = Grant()
+_READING = frozenset(TOOLS) - CHANGERS.words
+
+
+@dataclass(frozen=True)
+class Before:
+    """An item as it was: in an earlier catalog, or as it is installed."""
+
+    power: Power
+    needs: Collection[Ref] = ()
+    """By the names that they have now."""
+    orders: object = None
+    """None if they are not known."""
+    known_as: tuple[str, ...] = ()
+    """Each `category/name` by which config could have named it."""
+    config_turns: int | None = None
+    """The limit on turns that config gave it."""
+    accepted: Grant = _NOTHING
+    """What the user has asked for it to gain, besides what their config gives."""
+    is_edit: bool = False
+    """Whether this is the user's own edit of its file. No setting of theirs asks for that to be undone."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The gate's answer. With nothing in it, the change is harmless."""
+
+    gained: Grant = _NOTHING
+    """Tools, the keys that give more, and the restraints that no longer hold."""
+    needs: dict[Ref, Grant] = field(default_factory=dict)
+    """What it newly needs that is not read-only, each with what that can do."""
+    arrives: bool = False
+    """Whether it is new, and nobody asked for it."""
+    new_orders: bool = False
+
+    @property
+    def widens(self) -> bool:
+        return bool(self.gained or self.needs or self.arrives)
+
+    @property
+    def words(self) -> list[str]:
+        """All that widens, as words of a `Grant`."""
+        needs = (f"need:{ref.name}" for ref in self.needs)
+        return [*self.gained, *needs] or (["new:"] if self.arrives else [])
+
+
+def judge(before: Before | None, after: Item, build: Build) -> Judgement:
+    """Compare an item of `build` with what it was. None is an item that was not there, and that nobody asked for."""
+    if before is None:
+        return Judgement() if only_reads(after) else Judgement(gained=own_power(after), arrives=True)
+    host, asked = build.target.host, _asked_by_config(before, after, build)
+    gained = [
+        *_more_tools(host, before, after, asked),
+        *(word for word in wider_keys(host, before.power, after.power) if not _is_asked(word, before, after, asked)),
+        *(lifted("house rule", rule) for rule in asked.house_rules if rule not in after.settings.house_rules),
+    ]
+    needs = {}
+    for need in after.needs if after.ref.kind != PERSONA else ():
+        needed = build.results[need]
+        if need not in before.needs and isinstance(needed, Item) and not only_reads(needed):
+            needs[need] = own_power(needed)
+    reads = after.ref.kind == PERSONA and (after.grant - after.added).access == "read-only"
+    new_orders = before.orders is not None and before.orders != after.orders and not reads
+    return Judgement(Grant.of(gained), needs, new_orders=new_orders)
+
+
+def only_reads(item: Item) -> bool:
+    """Whether it is a persona that only reads, and has no key of power."""
+    return item.ref.kind == PERSONA and own_power(item).words <= _READING
+
+
+def own_power(item: Item) -> Grant:
+    """All that an item is given, but for what its host adds unasked. A skill that it loads may do anything."""
+    keys = item.power.keys
+    by_key = [given(name, keys[name]) for name in item.power.skill_keys if keys[name] not in ("false", "none", [])]
+    skills = [given("skills", name) for name in item.skills] or by_key
+    return (item.grant.tools - item.added) | Grant.of([*(item.grant.words - item.grant.tools.words), *skills])
+
+
+def _more_tools(host: Host, before: Before, after: Item, asked: Settings) -> Iterator[str]:
+    """The tools that it may now have, or surely has, and did not before."""
+    accepted = before.accepted
+    if asked.tools and "tools" in asked.from_user:
+        allowed = asked.tools if asked.tools_allowed is None else asked.tools_allowed
+        accepted |= Grant.of(word for word in asked.tools if word in allowed)
+    if host.tools.enforces != "tools":  # every agent there has these, whatever its file says
+        accepted |= Grant.of(after.added.words.difference(TOOLS))
+    gained = after.grant.tools.beyond(before.power.grant.tools)
+    if before.power.own or after.power.own:
+        old, new = (host.read_grant(power.keys).least for power in (before.power, after.power))
+        gained |= Grant.of(tool for tool in TOOLS if tool in new and tool not in old)
+    yield from gained.beyond(accepted)
+
+
+def wider_keys(host: Host, old: Power, new: Power) -> Iterator[str]:
+    """What the keys that differ give. Those that this tool writes from the grant alone say no more than it does."""
+    names = old.own | new.own
+    if not host.grant_keys.isdisjoint(names):
+        names |= host.grant_keys
+    for name in sorted(names):
+        key = host.key(name)
+        if str(old.keys.get(name)) == str(new.keys.get(name)):  # as text, since the order of rules counts
+            continue
+        if key.restrains and key.restrains not in new.grant:
+            continue
+        if name not in host.native and name not in old.keys and name not in new.own:
+            continue
+        yield from key.gains(name, old, new)
+
+
+def _asked_by_config(before: Before, after: Item, build: Build) -> Settings:
+    """What the user's config gives the item by the names that it had.
+
+    A catalog could otherwise move a persona out of a rule, or into a grant that was meant for another.
+    """
+    layers = build.target.config.layers
+    if not layers or after.ref.kind != PERSONA or before.is_edit:
+        return NO_SETTINGS
+    persona = build.catalog.personas[after.name].at(before.known_as)
+    return resolve(persona, build.target.host.config_scopes, None, layers)
+
+
+def _is_asked(word: str, before: Before, after: Item, asked: Settings) -> bool:
+    """Whether the user's own config asked for what a key gives."""
+    key = word.partition(":")[2].partition("=")[0]
+    if key in ("skills", "inheritSkills"):
+        return "skills" in asked.from_user and asked.skills == after.settings.skills
+    if key == "max_turns":
+        user_changed_it = asked.config_turns != before.config_turns
+        was_theirs = before.config_turns is not None or "max_turns" in asked.from_user
+        return user_changed_it and was_theirs and asked.config_turns == after.settings.config_turns
+    return False

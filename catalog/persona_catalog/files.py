@@ -1,0 +1,65 @@
+"""The one way to create or replace a file: whole, or not at all."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+def replace_file(path: Path, content: bytes, *, spare: Path | None = None, durable: bool = False) -> None:
+    """Give `path` this content. A file that is there keeps its mode."""
+    with drafted(path, content, spare=spare, durable=durable) as draft:
+        draft.replace(path)
+
+
+def create_file(path: Path, content: bytes) -> None:
+    """Write a file that must not exist yet, with any folders that it needs."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with drafted(path, content) as draft:
+        if os.path.lexists(path):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(path))
+        draft.replace(path)
+
+
+@contextmanager
+def drafted(
+    path: Path, content: bytes, *, spare: Path | None = None, durable: bool = False, executable: bool | None = None
+) -> Iterator[Path]:
+    """Write `content` to a spare file, for the caller to rename to `path`. If it does not, the spare is removed.
+
+    A caller that holds a lock names a fixed `spare`, so that its next run clears away what a kill left.
+    `durable` waits for the disk. `executable` sets or clears those bits of the mode.
+    """
+    spare = spare or path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        try:
+            _write(spare, content, durable, 0o777 if executable else 0o666)
+            _keep_mode(path, spare, executable)
+        except OSError as error:
+            error.filename = str(path)  # a full disk's error names no file
+            raise
+        yield spare
+    finally:
+        spare.unlink(missing_ok=True)
+
+
+def _write(spare: Path, content: bytes, durable: bool, mode: int) -> None:
+    spare.unlink(missing_ok=True)  # it could be a link
+    with open(spare, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.write(content)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _keep_mode(path: Path, spare: Path, executable: bool | None) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        status = path.lstat()
+        if not stat.S_ISREG(status.st_mode):
+            return
+        mode = stat.S_IMODE(status.st_mode)
+        if executable is not None:
+            mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+        spare.chmod(mode)

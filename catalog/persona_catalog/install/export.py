@@ -1,0 +1,197 @@
+"""What `export`, `preview` and `refresh` want in each place."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from persona_catalog.compile.build import compile_catalog
+from persona_catalog.compile.model import Build, HeldBack, Item, Naming, Target
+from persona_catalog.config.files import find_files, load_config
+from persona_catalog.config.settings import Config
+from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.declaration import AGENTS
+from persona_catalog.install.installed import catalog_names, installed_items
+from persona_catalog.install.manifest import Manifest
+from persona_catalog.install.places import (
+    Manifests,
+    Place,
+    apart_from_sync,
+    check_host,
+    choose_places,
+    default_host,
+    installs,
+    project_root,
+    recorded,
+    ways_to,
+)
+from persona_catalog.install.plan import Plan, Policy, Want
+from persona_catalog.install.reconcile import reconcile
+from persona_catalog.library.catalog import parse_catalog
+from persona_catalog.library.items import Ref, closure
+from persona_catalog.library.model import Catalog
+from persona_catalog.library.selection import select_items, select_packs
+from persona_catalog.library.sources import BUNDLED_NAME, read_source
+from persona_catalog.problems import Problem, ProblemError, suggest
+from persona_catalog.progress import Progress
+
+POLICIES = {
+    "export": Policy("export"),
+    "preview": Policy("preview", writes=False),
+    "refresh": Policy("refresh", adds=False, removes=False, backs_up=True),
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What was typed. None leaves a choice to config, to the manifest or to the default."""
+
+    names: tuple[str, ...] = ()
+    packs: tuple[str, ...] = ()
+    catalog: str | None = None
+    hosts: tuple[str, ...] = ()
+    scope: str = "project"
+    prefix: str | None = None
+    config: Path | None = None
+    profile: str | None = None
+    no_profile: bool = False
+    allow_unenforced: bool = False
+    allow_widening: bool = False
+
+    @property
+    def root(self) -> Path | None:
+        return project_root() if self.scope == "project" else None
+
+
+def open_catalog(named: str | None, beside: Path = Path()) -> Catalog:
+    source = read_source(named, beside=beside)
+    return parse_catalog(source.files, source.origin, HOSTS, source.problems)
+
+
+def export(command: str, request: Request, progress: Progress) -> list[Plan]:
+    """Run `export`, `preview` or `refresh`."""
+    catalog, root = open_catalog(request.catalog), request.root
+    if not catalog.offered:
+        message = "the catalog includes no persona"
+        raise ProblemError(Problem(catalog.document.path, None, message, "Set `status: included` on at least one."))
+    prefix = request.prefix or catalog.prefix
+    config = load_config(find_files(os.environ, root, request.config), catalog, prefix, HOSTS)
+    places, left = apart_from_sync(command, choose_places(request.hosts, root, prefix, catalog))
+    policy = replace(POLICIES[command], allow_widening=request.allow_widening)
+    return update(places, policy, request, catalog, replace(config, warnings=(*config.warnings, *left)), progress)
+
+
+def update(
+    places: list[Place], policy: Policy, request: Request, catalog: Catalog, config: Config, progress: Progress
+) -> list[Plan]:
+    """Reconcile places that `sync` does not keep with one catalog."""
+    return reconcile(
+        places,
+        lambda found: {place: _want(policy, request, catalog, config, place, found[place]) for place in places},
+        policy,
+        progress,
+    )
+
+
+def show(request: Request) -> tuple[Item, Build]:
+    """What `export` of one name would write into an empty folder."""
+    catalog = open_catalog(request.catalog)
+    prefix, host = request.prefix or catalog.prefix, HOSTS[request.hosts[0]] if request.hosts else default_host(catalog)
+    config = load_config(find_files(os.environ, request.root, request.config), catalog, prefix, HOSTS)
+    named, profile = select_items(catalog, request.names, prefix), _profile(request, config, None, catalog)
+    unenforced = catalog.personas if request.allow_unenforced else ()
+    build = compile_catalog(catalog, Target(host, named, Naming.of(catalog, prefix), profile, config, unenforced))
+    if isinstance(item := build.results[named[0]], HeldBack):
+        raise ProblemError(_held_back(item))
+    return item, build
+
+
+def _want(policy: Policy, request: Request, catalog: Catalog, config: Config, place: Place, found: Manifests) -> Want:
+    check_host(place, found, named=bool(request.hosts))
+    last, naming = recorded(found), Naming.of(catalog, place.prefix)
+    profile = _profile(request, config, last.profile, catalog)
+    choices = replace(Manifest.of(catalog, place.prefix), host=place.host.id, profile=profile)
+    installed, names = installed_items(place, found), catalog_names(catalog, place.prefix)
+    known = {name: names[name] for name in installed if name in names}
+    _check_catalog(request, place, last, choices, policy.adds and bool(installed) and not known)
+
+    named = select_items(catalog, request.names, place.prefix, "For the pack, pass --pack {}.")
+    asked = closure([*named, *select_packs(catalog, request.packs)], catalog.needs)
+    leaves: set[Ref] = set()
+    # A manifest records one host and one profile, so changing either concerns every file.
+    if asked and (last.host, last.profile) == (choices.host, profile):
+        renamed = {name for name, ref in known.items() if ref in asked and name != naming.exported(ref)}
+        selection = [*asked, *(known[name] for name in known if renamed.intersection(installed[name].entry.needs))]
+        reached = set(closure(selection, catalog.needs))
+        leaves = {name for name in installed if known.get(name) not in reached}
+    else:
+        asked = asked or list(catalog.offered if policy.adds else ())
+        selection = [*asked, *known.values()]
+    unenforced = {ref.name for name, ref in known.items() if installed[name].entry.unenforced}
+    unenforced.update(catalog.personas if request.allow_unenforced else ())
+    build = compile_catalog(catalog, Target(place.host, selection, naming, profile, config, unenforced))
+
+    warnings = list(config.warnings)
+    if not request.packs:
+        build = _within_reach(build, place, warnings)
+    held = (build.results[ref] for ref in named)
+    problems = [_held_back(each) for each in held if isinstance(each, HeldBack) and each.cause != "rule"]
+    if not policy.adds and not last.files:
+        problems += ways_to(policy.command, installs(place.root))
+        warnings += ways_to(policy.command, installs(None)) if place.root else ()
+    return Want(choices, build, leaves, set(asked), warnings=warnings, problems=problems)
+
+
+def _profile(request: Request, config: Config, installed: str | None, catalog: Catalog) -> str | None:
+    """A flag's profile, else config's, else the one that was installed."""
+    if request.no_profile:
+        return None
+    name, origin = installed, "the manifest"
+    if request.profile is not None:
+        name, origin = request.profile, "--profile"
+    elif config.profile_origin:
+        name, origin = config.profile, config.profile_origin
+    if name is not None and name not in catalog.profiles:
+        remedy = f"{suggest(name, catalog.profiles)} To do without one, pass --no-profile."
+        raise ProblemError(Problem(origin, None, f"the catalog has no profile `{name}`", remedy))
+    return name
+
+
+def _within_reach(build: Build, place: Place, warnings: list[Problem]) -> Build:
+    """The build without the files of folders that cannot be used, so that those do not stand in the agents' way."""
+    results = dict(build.results)
+    for folder in sorted({file.folder for file in build.files()} - {AGENTS}):
+        try:
+            place.claim(folder)
+        except ProblemError as error:
+            warnings += (replace(each, message=f"{each.message}, so it gets no workflows") for each in error.problems)
+            results |= {item.ref: _without(item, folder) for item in results.values() if isinstance(item, Item)}
+    return replace(build, results=results)
+
+
+def _without(item: Item, folder: str) -> Item | HeldBack:
+    files = tuple(file for file in item.files if file.folder != folder)
+    return (
+        replace(item, files=files) if files else HeldBack(item.ref, f"the `{folder}` folder cannot be used", "choice")
+    )
+
+
+def _held_back(held: HeldBack) -> Problem:
+    """The problem with an item that was asked for by name."""
+    remedy = "To have it without that limit, pass --allow-unenforced." if held.cause == "limit" else "Choose another."
+    return Problem(held.name, None, f"held back: {held.reason}", remedy)
+
+
+def _check_catalog(request: Request, place: Place, last: Manifest, now: Manifest, knows_none: bool) -> None:
+    """Refuse to let one catalog take the place of another by accident."""
+    path, was, will_be = str(place.folder().manifest_path), last.origin(place.prefix), now.origin(place.prefix)
+    if last.synced:  # it has become so since the places were chosen
+        raise ProblemError(*ways_to("export", [place]))
+    if last.host and request.catalog is None and was != BUNDLED_NAME:
+        message = "these files did not come from the bundled catalog"
+        remedy = "Name theirs with --catalog. To replace them with the bundled personas, pass --catalog bundled."
+        raise ProblemError(Problem(path, None, message, remedy))
+    is_another = last.catalog_id != now.catalog_id if last.catalog_id else knows_none
+    if last.host and is_another and BUNDLED_NAME not in (was, will_be):
+        message = f"these files came from another catalog with the prefix `{place.prefix}`"
+        remedy = f"To have both, pass another --prefix. To replace them, first {place.how_to('cleanup')}."
+        raise ProblemError(Problem(path, None, message, remedy))

@@ -1,0 +1,116 @@
+"""The items that a place's manifests list, and what each could do, for the gate to compare an update with."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from persona_catalog.compile.gate import Before
+from persona_catalog.compile.model import Build, Item, Naming
+from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.declaration import AGENTS, Host
+from persona_catalog.hosts.gains import Power
+from persona_catalog.install.folder import OnDisk
+from persona_catalog.install.manifest import Entry, content_hash, item_in
+from persona_catalog.install.places import Manifests, Place, recorded
+from persona_catalog.library.grant import TOOLS, Grant
+from persona_catalog.library.items import KINDS, Ref
+from persona_catalog.library.model import Catalog
+
+Key = tuple[str, str]
+"""A folder of the host's, and a file's name in it."""
+
+
+@dataclass(frozen=True)
+class Installed:
+    """One item, by its exported name. `host` is the one that its files were written for."""
+
+    name: Ref
+    files: dict[Key, Entry]
+    place: Place
+    host: Host
+
+    @property
+    def entry(self) -> Entry:
+        """That of its main file."""
+        return self.files[self._main]
+
+    @property
+    def _main(self) -> Key:
+        return next((key for key in self.files if key[1].partition("/")[2] in ("", "SKILL.md")), next(iter(self.files)))
+
+    def as_recorded(self, item: Item, build: Build, now_named: Mapping[Ref, Ref]) -> Before | None:
+        """The item as we last wrote it. None if it had no limit at all."""
+        entry, accepted = self.entry, Grant()
+        if entry.tools is None:
+            return None
+        is_same = entry.hash == content_hash(item.file.content) and not entry.previous
+        power = item.power if is_same else self._power(entry.tools)
+        if self.host is not self.place.host:
+            power = self._on_new_host(power)
+            # Whoever switches host asks for the persona's tools that the earlier host did not have.
+            tools = build.catalog.personas[item.name].tools if self._main[0] == AGENTS else Grant()
+            accepted = Grant.of(tool for tool in TOOLS if tool in tools and tool not in self.host.tools.every)
+        needs = [now_named.get(need, need) for need in entry.needs]
+        return Before(power, needs, None, entry.known_as, entry.config_turns, accepted)
+
+    def as_edited(self, item: Item) -> Before | None:
+        """The item as the user has edited it. None if they have not, or if their file sets no limit."""
+        seen = self._look()
+        if self._main[0] != AGENTS or not seen.is_edit_of(self.entry):
+            return None
+        if (keys := self._keys(seen)) is not None:
+            power = self.host.power(keys, self.host.grant_of(keys, item.grant))
+            return Before(power if self.host is self.place.host else self._on_new_host(power), item.needs, is_edit=True)
+        # A limit that cannot be read grants nothing.
+        has_limit = any(re.search(rf"\b{key}\W*[:=\]]".encode(), seen.content) for key in self.host.grant_keys)
+        return Before(Power(), item.needs, is_edit=True) if has_limit else None
+
+    def _power(self, tools: Grant) -> Power:
+        """Read from the file, since a manifest of an earlier release does not say it all; else from the manifest."""
+        host, entry, seen = self.host, self.entry, self._look()
+        if self._main[0] != AGENTS:
+            return Power(tools, entry.keys, frozenset(entry.keys))
+        usual = host.usual_keys(tools, entry.skills)
+        keys = self._keys(seen) if seen.hash and entry.vouches_for(seen.hash) else None
+        if keys is None:
+            return host.power(
+                {name: value for name, value in (usual | dict(entry.keys)).items() if value is not None}, tools
+            )
+        # What this tool has begun to write since then is no change of the catalog's.
+        since = {name: usual[name] for name in usual if name not in host.grant_keys and name not in entry.keys}
+        return host.power(since | dict(keys), host.grant_of(keys, tools))
+
+    def _on_new_host(self, power: Power) -> Power:
+        """The same grant, with the restraints that the file had, and the keys that the new host shares."""
+        old, new = self.host, self.place.host
+        kept = {
+            name: power.keys[name]
+            for name in power.own & power.keys.keys()
+            if name in new.native or (name != old.keys.get("max_turns") and old.key(name).kind in ("limit", "grant"))
+        }
+        return replace(new.power(new.usual_keys(power.grant) | kept, power.grant), grant=power.grant)
+
+    def _look(self) -> OnDisk:
+        return self.place.folder(self._main[0]).look(self._main[1])
+
+    def _keys(self, seen: OnDisk) -> Mapping[str, Any] | None:
+        return self.host.dialect.read(seen.content.decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+
+
+def installed_items(place: Place, manifests: Manifests, inherited: Mapping[Key, Entry] = {}) -> dict[Ref, Installed]:
+    """What the manifests list, with the files that are `inherited` from another prefix."""
+    host, items = HOSTS.get(recorded(manifests).host or "", place.host), dict[Ref, Installed]()
+    listed = {(folder, name): entry for folder, each in manifests.items() for name, entry in each.files.items()}
+    for key, entry in ({**inherited, **listed}).items():
+        name = item_in(*key)
+        items.setdefault(name, Installed(name, {}, place, host)).files[key] = entry
+    return items
+
+
+def catalog_names(catalog: Catalog, prefix: str) -> dict[Ref, Ref]:
+    """The item that each exported name stands for or once did, before a rename or with `prefixed` the other way."""
+    own = Naming.of(catalog, prefix)
+    other = Naming(prefix, [kind for kind in KINDS if kind not in own.prefixed])
+    names = catalog.renames | {ref: ref for ref in catalog.refs}
+    return {naming.exported(old): ref for naming in (other, own) for old, ref in names.items()}  # the later wins

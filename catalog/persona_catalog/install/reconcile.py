@@ -1,0 +1,157 @@
+"""The reconciler: take every lock, plan every place, and then write. Every command that installs goes through it.
+
+There is no rollback. It writes in such an order that running the command again finishes it, wherever it was cut off.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from persona_catalog.files import drafted, replace_file
+from persona_catalog.hosts.declaration import AGENTS
+from persona_catalog.install.folder import Folder, locked, remove_empty
+from persona_catalog.install.installed import Key
+from persona_catalog.install.manifest import Entry, Manifest, dump_manifest
+from persona_catalog.install.places import Manifests, Place, check_apart
+from persona_catalog.install.plan import Change, Plan, Planner, Policy, Want
+from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.progress import Progress, no_progress
+
+
+def reconcile(
+    places: Sequence[Place],
+    wants: Callable[[Mapping[Place, Manifests]], Mapping[Place, Want]],
+    policy: Policy,
+    progress: Progress = no_progress,
+    finish: Callable[[list[Plan]], None] = lambda plans: None,
+) -> list[Plan]:
+    """Bring each place in line with what `wants` says, given the manifests, and return what was or would be done.
+
+    `finish` runs after the writes, while the locks are still held.
+    """
+    to_lock = [place.folder() for place in places if policy.adds or place.folder().path.parent.exists()]
+    with locked(to_lock if policy.writes else [], policy.command):
+        manifests = {place: place.read_manifests() for place in places}
+        plans = _plan(manifests, wants(manifests), policy)
+        if not policy.writes or (policy.is_whole and any(plan.refusals for plan in plans)):
+            return plans
+        # A file is listed before it is written, and by its new manifest before its old one lets it go.
+        stored = [_store(plan.place, plan.before, _pending(plan)) for plan in plans]
+        plans = [replace(plan, changes=_carry_out(plan, progress), is_done=True) for plan in plans]
+        for plan, manifests_now in zip(plans, stored, strict=True):
+            _store(plan.place, manifests_now, plan.after())
+        finish(plans)
+    return plans
+
+
+def _plan(manifests: Mapping[Place, Manifests], wants: Mapping[Place, Want], policy: Policy) -> list[Plan]:
+    wanted = {
+        place: {file[:2] for file in want.build.files()} if want.build else set() for place, want in wants.items()
+    }
+    folders = {place: {folder for folder, _ in keys} for place, keys in wanted.items()}
+    for folder in sorted(set().union(*folders.values())):
+        check_apart(list({place.host: place for place in wants if folder in folders[place]}.values()), folder)
+    plans = []
+    for place, want in wants.items():
+        before = {**manifests[place], **{name: place.claim(name) for name in folders[place] - {*manifests[place]}}}
+        beside = {other.prefix: wanted[other] for other in wants if other != place and other.shares_root(place)}
+        inherited, foreign = _other_owners(place, before, wanted[place], beside)
+        plans.append(Planner(place, want, before, policy, inherited, foreign).plan())
+    return plans
+
+
+def _other_owners(
+    place: Place, before: Manifests, wanted: set[Key], beside: Mapping[str, set[Key]]
+) -> tuple[dict[Key, Entry], dict[Key, str]]:
+    """The files that pass to a place from another prefix, and those that another prefix has. A file has one owner.
+
+    `beside` has what each other prefix of this run wants. What such a prefix no longer wants, it gives up.
+    """
+    inherited: dict[Key, Entry] = {}
+    foreign = {key: prefix for prefix, keys in beside.items() for key in keys}
+    for key in sorted(wanted & foreign.keys()):
+        message = f"`{place.prefix}` and `{foreign[key]}` would both write this file"
+        remedy = "Take it from only one of them, or give one another `prefix`."
+        raise ProblemError(Problem(place.folder(key[0]).shown(key[1]), None, message, remedy))
+    for folder in before:
+        for prefix, manifest in place.folder(folder).other_manifests().items():
+            for name, entry in manifest.files.items():
+                if prefix not in beside:
+                    foreign[folder, name] = prefix
+                elif (folder, name) in wanted:
+                    inherited[folder, name] = entry
+    return inherited, foreign
+
+
+def _pending(plan: Plan) -> dict[str, Manifest]:
+    """Manifests that vouch for each file both before and after it is written. They never vouch for an edit."""
+    pending = dict(plan.before)
+    entries: dict[str, dict[str, Entry]] = {}
+    for change in plan.changes:
+        is_listed = change.filename in plan.before[change.folder].files
+        if change.entry and (change.action in ("create", "update") or not is_listed):
+            previous = None if change.backup or change.seen.hash == change.entry.hash else change.seen.hash
+            entries.setdefault(change.folder, {})[change.filename] = replace(change.entry, previous=previous)
+    for folder, new in entries.items():
+        pending[folder] = replace(plan.choices, files={**plan.before[folder].files, **new})
+    return pending
+
+
+def _store(place: Place, stored: Manifests, manifests: Manifests) -> Manifests:
+    """Write the manifests that differ from those `stored`, and remove those that list nothing."""
+    for name, manifest in manifests.items():
+        folder = place.folder(name)
+        folder.spare.unlink(missing_ok=True)
+        if manifest.files and manifest != stored[name]:
+            folder.path.mkdir(exist_ok=True)
+            replace_file(folder.manifest_path, dump_manifest(manifest, place.prefix), spare=folder.spare, durable=True)
+        elif not manifest.files and folder.has_manifest:
+            folder.manifest_path.unlink()
+            if name != AGENTS:
+                remove_empty([folder.path])  # even an empty prompts folder makes Pi ask whether to trust the project
+    return manifests
+
+
+def _carry_out(plan: Plan, progress: Progress) -> list[Change]:
+    """Make each change, and return them as they turned out."""
+    made = (_make(plan, plan.place.folder(change.folder), change) for change in plan.changes)
+    return list(progress(made, len(plan.changes), str(plan.place.folder().path.parent)))
+
+
+def _make(plan: Plan, folder: Folder, change: Change) -> Change:
+    path, file = folder.path / change.filename, change.file
+    if change.action in ("create", "update") and file:
+        with drafted(path, file.content, spare=folder.spare, executable=file.executable) as draft:
+            change = _make_way(plan, folder, change)
+            if change.action != "refuse":
+                if "/" in change.filename:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                draft.replace(path)
+    elif change.action == "remove":
+        change = _make_way(plan, folder, change)
+        if change.action != "refuse":
+            path.unlink(missing_ok=True)
+    if change.entry is None:
+        remove_empty(path.parents[: change.filename.count("/")])
+    return change
+
+
+def _make_way(plan: Plan, folder: Folder, change: Change) -> Change:
+    """Look at a file again just before it is replaced or removed, and back it up if it was edited."""
+    if folder.look(change.filename) != change.seen:
+        entry = plan.before[change.folder].files.get(change.filename)
+        reason, remedy = "it changed during this run", "Run the command again."
+        return replace(change, action="refuse", entry=entry, reason=reason, remedy=remedy)
+    if not change.backup:
+        return change
+    # A rename needs no free space, and takes along whatever an editor writes to the file after the check.
+    path = folder.path / change.filename
+    backup = path.rename(next(name for name in _backup_names(path) if not os.path.lexists(name)))
+    return replace(change, reason="; ".join(filter(None, (change.reason, f"your edit is kept in {backup.name}"))))
+
+
+def _backup_names(path: Path) -> Iterator[Path]:
+    yield path.with_name(f"{path.name}.bak")
+    yield from (path.with_name(f"{path.name}.bak.{number}") for number in count(2))
