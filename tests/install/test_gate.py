@@ -22,6 +22,11 @@ WIDER = [
     ("opencode", "permission: {ship: deny}", "permission: {}"),
     ("opencode", "tools: {bash: false, edit: false}", "tools: {bash: true, edit: false}"),
     ("opencode", "steps: 5", "steps: 50"),
+    ("opencode", "steps: 5", "maxSteps: 50"),
+    ("claude-code", "tools: 'Bash(git diff:*)'", "tools: 'Bash(git:*)'"),
+    ("codex", "model: gpt-5", "approval_policy: never"),
+    ("codex", "sandbox_workspace_write: {network_access: false}", "sandbox_workspace_write: {network_access: true}"),
+    ("cursor", "readonly: true", "readonly: false"),
     ("opencode", "mode: primary", "mode: all"),
     ("claude-code", "tools: 'Read, Bash(git diff:*)'", "tools: 'Read, Bash(git diff:*), Bash(rm:*)'"),
     ("claude-code", "tools: 'Read, Bash(git diff:*)'", "tools: 'Read Bash'"),
@@ -49,6 +54,7 @@ WIDER = [
     ("pi-nicobailon", "model: a/b", "aliases: worker"),
 ]
 SAME = [
+    ("opencode", "maxSteps: 5", "steps: 5"),
     ("claude-code", "tools: 'Read, Grep, Bash(ls:*)'", "tools: ['Bash(ls:*)', Grep, Read]"),
     ("claude-code", "tools: 'Read, Agent'", "tools: 'Task Read TodoWrite'"),
     ("claude-code", "disallowedTools: 'Bash, Edit'", "disallowedTools: [Edit, Bash]"),
@@ -217,3 +223,26 @@ def test_new_orders_are_named_in_the_headline_and_not_refused():
     report = team("diff", "../before").stdout
     assert report.startswith("## Widening\n\n**1 persona gets more power, and 1 persona and 1 workflow get new")
     assert report.index("| `worker` | its own tools") < report.index("## New orders") < report.index("## Personas")
+
+
+@pytest.mark.parametrize(
+    ("edit", "code"),
+    [
+        (b"<<<<<<< HEAD\nmaxTurns: 5\n=======\nmaxTurns: 9\n>>>>>>> other\nname:", 0),
+        (b"<<<<<<< HEAD\nmaxTurns: 5\n=======\ndisallowedTools: Bash\n>>>>>>> other\nname:", 1),
+    ],
+)
+def test_both_sides_of_a_conflict_in_an_agent_file_are_read(edit, code):
+    want({"hosts": ["claude-code"]}, agents={"worker": {"max_turns": 5}})
+    assert run("sync").exit_code == 0
+    file = Path(".claude/agents/team-worker.md")
+    file.write_bytes(file.read_bytes().replace(b"maxTurns: 5\n", b"").replace(b"name:", edit, 1))
+    assert run("sync").exit_code == code
+
+
+def test_an_edit_that_breaks_only_the_description_takes_no_tool_away():
+    team("export", "worker", "--host", "claude-code")
+    file = Path(".claude/agents/team-worker.md")
+    file.write_bytes(file.read_bytes().replace(b"description: ", b"description: Use when: "))
+    team("refresh")
+    assert b"Use when" in file.with_name("team-worker.md.bak").read_bytes()

@@ -39,13 +39,15 @@ def _house_rules(plan: Plan, build: Build) -> Iterator[Problem]:
     """For each edit that is backed up and only added lines to the prompt, the `append` that keeps them."""
     backed_up = [change for change in plan.changes if change.backup and change.folder == AGENTS]
     names = catalog_names(build.catalog, plan.place.prefix) if backed_up else {}
-    contents = {item.ref: item.file.content for item in build.items}
+    items = {item.ref: item for item in build.items}
     for change in backed_up:
         ref, entry = names[item_in(AGENTS, change.filename)], plan.before[AGENTS].files.get(change.filename)
-        if entry and (text := _added_lines(change.seen.content, contents[ref], entry)):
+        if entry and (text := _added_lines(change.seen.content, items[ref].file.content, entry)):
             setting = json.dumps({"agents": {ref.name: {"append": text}}}, ensure_ascii=False)
             config = plan.place.root / "persona-catalog.json" if plan.place.root else "your user config"
             remedy = f"To keep them through every update, put this in {config}: {setting}"
+            if items[ref].settings.origins:
+                remedy += ". Keep the settings that it has there, and put this text after any `append` of its own."
             yield Problem(plan.path(change), None, "your edit only added lines", remedy)
 
 

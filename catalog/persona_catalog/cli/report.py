@@ -213,7 +213,11 @@ def _summary(command: str, plan: Plan, data: dict[str, Any]) -> Iterator[str]:
     if "keep" in actions and "refuse" not in actions:
         yield f"To remove a kept file, {plan.place.how_to('cleanup NAME')}."
     if preview:
-        yield "Nothing was written. To do this, run `export` with the same options."
+        yield (
+            "Nothing was written."
+            if plan.refusals
+            else "Nothing was written. To do this, run `export` with the same options."
+        )
     elif plan.want.build and (actions.keys() & {"create", "update"} or (command == "export" and data["commands"])):
         yield from _next_step(_written(plan, plan.want.build), plan.place.host.name)
 

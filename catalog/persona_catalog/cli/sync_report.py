@@ -59,6 +59,8 @@ def show_changes(synced: Synced, as_json: bool) -> list[dict[str, Any]]:
             say(f"# {name}: {old[:12]} to {new[:12]}\n")
             unknown = "The earlier revision is in neither the source nor the cache, so the two cannot be compared.\n"
             say(markdown(changes, _COMMENT_BYTES) if changes else unknown)
+            if changes and synced.refusals:
+                say("That report compares the two catalogs. It knows nothing of this project's config or files.\n")
     return moves
 
 

@@ -11,7 +11,7 @@ from persona_catalog.compile.model import Build, Item
 from persona_catalog.config.settings import NO_SETTINGS, Settings, resolve
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.gains import Power, given, lifted
-from persona_catalog.library.grant import CHANGERS, TOOLS, Grant
+from persona_catalog.library.grant import CHANGERS, READ_ONLY_COMMANDS, TOOLS, Grant
 from persona_catalog.library.items import PERSONA, Ref
 
 _NOTHING = Grant()
@@ -101,6 +101,8 @@ def _more_tools(host: Host, before: Before, after: Item, asked: Settings) -> Ite
         accepted |= Grant.of(word for word in asked.tools if word in allowed)
     if host.tools.enforces != "tools":  # every agent there has these, whatever its file says
         accepted |= Grant.of(after.added.words.difference(TOOLS))
+    if "bash" in before.power.grant:
+        accepted |= READ_ONLY_COMMANDS
     gained = after.grant.tools.beyond(before.power.grant.tools)
     if before.power.own or after.power.own:
         old, new = (host.read_grant(power.keys).least for power in (before.power, after.power))

@@ -22,6 +22,8 @@ def parse_jsonc(text: str, path: str) -> Document:
         data = json.loads(text) if text.strip() else {}
     except json.JSONDecodeError as error:
         remedy = 'Put keys and text in "double quotes", separate entries with commas, and close every bracket.'
+        if text[error.pos :].startswith("<<<<<<<"):
+            remedy = "Git left a merge conflict here. Keep the lines that you want, and remove its marks."
         raise ProblemError(Problem(path, error.lineno, f"invalid JSON: {error.msg}", remedy)) from None
     except RecursionError:
         raise _too_deep(path, 1) from None

@@ -5,6 +5,7 @@ a `Grant`. A key that is declared with none of them counts any change as a gain.
 """
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -128,11 +129,19 @@ def tool_list(tools: Toolset, split: Callable[[Any], list[str]] = names_in) -> G
             # A tool that it did not have at all shows in the grants.
             if tools.plain(each) in spelt or not grant.beyond(whole) or grant.beyond(old.grant):
                 continue
+            if any(_is_within(each, other) for other in before):
+                continue
             parts = [part for part in before if not grant.beyond(tools.read([part]).most)]
             yield from (lifted(name, part) for part in parts if part not in split(new.keys.get(name)))
             yield given(name, each)
 
     return gains
+
+
+def _is_within(name: str, other: str) -> bool:
+    """Whether `other` is a pattern for commands that start with some words, and `name` starts with those and more."""
+    start = re.fullmatch(r"(\w+\([\w ./-]+)[: ]\*\)", other)
+    return bool(start and re.fullmatch(re.escape(start[1]) + r" [\w ./-]+([: ]\*)?\)", name))
 
 
 def denied_tools(tools: Toolset, split: Callable[[Any], list[str]] = names_in) -> Gains:

@@ -1,7 +1,7 @@
 """The items that a place's manifests list, and what each could do, for the gate to compare an update with."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import AGENTS, Host
 from persona_catalog.hosts.gains import Power
 from persona_catalog.install.folder import OnDisk
-from persona_catalog.install.manifest import Entry, content_hash, item_in
+from persona_catalog.install.manifest import Entry, conflict_sides, content_hash, item_in
 from persona_catalog.install.places import Manifests, Place, recorded
 from persona_catalog.library.grant import TOOLS, Grant
 from persona_catalog.library.items import KINDS, Ref
@@ -54,17 +54,16 @@ class Installed:
         needs = [now_named.get(need, need) for need in entry.needs]
         return Before(power, needs, None, entry.known_as, entry.config_turns, accepted)
 
-    def as_edited(self, item: Item) -> Before | None:
-        """The item as the user has edited it. None if they have not, or if their file sets no limit."""
+    def as_edited(self, item: Item) -> Iterator[Before]:
+        """The item as the user has edited it, or as each side of a merge has it. Nothing if it sets no limit."""
         seen = self._look()
-        if self._main[0] != AGENTS or not seen.is_edit_of(self.entry):
-            return None
-        if (keys := self._keys(seen)) is not None:
-            power = self.host.power(keys, self.host.grant_of(keys, item.grant))
-            return Before(power if self.host is self.place.host else self._on_new_host(power), item.needs, is_edit=True)
-        # A limit that cannot be read grants nothing.
-        has_limit = any(re.search(rf"\b{key}\W*[:=\]]".encode(), seen.content) for key in self.host.grant_keys)
-        return Before(Power(), item.needs, is_edit=True) if has_limit else None
+        for content in conflict_sides(seen.content) if self._main[0] == AGENTS and seen.is_edit_of(self.entry) else ():
+            if (keys := self._keys(content)) is not None:
+                power = self.host.power(keys, self.host.grant_of(keys, item.grant))
+                power = power if self.host is self.place.host else self._on_new_host(power)
+                yield Before(power, item.needs, is_edit=True)
+            elif any(re.search(rf"\b{key}\W*[:=\]]".encode(), content) for key in self.host.grant_keys):
+                yield Before(Power(), item.needs, is_edit=True)  # a limit that cannot be read grants nothing
 
     def _power(self, tools: Grant) -> Power:
         """Read from the file, since a manifest of an earlier release does not say it all; else from the manifest."""
@@ -72,7 +71,7 @@ class Installed:
         if self._main[0] != AGENTS:
             return Power(tools, entry.keys, frozenset(entry.keys))
         usual = host.usual_keys(tools, entry.skills)
-        keys = self._keys(seen) if seen.hash and entry.vouches_for(seen.hash) else None
+        keys = self._keys(seen.content) if seen.hash and entry.vouches_for(seen.hash) else None
         if keys is None:
             return host.power(
                 {name: value for name, value in (usual | dict(entry.keys)).items() if value is not None}, tools
@@ -94,8 +93,10 @@ class Installed:
     def _look(self) -> OnDisk:
         return self.place.folder(self._main[0]).look(self._main[1])
 
-    def _keys(self, seen: OnDisk) -> Mapping[str, Any] | None:
-        return self.host.dialect.read(seen.content.decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+    def _keys(self, content: bytes) -> Mapping[str, Any] | None:
+        """A file's keys. A description is where an edit most often breaks the syntax, and it limits nothing."""
+        text, read = content.decode("utf-8-sig", "replace").replace("\r\n", "\n"), self.host.dialect.read
+        return read(text) or read(re.sub(r"(?m)^description:.*\n(?: .*\n)*", "", text, count=1))
 
 
 def installed_items(place: Place, manifests: Manifests, inherited: Mapping[Key, Entry] = {}) -> dict[Ref, Installed]:

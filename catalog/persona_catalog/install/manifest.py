@@ -171,13 +171,21 @@ class _Stored(BaseModel):
     files: list[_StoredEntry]
 
 
+def conflict_sides(content: bytes) -> list[bytes]:
+    """A file as each of two branches had it, if git left a conflict in it. Otherwise only the file itself."""
+    if b"<<<<<<<" not in content or not _CONFLICT.search(content):
+        return [content]
+    return [_CONFLICT.sub(side, content) for side in (rb"\1", rb"\2")]
+
+
 def parse_manifest(content: bytes, path: str, prefix: str) -> Manifest:
     """The manifest in `content`. After a merge conflict, it vouches for what either side lists."""
     if len(content) > MAX_MANIFEST_BYTES:
         raise _invalid(path, content, "it is over the limit of 16 MiB")
-    if b"<<<<<<<" not in content or not _CONFLICT.search(content):
-        return _parse(content, path, prefix)
-    ours, theirs = (_parse(_CONFLICT.sub(side, content), path, prefix) for side in (rb"\1", rb"\2"))
+    ours, *others = (_parse(side, path, prefix) for side in conflict_sides(content))
+    if not others:
+        return ours
+    theirs = others[0]
     files = dict(theirs.files)
     for name, entry in ours.files.items():
         other = files.get(name, entry).hash

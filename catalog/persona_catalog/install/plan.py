@@ -242,7 +242,7 @@ class Planner:
             by_catalog: Collection[str] = ()
             if before := old.as_recorded(item, build, self.now_named):
                 befores.append(replace(before, known_as=before.known_as or (earlier[0].known_as if earlier else ())))
-            if edit := old.as_edited(item):
+            for edit in old.as_edited(item):
                 by_catalog = judge(replace(before, is_edit=True), item, build).words if before else ()
                 restored += (word for word in judge(edit, item, build).words if word not in by_catalog)
         verdicts = [judge(before, item, build) for before in befores]
@@ -252,7 +252,10 @@ class Planner:
             return changes
         if self.policy.allow_widening:
             return [replace(first, gained=gained), *others]
-        reason = f"the update would give it {gained}" + (", which your edit took away" if restored else "")
+        reason = f"the update would give it {gained}"
+        if restored:
+            is_all = gained == Grant.of(restored)
+            reason += ", which your edit took away" if is_all else f"; your edit took away {Grant.of(restored)}"
         if verdicts and verdicts[0].arrives:
             power = f" with {gained}" if verdicts[0].gained else ""
             reason = f"nobody asked for it, and the release would add it{power}"

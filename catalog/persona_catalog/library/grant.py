@@ -100,6 +100,8 @@ class Grant:
 
 
 CHANGERS = Grant(frozenset(("bash", "edit", "write")))
+READ_ONLY_COMMANDS = Grant(frozenset(["tool:read-only commands"]))
+"""A part of `bash`, on a host that keeps a shell from changing anything."""
 
 
 class Bounds(NamedTuple):

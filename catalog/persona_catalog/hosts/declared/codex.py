@@ -54,6 +54,13 @@ def _more_features(name: str, old: gains.Power, new: gains.Power) -> Iterator[st
         yield from gains.ranked("false", gains.UNSET, "true")(feature, before, after)
 
 
+def _wider_sandbox(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
+    """Any change, but for turning the network off."""
+    before, after = old.keys.get(name), new.keys.get(name)
+    if not isinstance(before, dict) or after != before | {"network_access": "false"}:
+        yield from gains.any_change(name, old, new)
+
+
 def _write_thinking(level: str, model: str | None) -> Entries:
     """A level that the model lacks fails the spawn, and with no model in the file it could be any."""
     has_max = model and not _BEFORE_MAX.match(model)
@@ -85,10 +92,13 @@ HOST = Host(
         ),
         "features": Key("grant", dict[str, bool], _more_features),
         "approval_policy": Key(
-            "power", str, gains.ranked("untrusted", "on-request", gains.UNSET), safe=("untrusted", "on-request")
+            "power",
+            str,
+            gains.ranked("untrusted", "on-request", gains.UNSET, "never"),
+            safe=("untrusted", "on-request"),
         ),
         "model_provider": Key("power", str, gains.unless_removed),
-        "sandbox_workspace_write": Key("power", dict[str, bool | list[str]]),
+        "sandbox_workspace_write": Key("power", dict[str, bool | list[str]], _wider_sandbox),
         # It can only hide some.
         "skills": Key("limit", dict[Literal["config"], list[dict[str, Switch]]], gains.unless_added),
         **harmless("nickname_candidates", list[str]),

@@ -8,7 +8,7 @@ from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Ve
 from persona_catalog.hosts.dialects import LINES, Entries
 from persona_catalog.hosts.native import Key, harmless
 from persona_catalog.hosts.toolset import Toolset, is_on
-from persona_catalog.library.grant import PI_TOOLS, Bounds, Grant
+from persona_catalog.library.grant import PI_TOOLS, READ_ONLY_COMMANDS, Bounds, Grant
 
 _TOOLS = Toolset(same_keys(*PI_TOOLS, "web_fetch", "web_search"), enforces="read-only")
 _SERVERS = Grant.of(["mcp:*"])
@@ -19,7 +19,7 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     if not is_on(keys.get("readonly")):
         return Bounds(_TOOLS.every, _TOOLS.every | _SERVERS)
     tools = _TOOLS.every - Grant.of(("bash", "edit", "write"))
-    return Bounds(tools, tools | _SERVERS | Grant.of(["tool:read-only commands"]))
+    return Bounds(tools, tools | _SERVERS | READ_ONLY_COMMANDS)
 
 
 def _write_thinking(level: str, model: str | None) -> Entries:

@@ -1,7 +1,7 @@
 """OpenCode, in the syntax of V1, which V2 also reads."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal
 
@@ -170,6 +170,14 @@ def _wider_mode(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
         yield gains.given(name, new.keys.get(name, "all"))
 
 
+def _more_steps(name: str, old: gains.Power, new: gains.Power) -> Iterable[str]:
+    """A higher limit under either name. `maxSteps` is the older one, and counts only without `steps`."""
+    before, after = (
+        gains.Power(keys={"steps": side.keys.get("steps", side.keys.get("maxSteps"))}) for side in (old, new)
+    )
+    return gains.at_most()("steps", before, after)
+
+
 def _write_thinking(level: str, model: str | None) -> Entries:
     """A variant counts only in a file that names a model. V2 refuses to start a child whose model lacks it."""
     return {"variant" if model else "reasoningEffort": level} if level in ("low", "medium", "high") else {}
@@ -192,8 +200,8 @@ HOST = Host(
         "permission": Key("grant", Answer | dict[str, Answer | dict[str, Answer]], _wider_rules),
         "tools": Key("grant", dict[str, bool], _wider_rules),
         "mode": Key("limit", Literal["subagent", "primary", "all"], _wider_mode),
-        "steps": Key("limit", PositiveInt, gains.at_most()),
-        "maxSteps": Key("limit", PositiveInt, gains.at_most()),
+        "steps": Key("limit", PositiveInt, _more_steps),
+        "maxSteps": Key("limit", PositiveInt, _more_steps),
         **harmless("color", Annotated[str, Field(pattern=_COLOR)]),  # any other stops OpenCode from starting
         **harmless("thinking", dict[str, Annotated[int | str, Field(union_mode="left_to_right")]]),
         **harmless("hidden", bool),  # from the user's menu only
