@@ -12,6 +12,7 @@ validation:
 nav:
   - installing.md
   - workflows.md
+  - skills.md
   - config.md
   - importing.md
   - pinning.md

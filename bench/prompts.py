@@ -52,7 +52,13 @@ class Writer:
 def generated(count: int, seed: int) -> list[Persona]:
     writer = Writer(seed)
     return [
-        Persona(f"agent-{number}", f"group-{number % 12}", writer.text(20, 30), GRANTS[number % 3], writer.body())
+        Persona(
+            f"agent-{number}",
+            writer.text(20, 30),
+            writer.body(),
+            category=f"group-{number % 12}",
+            tools=GRANTS[number % 3],
+        )
         for number in range(count)
     ]
 

@@ -8,6 +8,20 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
+class Executable(bytes):
+    """The content of a file that has its executable bit set."""
+
+
+def with_mode(content: bytes, mode: int) -> bytes:
+    """The content, marked as `Executable` if a file of this mode is."""
+    return Executable(content) if mode & stat.S_IXUSR else content
+
+
+def mode_of(content: bytes) -> int:
+    """The permissions that a file with this content has in an archive."""
+    return 0o755 if isinstance(content, Executable) else 0o644
+
+
 def replace_file(path: Path, content: bytes, *, spare: Path | None = None, durable: bool = False) -> None:
     """Give `path` this content. A file that is there keeps its mode."""
     with drafted(path, content, spare=spare, durable=durable) as draft:

@@ -1,6 +1,8 @@
 """The shortest difference between two lists of lines."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Literal
 
 Opcode = tuple[Literal["equal", "replace", "delete", "insert"], int, int, int, int]
@@ -85,3 +87,11 @@ def _hunks(steps: Sequence[Opcode], context: int) -> list[list[Opcode]]:
 
 def _span(start: int, end: int) -> str:
     return f"{start + (end > start)},{end - start}"
+
+
+def lines_of(content: bytes) -> list[str]:
+    """A file's lines. One that is not text has a single line, which tells it from any other."""
+    if b"\0" not in content:
+        with suppress(UnicodeDecodeError):
+            return content.decode().replace("\r\n", "\n").removesuffix("\n").split("\n") if content else []
+    return [f"({len(content):,} bytes that are not text, SHA-256 {hashlib.sha256(content).hexdigest()[:12]})"]

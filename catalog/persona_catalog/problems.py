@@ -39,6 +39,11 @@ class ProblemError(Exception):
         return "\n".join(map(str, self.problems))
 
 
+def refusal(origin: str, message: str, remedy: str) -> ProblemError:
+    """An error with one problem, which has no line."""
+    return ProblemError(Problem(origin, None, message, remedy))
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A remedy for an unknown word: the nearest choice, else the first few."""
     known = list(choices)

@@ -72,6 +72,8 @@ jobs:
       - uses: actions/upload-pages-artifact@v5
         with:
           path: site
+          # For .well-known, from which `skills add` installs.
+          include-hidden-files: true
 
   # The only job that can write runs nothing from the repository.
   deploy:

@@ -165,7 +165,7 @@ def test_a_changed_fragment_shows_on_each_persona_that_uses_it():
 
 def test_a_hosts_own_words_stay_text_in_the_table():
     changes = compare(catalog(one()), catalog(one(native=CLAUDE % 'memory: "a`|\\n<img>"')))
-    assert "`set:memory=a????img?` |" in markdown(changes)
+    assert "`memory=a????img?` |" in markdown(changes)
 
 
 def test_respelling_and_reordering_are_no_change():

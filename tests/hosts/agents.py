@@ -19,7 +19,7 @@ OTHER_HOSTS = [host for host in HOSTS if host not in PI_HOSTS]
 
 def rendered(host, grant="read bash write", description="Looks.", body="Report.", anyway=False, **settings):
     """`settings` are the user's own. `anyway` is --allow-unenforced."""
-    persona = Persona("scout", "research", description, Grant.of(grant.split()), body)
+    persona = Persona("scout", description, body, category="research", tools=Grant.of(grant.split()))
     settings = {
         name: Grant.of(value) if name == "tools" else value for name, value in settings.items() if value is not None
     }

@@ -37,7 +37,7 @@ def test_text_is_read_back_as_written(host, description, body):
 @pytest.mark.parametrize("host", [host for host in HOSTS if host != "opencode"])
 @pytest.mark.parametrize(("prefix", "name"), [("2024", "01-02"), ("1e", "3"), ("e", "3")])
 def test_a_name_that_looks_like_a_date_or_a_number_stays_text(host, prefix, name):
-    persona = Persona(name, "any", "Looks.", Grant.of(["bash", "write"]), "Report.")
+    persona = Persona(name, "Looks.", "Report.", category="any", tools=Grant.of(["bash", "write"]))
     file = compile_agent(HOSTS[host], persona, Naming(prefix), NO_SETTINGS, False)
     assert read_back(host, file)[0]["name"] == f"{prefix}-{name}"
 

@@ -188,7 +188,7 @@ PIECES = ["a", "b c", ": ", " #1", '"', "'", "[", "{", ">-", "|", "*", "&", "---
     body=st.lists(st.sampled_from([*PIECES[:-1], "\n", "\n---\n", "'''"]), max_size=6).map("".join),
 )
 def test_an_exported_file_comes_back_no_wider(host, project, tools, description, body):
-    original = Persona("scout", "research", description or "Looks.", tools, f"Start{body}end.")
+    original = Persona("scout", description or "Looks.", f"Start{body}end.", category="research", tools=tools)
     file = compile_agent(host, original, Naming("team"), NO_SETTINGS, False)
     if isinstance(file, HeldBack):
         assert file.cause == "limit"

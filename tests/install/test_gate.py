@@ -147,7 +147,7 @@ def test_refresh_refuses_a_workflow_that_gains_an_installed_writer():
     make_catalog(READING)
     team("export")
     make_catalog(WRITING)
-    assert "the use of `worker`, which is not read-only" in team("refresh", code=1).stderr
+    assert "the use of `worker`, which may do more than read" in team("refresh", code=1).stderr
     team("refresh", "--allow-widening")
 
 

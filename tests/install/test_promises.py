@@ -312,7 +312,7 @@ def test_lifting_a_hosts_own_restraint_is_widening(host, guarded, loose):
     revise("scout", tools=ALL, native=f"{{{host}: {{{loose}}}}}")
     key = guarded.rpartition(", agents")[1][2:] or guarded.partition(":")[0]
     assert f"{key}=" in team("refresh", code=1).stderr
-    assert f":{key}=" in team("diff", "../before", "--fail-on", "widening", code=1).stdout
+    assert f"{key}=" in team("diff", "../before", "--fail-on", "widening", code=1).stdout
 
 
 def test_taking_a_guarded_tool_away_is_no_widening_but_a_config_that_drops_the_guard_is():

@@ -115,7 +115,7 @@ def test_a_linked_prompts_folder_stops_only_a_pack_with_workflows(tmp_path):
     Path(".pi").mkdir()
     PROMPTS.symlink_to(tmp_path / "dotfiles")
     assert "it is a link" in team("export", "--pack", "duo", code=1).stderr
-    assert "it gets no workflows" in team("export").stderr
+    assert "nothing is written there" in team("export").stderr
     assert Path(".pi/skills", SKILL).exists()
     team("cleanup")
     assert snapshot(tmp_path / "dotfiles") == {"mine.md": b"mine"}

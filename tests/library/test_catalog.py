@@ -82,7 +82,7 @@ STEPS = "workflows:\n  w:\n    steps:\n      - "
     [
         ("packs:\n  all: {personas: [scout]}", "4: `all` is reserved"),
         ("packs:\n  p: {personas: [slack]}", "4: `slack` is excluded"),
-        ("packs:\n  p: {personas: []}", "4: the list is empty"),
+        ("packs:\n  p: {personas: []}", "4: the pack is empty"),
         ("packs:\n  ../p: {personas: [scout]}", "4: `../p` is not a valid name"),
         ("packs:\n  p: {personas: scout, workflows: w}", "4: unknown workflow `w`"),
         (STEPS + "{persona: scout, task: t}\npacks:\n  p: {personas: asker, workflows: w}", "8: workflow `w` calls"),

@@ -17,9 +17,9 @@ from persona_catalog.install.installed import catalog_names
 from persona_catalog.install.manifest import item_in
 from persona_catalog.install.plan import Change, Plan
 from persona_catalog.library.grant import Grant
-from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
-from persona_catalog.library.model import Tokens
-from persona_catalog.linediff import unified
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
+from persona_catalog.library.prompt import Tokens
+from persona_catalog.linediff import lines_of, unified
 from persona_catalog.problems import Problem
 
 file_progress = partial(progress, shown_from=500)
@@ -66,6 +66,12 @@ def notices(item: Item) -> Iterator[str]:
     yield from item.notices
 
 
+def _power(item: Item) -> Iterator[str]:
+    """What a skill or a command can make happen without the host asking."""
+    if item.grant:
+        yield f"the {item.ref.kind} has power: {item.grant}"
+
+
 def kind_in_json(ref: Ref) -> str:
     return "agent" if ref.kind == PERSONA else ref.kind
 
@@ -84,10 +90,9 @@ def _data(plan: Plan, diffs: bool) -> dict[str, Any]:
         "config_files": [layer.origin for layer in build.target.config.layers],
         "overrides": [override for item in build.items for override in _overrides(item)],
         "notices": [
-            {"persona": each.name, "notice": text}
+            {"persona": each.name, "kind": kind_in_json(each.ref), "notice": text}
             for each in written
-            if each.ref.kind == PERSONA
-            for text in (*_beyond_its_own(build, each), *notices(each))
+            for text in ((*_beyond_its_own(build, each), *notices(each)) if each.ref.kind == PERSONA else _power(each))
         ],
         "held_back": [
             {
@@ -100,6 +105,7 @@ def _data(plan: Plan, diffs: bool) -> dict[str, Any]:
         ],
         "uses": [{"persona": each.name, "uses": need} for each in written for need in each.uses],
         "commands": [each.call for each in written if each.ref.kind == WORKFLOW],
+        "skills": [each.name for each in written if each.ref.kind == SKILL],
         "installed": len(owned),
         "tokens": asdict(Tokens.of(personas)),
     }
@@ -120,8 +126,7 @@ def _written(plan: Plan, build: Build) -> list[Item]:
 def _file(path: str, change: Change, diffs: bool) -> dict[str, Any]:
     data = {"path": path, "filename": change.filename, "action": change.action, "reason": change.reason}
     if diffs and (change.file or change.action == "remove") and not change.seen.obstacle:
-        contents = (change.seen.content, change.file.content if change.file else b"")
-        old, new = (content.decode(errors="replace").splitlines() for content in contents)
+        old, new = lines_of(change.seen.content), lines_of(change.file.content if change.file else b"")
         data["diff"] = "\n".join((f"--- {path}", f"+++ {path}", *unified(old, new, 3)))
     return data | {"gained": list(change.gained)}
 
@@ -158,7 +163,7 @@ def _paragraphs(command: str, plan: Plan, data: dict[str, Any]) -> Iterator[Iter
         if command == "preview":
             yield grouped("Overrides", ((_override(each), each["persona"]) for each in data["overrides"]))
         yield grouped("Notices", ((each["notice"], each["persona"]) for each in data["notices"]))
-        for title, kind in (("Held back", "agent"), ("Workflows held back", "workflow")):
+        for title, kind in (("Held back", "agent"), ("Workflows held back", WORKFLOW), ("Skills held back", SKILL)):
             yield grouped(title, ((one["reason"], one["persona"]) for one in data["held_back"] if one["kind"] == kind))
         yield grouped("You must have set up", ((_need(each["uses"]), each["persona"]) for each in data["uses"]))
     yield _summary(command, plan, data)
@@ -207,6 +212,8 @@ def _summary(command: str, plan: Plan, data: dict[str, Any]) -> Iterator[str]:
             f"{data['tokens']['description']:,} tokens of descriptions in every conversation, and "
             f"{data['tokens']['body'] // data['installed']:,} of prompt in an average call."
         )
+    if skills := data.get("skills"):
+        yield f"{count(len(skills), 'skill')} {'would be ' if preview else ''}installed: {_some(skills)}."
     if any(held["unenforced"] for held in data.get("held_back", ())):
         way = "`unenforced` in `install` names" if command == "sync" else "`export --allow-unenforced` installs"
         yield f"{way} those whose limit the host cannot keep, restrained only by their prompts."
@@ -222,13 +229,19 @@ def _summary(command: str, plan: Plan, data: dict[str, Any]) -> Iterator[str]:
         yield from _next_step(_written(plan, plan.want.build), plan.place.host.name)
 
 
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if names[12:] else "")
+
+
 def _next_step(written: Sequence[Item], host: str) -> Iterator[str]:
     if not (workflows := [item for item in written if item.ref.kind == WORKFLOW]):
-        yield f"Next: restart {host}, and ask it to use {written[0].call}."
+        agents = [item.call for item in written if item.ref.kind == PERSONA]
+        skills = [f"the skill {item.name}" for item in written if item.ref.kind == SKILL]
+        yield from (f"Next: restart {host}, and ask it to use {first}." for first in [*agents, *skills][:1])
         return
     first, *others = workflows
     if others:
-        yield f"Other workflows: {', '.join(each.call for each in others)}."
+        yield f"Other workflows: {_some([each.call for each in others])}."
     for file in first.files:
         if file.caveat:
             yield f"{file.caveat}." if file == first.file else f"{file.call} starts it too, but {file.caveat}."

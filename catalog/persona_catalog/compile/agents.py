@@ -9,17 +9,20 @@ from dataclasses import replace
 from functools import lru_cache
 
 from persona_catalog.compile.model import Cause, File, HeldBack, Item, Naming, Target
+from persona_catalog.compile.skills import directions, loaded_skills, runs_through, skill_notices
 from persona_catalog.compile.verdict import Fit, fit_of
 from persona_catalog.config.settings import NO_SETTINGS, Layer, Settings, resolve
 from persona_catalog.hosts.calls import agent_name
 from persona_catalog.hosts.declaration import AGENTS, Host, Skills
 from persona_catalog.hosts.dialects import Entries, UnwritableError
 from persona_catalog.hosts.gains import Power
+from persona_catalog.library.fields import tools_in
 from persona_catalog.library.grant import Grant
-from persona_catalog.library.items import PERSONA, Ref
+from persona_catalog.library.items import PERSONA, SKILL, Ref, refs
 from persona_catalog.library.known_hosts import Native
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.overlay import split_thinking
+from persona_catalog.library.skill import Skill
 
 _NO_NATIVE = Native()
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -37,13 +40,19 @@ def compile_persona(catalog: Catalog, target: Target, naming: Naming, ref: Ref) 
             power = None if layer is profile else Power()
             return HeldBack(ref, f"it is in `disabled_agents` of {layer.origin}", "choice", power)
     settings = resolve(persona, host.config_scopes, profile, files)
-    return compile_agent(host, persona, naming, settings, ref.name in target.unenforced, target.packaged)
+    return compile_agent(host, persona, naming, settings, ref.name in target.unenforced, target.packaged, catalog)
 
 
 def compile_agent(
-    host: Host, persona: Persona, naming: Naming, settings: Settings, allow_unenforced: bool, packaged: bool = False
+    host: Host,
+    persona: Persona,
+    naming: Naming,
+    settings: Settings,
+    allow_unenforced: bool,
+    packaged: bool = False,
+    catalog: Catalog | None = None,
 ) -> Item | HeldBack:
-    """A persona's agent file, given its settings."""
+    """A persona's agent file, given its settings and the catalog whose skills it may load."""
     ref, start, native = Ref(PERSONA, persona.name), naming.start(PERSONA), persona.native.get(host.id, _NO_NATIVE)
     name, settings = start + persona.name, _narrowed(settings, persona, native)
     skills = persona.skills if settings.skills is None else settings.skills
@@ -56,13 +65,17 @@ def compile_agent(
     if keys.pop("name", None) not in (None, title):
         notices.append(f"its `name` for {host.name} is omitted: it is not a plain title that spells `{persona.name}`")
     keys = _in_order(host, {"name": start + title, "description": persona.description}, keys)
-    prompt = f"{persona.body}\n\n{settings.append}" if settings.append else persona.body
+    in_file = _skills_in(host, keys, named)
+    carried = loaded_skills(catalog, in_file) if catalog and catalog.skills else []
+    prompt = "\n\n".join(filter(None, (persona.body, directions(host, carried, packaged), settings.append)))
     lost = ""
     if packaged and host.package:
         lost = host.package.loses(keys, persona.description, prompt)
         notices += (f"`{key}` is omitted: a package ignores it" for key in host.package.ignored if keys.pop(key, None))
     fit = fit_of(host, wanted, keys, bool(named) and (settings.tools is not None or not native.bounds))
-    usable = skills if _gets_skills(host, skills, fit) else ()
+    can_read_them = bool(named) and "read" in fit.grant and {*named} <= {skill.name for skill in carried}
+    usable = skills if _gets_skills(host, skills, fit) or can_read_them else ()
+    foreign = tuple(name for name in named if name.lower() not in {skill.name for skill in carried})
 
     def held_back(reason: str, cause: Cause = "host") -> HeldBack:
         return HeldBack(ref, reason, cause, replace(fit.power, grant=wanted))
@@ -84,18 +97,23 @@ def compile_agent(
     fault = fit.fault
     if settings.turns_promised and "max_turns" not in host.keys:
         fault = fault or f"{host.name} cannot limit an agent's turns, as the profile does"
+    runner = runs_through(catalog, host, naming, in_file, "skills" in fit.grant) if catalog else ""
+    if runner and "bash" not in fit.grant:
+        fault = fault or f"it has no shell, and on {host.name} it could run a command by loading `{runner}`"
     if fault and not allow_unenforced:
         return held_back(fault, "limit")
+    brought = (need for need in map(Ref.parse, persona.brings) if catalog and need in catalog and need != ref)
     return Item(
         ref=ref,
         files=(File(AGENTS, name + host.suffix, content, call=agent_name(host, persona, naming.call_start(PERSONA))),),
         power=fit.power,
+        needs=tuple(dict.fromkeys((*refs(SKILL, (skill.name for skill in carried)), *brought))),
         orders=prompt,
-        notices=(*_skill_notices(host, skills, usable), *notices, *_cautions(host, fit, prompt)),
+        notices=(*_skill_notices(host, skills, usable, carried, fit), *notices, *_cautions(host, fit, prompt)),
         added=fit.added,
         missing=fit.missing,
         host_tools=fit.host_tools,
-        uses=_uses(wanted, fit, named if usable else ()),
+        uses=_uses(wanted, fit, foreign if usable else ()),
         skills=named if usable else (),
         max_turns=_own_turns(host, native, settings, keys),
         settings=settings,
@@ -167,7 +185,14 @@ def _gets_skills(host: Host, skills: Skills, fit: Fit) -> bool:
     return bool(host.write_skills(skills)) or "skills" in fit.grant or host.tools.skill_tool in fit.host_tools
 
 
-def _skill_notices(host: Host, asked: Skills, usable: Skills) -> Iterator[str]:
+def _skills_in(host: Host, keys: Entries, named: tuple[str, ...]) -> list[str]:
+    """The skills that a file names, by its settings or by the host's own keys."""
+    own = (name for key in keys if host.key(key).kind == "skills" for name in tools_in(keys[key]))
+    return [*named, *own]
+
+
+def _skill_notices(host: Host, asked: Skills, usable: Skills, carried: list[Skill], fit: Fit) -> Iterator[str]:
+    yield from skill_notices(host, carried, fit.grant)
     if asked and not usable and (host.reads_skills or host.tools.skill_tool):
         yield f"its skills are of no use: on {host.name} it has no tool that opens them"
     elif asked == () or host.write_skills(asked) or (asked is True and host.tools.skill_tool):

@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from persona_catalog.compile.model import Build, Item
 from persona_catalog.config.settings import NO_SETTINGS, Settings, resolve
 from persona_catalog.hosts.declaration import Host
-from persona_catalog.hosts.gains import Power, given, lifted
+from persona_catalog.hosts.gains import RESTRAINS_IF_SET, Power, any_change, given, lifted
+from persona_catalog.hosts.workflow_files import TYPED_ONLY
 from persona_catalog.library.grant import CHANGERS, READ_ONLY_COMMANDS, TOOLS, Grant
-from persona_catalog.library.items import PERSONA, Ref
+from persona_catalog.library.items import PERSONA, SKILL, Ref, closure
 
 _NOTHING = Grant()
 _READING = frozenset(TOOLS) - CHANGERS.words
@@ -65,19 +66,36 @@ def judge(before: Before | None, after: Item, build: Build) -> Judgement:
     if before is None:
         return Judgement() if only_reads(after) else Judgement(gained=own_power(after), arrives=True)
     host, asked = build.target.host, _asked_by_config(before, after, build)
-    gained = [
-        *_more_tools(host, before, after, asked),
-        *(word for word in wider_keys(host, before.power, after.power) if not _is_asked(word, before, after, asked)),
-        *(lifted("house rule", rule) for rule in asked.house_rules if rule not in after.settings.house_rules),
-    ]
+    if after.ref.kind == PERSONA:
+        keys = wider_keys(host, before.power, after.power)
+        gained = [
+            *_more_tools(host, before, after, asked),
+            *(word for word in keys if not _is_asked(word, before, after, asked)),
+            *(lifted("house rule", rule) for rule in asked.house_rules if rule not in after.settings.house_rules),
+        ]
+    else:
+        gained = [*after.grant.beyond(before.power.grant), *_other_keys(before.power, after.power)]
     needs = {}
-    for need in after.needs if after.ref.kind != PERSONA else ():
+    for need in closure((ref for ref in after.needs if not _was_needed(ref, before, asked)), build.needs):
         needed = build.results[need]
-        if need not in before.needs and isinstance(needed, Item) and not only_reads(needed):
+        if need != after.ref and isinstance(needed, Item) and not only_reads(needed):
             needs[need] = own_power(needed)
     reads = after.ref.kind == PERSONA and (after.grant - after.added).access == "read-only"
     new_orders = before.orders is not None and before.orders != after.orders and not reads
     return Judgement(Grant.of(gained), needs, new_orders=new_orders)
+
+
+def _was_needed(need: Ref, before: Before, asked: Settings) -> bool:
+    """Whether an item needed this one before, or the user's own config gives it that skill."""
+    is_given = "skills" in asked.from_user and isinstance(asked.skills, tuple) and need.name in asked.skills
+    return need in before.needs or (need.kind == SKILL and is_given)
+
+
+def _other_keys(old: Power, new: Power) -> Iterator[str]:
+    """What a skill's keys give, apart from those whose power is in its grant."""
+    for name in sorted({*old.keys, *new.keys}):
+        if old.keys.get(name) != new.keys.get(name):
+            yield from (RESTRAINS_IF_SET if name == TYPED_ONLY else any_change)(name, old, new)
 
 
 def only_reads(item: Item) -> bool:

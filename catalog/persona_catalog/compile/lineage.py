@@ -61,7 +61,10 @@ class Lineage:
     def _before(self, old: Item | HeldBack, item: Item, target: Target) -> Before | None:
         if old.power is None:
             return None
-        needs = [self.successors.get(need, need) for need in self.old.needs(old.ref)]
+        needs = [
+            self.successors.get(need, need)
+            for need in (old.needs if isinstance(old, Item) else self.old.needs(old.ref))
+        ]
         known_as = self.old.paths_of(old.ref)
         if old.ref.kind == PERSONA and self.is_new_host(target.host.id):  # whatever that host adds is new
             return Before(replace(old.power, grant=self.old.personas[old.name].tools), needs, None, known_as)

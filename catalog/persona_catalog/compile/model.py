@@ -9,7 +9,7 @@ from persona_catalog.config.settings import NO_SETTINGS, Config, Settings
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.gains import Power
 from persona_catalog.library.grant import Grant
-from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
+from persona_catalog.library.items import PERSONA, WORKFLOW, Ref, refs
 from persona_catalog.library.model import Catalog
 
 Verdict = Literal["enforced", "wider", "held back"]
@@ -31,10 +31,13 @@ class Naming:
     """What a host puts before the names in a plugin, such as `crew:`."""
     namespaced: Collection[str] = ()
     """The kinds that it puts that before."""
+    bare: Collection[Ref] = ()
+    """The items that go without the prefix although their kind has it: commands, where personas do."""
 
     @classmethod
     def of(cls, catalog: Catalog, prefix: str | None = None) -> "Naming":
-        return cls(prefix or catalog.prefix, catalog.prefixed_kinds)
+        bare = () if catalog.prefixed else frozenset(refs(WORKFLOW, catalog.commands))
+        return cls(prefix or catalog.prefix, catalog.prefixed_kinds, bare=bare)
 
     def start(self, kind: str) -> str:
         """What the file names of one kind start with."""
@@ -42,7 +45,11 @@ class Naming:
 
     def exported(self, ref: Ref) -> Ref:
         """An item by the name that its files have."""
-        return Ref(ref.kind, self.start(ref.kind) + ref.name)
+        return ref if ref in self.bare else Ref(ref.kind, self.start(ref.kind) + ref.name)
+
+    def called(self, ref: Ref) -> str:
+        """An item's name in a call or a command."""
+        return (self.namespace if ref.kind in self.namespaced else "") + self.exported(ref).name
 
     def call_start(self, kind: str) -> str:
         """What the names of one kind start with in a call or a command."""
@@ -72,9 +79,8 @@ class File(NamedTuple):
     folder: str
     filename: str
     content: bytes
-    executable: bool = False
     call: str = ""
-    """An agent's name in a call, or the command that starts a workflow. Empty for a file that goes with another."""
+    """An agent's name in a call, or what starts a workflow or a skill. Empty for a file that goes with another."""
     caveat: str = ""
     """What happens to a request that is typed after that command, if it does not arrive as typed."""
 
@@ -86,7 +92,7 @@ class File(NamedTuple):
 
 @dataclass(frozen=True)
 class Item:
-    """A persona or a workflow as one host gets it. Its first file is the main one."""
+    """A persona, a workflow or a skill as one host gets it. Its first file is the main one."""
 
     ref: Ref
     files: tuple[File, ...]
@@ -110,6 +116,8 @@ class Item:
     settings: Settings = NO_SETTINGS
     unenforced: str = ""
     """Why the host does not keep its limit, if it was written all the same."""
+    is_brought: bool = False
+    """Whether it is a skill that is there only while another item needs it."""
 
     @property
     def name(self) -> str:
@@ -164,6 +172,11 @@ class Build:
     @cached_property
     def held(self) -> list[HeldBack]:
         return [each for each in self.results.values() if isinstance(each, HeldBack)]
+
+    def needs(self, ref: Ref) -> tuple[Ref, ...]:
+        """What an item needs here. A setting or a host's own key may name a skill that the persona does not."""
+        result = self.results.get(ref)
+        return result.needs if isinstance(result, Item) else self.catalog.needs(ref)
 
     def files(self) -> Iterator[File]:
         for item in self.items:

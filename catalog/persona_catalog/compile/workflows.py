@@ -1,36 +1,94 @@
-"""A workflow as one host's files, or the reason why it is held back."""
+"""A workflow or a command as one host's files, or the reason why it is held back."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from persona_catalog.compile.agents import check_description
 from persona_catalog.compile.model import File, HeldBack, Item, Naming, Target
-from persona_catalog.hosts.calls import workflow_instructions
+from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.calls import agent_name, workflow_instructions
+from persona_catalog.hosts.declaration import Host, WorkflowFile
 from persona_catalog.hosts.dialects import UnwritableError
 from persona_catalog.hosts.gains import Power
-from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
+from persona_catalog.hosts.syntax import REQUEST
+from persona_catalog.library.command import Command
+from persona_catalog.library.items import PERSONA, Ref
 from persona_catalog.library.model import Catalog
+
+_REQUEST_RULE = f"Below, `{REQUEST}` stands for the request, word for word."
+
+
+class _Content(NamedTuple):
+    """What a host is to get, before it is put in one of its formats."""
+
+    description: str
+    instructions: str
+    keys: Mapping[str, Any] = {}
+    own_text: str = ""
+    """A text in the host's own syntax, which it gets as it is."""
 
 
 def compile_workflow(catalog: Catalog, target: Target, naming: Naming, ref: Ref) -> Item | HeldBack:
     """A file for each way in which the host takes a workflow."""
-    host, workflow = target.host, catalog.workflows[ref.name]
-    exported, typed = naming.exported(ref).name, naming.call_start(WORKFLOW) + ref.name
-    description = workflow.description or f"Run the {ref.name} workflow."
-    instructions = workflow_instructions(host, catalog, ref.name, naming.call_start(PERSONA))
+    host, power = target.host, Power()
+    if command := catalog.commands.get(ref.name):
+        content = _of_command(catalog, host, naming, ref, command)
+        power = Power(host.read_command(content.keys, content.own_text)[1])
+        orders: object = (command.body, command.syntax)
+    else:
+        workflow = catalog.workflows[ref.name]
+        instructions = workflow_instructions(host, catalog, ref.name, naming.call_start(PERSONA))
+        content = _Content(workflow.description or f"Run the {ref.name} workflow.", instructions)
+        orders = (workflow.before, workflow.steps, workflow.after)
+    if ref.kind in naming.namespaced and naming.exported(ref).name in catalog.skills:
+        return HeldBack(ref, "in a package, a skill has the same name", power=power)
     files, reason = [], f"{host.name} takes no workflows"
     for way in host.workflow_files:
-        command = way.command.format(typed)
-        if typed in way.reserved.split():
-            reason = f"{host.name} has a `{command}` of its own; use another prefix"
-            continue
         try:
-            check_description(description)
-            content = way.write(exported, description, instructions).encode()
+            files += _files(host, way, naming, ref, content)
         except UnwritableError as error:
             reason = str(error)
-            continue
-        files.append(File(way.folder, way.filename.format(exported), content, call=command, caveat=way.caveat))
-        files += (File(way.folder, path.format(exported), text.encode()) for path, text in way.beside.items())
     if not files:
-        return HeldBack(ref, reason, power=Power())
-    orders = (workflow.before, workflow.steps, workflow.after)
+        return HeldBack(ref, reason, power=power)
     notices = (files[0].caveat,) if files[0].caveat else ()
-    return Item(ref, tuple(files), needs=catalog.needs(ref), orders=orders, notices=notices)
+    return Item(ref, tuple(files), power, catalog.needs(ref), orders, notices)
+
+
+def _files(host: Host, way: WorkflowFile, naming: Naming, ref: Ref, content: _Content) -> list[File]:
+    exported, typed = naming.exported(ref).name, way.command.format(naming.called(ref))
+    if naming.called(ref) in way.reserved.split():
+        way_out = "rename it" if ref in naming.bare else "use another prefix"
+        raise UnwritableError(f"{host.name} has a `{typed}` of its own; {way_out}")
+    check_description(content.description)
+    head = {**way.format.head(exported, content.description), **content.keys}
+    is_own = content.own_text and way is host.workflow_files[-1]
+    text = content.own_text if is_own else way.format.text(content.instructions)
+    written = way.format.dump({key: value for key, value in head.items() if value is not None}, text)
+    main = File(way.folder, way.filename.format(exported), written.encode(), typed, way.caveat)
+    return [main, *(File(way.folder, path.format(exported), text.encode()) for path, text in way.beside.items())]
+
+
+def _of_command(catalog: Catalog, host: Host, naming: Naming, ref: Ref, command: Command) -> _Content:
+    text = _with_calls(command.body, catalog, host, naming, ref)
+    writer = HOSTS[command.syntax] if command.syntax else None
+    instructions = writer.syntax.translate(text) if writer else text
+    is_its_own = writer is not None and writer.workflow_files == host.workflow_files  # Pi's extensions share theirs
+    if REQUEST in instructions:
+        instructions = f"{_REQUEST_RULE}\n\n{instructions}"
+    return _Content(command.description, instructions, command.native.get(host.id, {}), text if is_its_own else "")
+
+
+def _with_calls(text: str, catalog: Catalog, host: Host, naming: Naming, ref: Ref) -> str:
+    """The text with each persona that it brings under the name that this target gives it.
+
+    Its author wrote the name that the catalog exports. A name with no prefix may be a plain word, so it counts only in
+    quotes or backticks.
+    """
+    own = Naming.of(catalog)
+    personas = (catalog.personas[need.name] for need in catalog.needs(ref) if need.kind == PERSONA)
+    calls = {own.start(PERSONA) + each.name: agent_name(host, each, naming.call_start(PERSONA)) for each in personas}
+    if not (calls := {name: call for name, call in calls.items() if name != call}):
+        return text
+    before, after = (r"(?<![\w:/-])", r"(?![\w/-]|\.\w)") if catalog.prefixed else ("(?<=[\"'`])", "(?=[\"'`])")
+    return re.sub(f"{before}(?:{'|'.join(calls)}){after}", lambda found: calls[found[0]], text)

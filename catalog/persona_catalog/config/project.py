@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from persona_catalog.library.document import Document, InvalidError
 from persona_catalog.library.fields import Name, Names, Section, Text
-from persona_catalog.library.items import PERSONA, WORKFLOW
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
 from persona_catalog.library.sources import BUNDLED_NAME, is_address
 from persona_catalog.problems import suggest
 
@@ -34,7 +34,7 @@ def _listed(entries: Any) -> Any:
 
 
 class InstallEntry(Section):
-    """What a project takes from one catalog. With no `packs`, `personas` or `workflows`, that is all of it."""
+    """What a project takes from one catalog. If it names no pack and no item, that is all of it."""
 
     catalog: Annotated[Text, AfterValidator(_portable)] = Field(
         BUNDLED_NAME, description="`bundled`, a folder, a zip, a site, or git+URL[@REF][#subdirectory=PATH]."
@@ -43,18 +43,19 @@ class InstallEntry(Section):
     packs: Names | None = None
     personas: Names | None = None
     workflows: Names | None = None
+    skills: Names | None = None
     profile: Name | None = None
     prefix: Name | None = None
     unenforced: Names = Field((), description="Personas to install even where the host cannot keep their limit.")
 
     @property
     def takes_all(self) -> bool:
-        return (self.packs, self.personas, self.workflows) == (None, None, None)
+        return (self.packs, self.personas, self.workflows, self.skills) == (None, None, None, None)
 
     @property
     def words(self) -> list[str]:
         """Each thing that it asks for, as `KIND:NAME` or `pack:NAME`. `*` is the whole catalog."""
-        lists = {"pack": self.packs, PERSONA: self.personas, WORKFLOW: self.workflows}
+        lists = {"pack": self.packs, PERSONA: self.personas, WORKFLOW: self.workflows, SKILL: self.skills}
         return ["*"] if self.takes_all else [f"{kind}:{name}" for kind, names in lists.items() for name in names or ()]
 
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import recover_catalog
 from persona_catalog.library.folder import CATALOG_FILE
+from persona_catalog.library.git import git_said, run_git
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.sources import BUNDLED_NAME, is_address, read_source
-from persona_catalog.library.sources.git import git_said, read_tree, run_git
+from persona_catalog.library.sources.git import read_tree
 from persona_catalog.problems import Problem, ProblemError
 
 

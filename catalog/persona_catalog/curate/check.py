@@ -1,17 +1,22 @@
 """What is wrong or doubtful in a catalog. Excluded personas reach no host, so they get no warnings."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Target
 from persona_catalog.config.models import model_warning
 from persona_catalog.curate.evidence import signs
+from persona_catalog.curate.mentions import unknown_calls
 from persona_catalog.curate.portability import gaps
+from persona_catalog.curate.skill_checks import departures, missing_files
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import path_prefix, recover_catalog
+from persona_catalog.library.catalog import recover_catalog
+from persona_catalog.library.folder import path_prefix
 from persona_catalog.library.hidden_in_files import hidden_warnings
-from persona_catalog.library.items import PERSONA
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure, refs
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.similar import near_repeats
 from persona_catalog.library.sources import CatalogSource
@@ -20,7 +25,7 @@ from persona_catalog.progress import Progress, no_progress
 
 MAX_DESCRIPTION_TOKENS = 100
 
-
+_HOST_SIGN = re.compile(r"\$ARGUMENTS|\{\{args\}\}")
 _EXCLUDE = "Reword the prompt so that it works alone, or set `status: excluded` and `requires: {}`."
 
 
@@ -33,15 +38,18 @@ class Finding:
     problem: Problem
 
 
-def check_source(source: CatalogSource, progress: Progress = no_progress) -> tuple[int, list[Finding]]:
-    """How many personas there are, and the errors, warnings and notes. Errors do not hide other files' warnings."""
+def check_source(source: CatalogSource, progress: Progress = no_progress) -> tuple[Catalog, list[Finding]]:
+    """As much of the catalog as can be read, and the errors, warnings and notes. Errors hide no warnings."""
     catalog = recover_catalog(source.files, source.origin, HOSTS, source.problems)
     if not catalog.problems:
-        return len(catalog.personas), _review(catalog, source.origin, progress)
-    sound = {name: persona for name, persona in catalog.personas.items() if persona.frontmatter.path}
-    findings = _review(replace(catalog, personas=sound, profiles={}), source.origin)
+        return catalog, _review(catalog, source.origin, progress)
+    sound: dict[str, Any] = {
+        kind: {name: each for name, each in getattr(catalog, kind).items() if each.frontmatter.path}
+        for kind in ("personas", "commands", "skills")
+    }
+    findings = _review(replace(catalog, **sound, profiles={}), source.origin)
     warnings = [found for found in findings if found.level != "note"]
-    return len(catalog.personas), [*(Finding("error", "invalid", problem) for problem in catalog.problems), *warnings]
+    return catalog, [*(Finding("error", "invalid", problem) for problem in catalog.problems), *warnings]
 
 
 def _review(catalog: Catalog, origin: str, progress: Progress = no_progress) -> list[Finding]:
@@ -51,6 +59,7 @@ def _review(catalog: Catalog, origin: str, progress: Progress = no_progress) -> 
         for finding in _prompt(persona, catalog)
     ]
     findings = [*_descriptions(catalog), *_held_back(catalog), *_models(catalog), *_hidden(catalog, origin), *prompts]
+    findings += (*_skills_and_commands(catalog), *_others_held_back(catalog))
     return sorted(findings, key=lambda found: (found.level == "note", found.problem.path, found.problem.line or 0))
 
 
@@ -69,13 +78,16 @@ def _prompt(persona: Persona, catalog: Catalog) -> Iterator[Finding]:
         elif kind == "agent" and not _is_included(name, catalog):
             rule, what = "reliance", f"calls the agent `{name}`, which is not among the included personas"
             remedy = "Reword the prompt so that it works alone, or join the two in a workflow."
+        elif kind == "agent" and catalog.prefixed and name in catalog.personas:
+            rule, what = "unknown-call", f"calls the agent `{name}`, but the export calls it `{catalog.prefix}-{name}`"
+            remedy = f"Write `{catalog.prefix}-{name}`."
         elif kind in ("orchestrator", "browser"):
             rule, what = "reliance", f"relies on `{sign.kind}`, which no exported agent is given"
             remedy = _EXCLUDE.format(sign.kind)
         elif kind == "mcp" and not persona.grant.reaches(sign.kind):
             rule, what = "reliance", f"relies on `{sign.kind}`, which the persona is not granted"
             remedy = f"Add `{sign.kind}` to `tools` and `requires`, or reword the prompt."
-        elif kind == "skill" and name not in map(str.lower, persona.skills):
+        elif kind == "skill" and name not in map(str.lower, persona.skills) and sign.kind not in persona.brings:
             rule, what = "reliance", f"relies on `{sign.kind}`, which the persona does not name"
             remedy = f"Add `{sign.kind}` to `requires`, or reword the prompt."
         else:
@@ -84,6 +96,42 @@ def _prompt(persona: Persona, catalog: Catalog) -> Iterator[Finding]:
         yield Finding(
             "warning", rule, Problem(persona.frontmatter.path, persona.body_line + sign.line, message, remedy)
         )
+
+
+def _skills_and_commands(catalog: Catalog) -> Iterator[Finding]:
+    for name, command in catalog.commands.items():
+        yield from (
+            Finding("warning", "unknown-call", each) for each in unknown_calls(catalog, Ref(WORKFLOW, name), command)
+        )
+        if not command.syntax and (sign := _HOST_SIGN.search(command.body)):
+            line = command.body_line + command.body.count("\n", 0, sign.start())
+            message = f"`{sign[0]}` stays text, since the command has no `syntax`"
+            remedy = "Write `{input}` for the request, or add `syntax: HOST` for the host that it was written for."
+            yield Finding("warning", "portability", Problem(command.frontmatter.path, line, message, remedy))
+    for name, skill in catalog.skills.items():
+        beside = [catalog.skills[ref.name] for ref in closure([Ref(SKILL, name)], catalog.needs) if ref.kind == SKILL]
+        yield from (Finding("warning", "skill-spec", each) for each in departures(skill))
+        yield from (Finding("warning", "missing-file", each) for each in missing_files(skill, beside))
+        yield from (
+            Finding("warning", "unknown-call", each) for each in unknown_calls(catalog, Ref(SKILL, name), skill)
+        )
+
+
+def _others_held_back(catalog: Catalog) -> Iterator[Finding]:
+    """Each command and skill that a host holds back for a fault of its own, and not for one of what it needs."""
+    own = [*refs(WORKFLOW, catalog.commands), *refs(SKILL, catalog.skills)]
+    hosts: dict[tuple[Ref, str], list[str]] = {}
+    for host in catalog.hosts if own else ():
+        build = compile_catalog(catalog, Target(HOSTS[host], own))
+        held = {each.ref: each.reason for each in build.held}
+        for ref in held.keys() & own:
+            if held.keys().isdisjoint(catalog.needs(ref)):
+                hosts.setdefault((ref, held[ref]), []).append(host)
+    for (ref, reason), names in hosts.items():
+        entry = catalog.skills[ref.name] if ref.kind == SKILL else catalog.commands[ref.name]
+        where = "every host" if len(names) == len(catalog.hosts) else ", ".join(names)
+        problem = entry.frontmatter.problem((), f"it is held back on {where}: {reason}", "Change it, or remove it.")
+        yield Finding("warning", "held-back", problem)
 
 
 def _is_included(name: str, catalog: Catalog) -> bool:
@@ -114,7 +162,9 @@ def _held_back(catalog: Catalog) -> Iterator[Finding]:
         profiles = (name for name, profile in catalog.profiles.items() if host.id in (profile.hosts or HOSTS))
         for profile in (None, *profiles):
             build = compile_catalog(catalog, Target(host, agents, profile=profile))
-            held = [one for one in build.held if one.cause != "choice" and one.name not in told]
+            held = [
+                one for one in build.held if one.ref.kind == PERSONA and one.cause != "choice" and one.name not in told
+            ]
             told.update(one.name for one in held)
             lacking = [one.name for one in held if one.cause != "host"]
             for one in held:
@@ -143,7 +193,8 @@ def _models(catalog: Catalog) -> Iterator[Finding]:
 
 def _hidden(catalog: Catalog, origin: str) -> Iterator[Finding]:
     """Hidden characters, other than those that are errors. Files are read whole, so no kind of text is missed."""
-    documents = {persona.frontmatter.path: persona.frontmatter for persona in catalog.included}
+    prompts = (*catalog.included, *catalog.commands.values(), *catalog.skills.values())
+    documents = {prompt.frontmatter.path: prompt.frontmatter for prompt in prompts}
     documents[catalog.document.path] = catalog.document
     excluded = {persona.frontmatter.path for persona in catalog.personas.values() if not persona.included}
     for name, content in catalog.files.items():

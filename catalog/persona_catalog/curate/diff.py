@@ -9,15 +9,18 @@ import yaml
 from pydantic import BaseModel
 
 from persona_catalog.curate.widening import Widening, review
+from persona_catalog.files import Executable
 from persona_catalog.hosts import HOSTS
+from persona_catalog.library.command import Command
 from persona_catalog.library.grant import Access, Grant
-from persona_catalog.library.model import Catalog, Persona, Tokens
-from persona_catalog.linediff import unified
+from persona_catalog.library.model import Catalog, Persona
+from persona_catalog.library.prompt import Tokens
+from persona_catalog.linediff import lines_of, unified
 
 Difference = Literal["added", "removed", "renamed", "moved in", "moved out", "changed"]
 
 _FIELDS = (
-    *("name", "category", "description", "tools", "status", "rationale", "requires", "skills", "append"),
+    *("name", "category", "description", "tools", "status", "rationale", "requires", "skills", "brings", "append"),
     *("renamed_from", "tags", "example", "source"),
 )
 
@@ -39,7 +42,7 @@ class PersonaChange:
 
 @dataclass(frozen=True)
 class SectionChange:
-    """A pack, a workflow, a profile or the catalog's own settings, with a unified diff."""
+    """A pack, a workflow, a command, a skill, a profile or the catalog's own settings, with a unified diff."""
 
     section: str
     name: str
@@ -77,7 +80,10 @@ def compare(base: Catalog | None, head: Catalog) -> Changes:
         widening_hosts=tuple(host for host in HOSTS if host in found.hosts),
         new_orders=tuple(map(str, sorted(found.new_orders))),
         personas=tuple(_persona_change(old.get(name), new.get(name)) for name in names),
-        sections=tuple(_section_changes(_sections(base) if base else {}, _sections(head))),
+        sections=(
+            *_file_changes(base or head.emptied(), head),
+            *_section_changes(_sections(base) if base else {}, _sections(head)),
+        ),
         tokens_before=Tokens.of(base.included if base else ()),
         tokens_after=Tokens.of(head.included),
         base_problems=tuple(f"{problem.path}: {problem.message}" for problem in problems),
@@ -111,6 +117,46 @@ def _field_lines(persona: Persona | None) -> list[str]:
     return [*lines, *(f"native.{host}.{key}: {json.dumps(value, ensure_ascii=False)}" for host, key, value in own)]
 
 
+def _file_changes(base: Catalog, head: Catalog) -> Iterator[SectionChange]:
+    """Each command and each skill that differs, with a diff of its files."""
+    for name in sorted({*base.commands, *head.commands}):
+        old, new = base.commands.get(name), head.commands.get(name)
+        if old != new:
+            lines = _diff(_command_lines(old), _command_lines(new), context=2)
+            yield SectionChange("command", name, _difference(old, new), lines if new else ())
+    for name in sorted({*base.skills, *head.skills}):
+        was, now = base.skills.get(name), head.skills.get(name)
+        if was != now:
+            lines = tuple(_skill_diff(was.files if was else {}, now.files)) if now else ()
+            yield SectionChange("skill", name, _difference(was, now), lines)
+
+
+def _difference(old: object, new: object) -> Difference:
+    return "removed" if new is None else "added" if old is None else "changed"
+
+
+def _command_lines(command: Command | None) -> list[str]:
+    if not command:
+        return []
+    keys = {"description": command.description, "syntax": command.syntax, "brings": ", ".join(command.brings)}
+    for host, own in command.native.items():
+        keys |= {f"native.{host}.{key}": json.dumps(value, ensure_ascii=False) for key, value in own.items()}
+    return [*(f"{key}: {value}" for key, value in keys.items() if value), "", *command.body.split("\n")]
+
+
+def _skill_diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> Iterator[str]:
+    """The diff of each file that differs, under a line that names it and says what became of it."""
+    for path in {**new, **old}:
+        before, after = old.get(path), new.get(path)
+        modes = [isinstance(side, Executable) for side in (before, after)]
+        if before == after and modes[0] == modes[1]:
+            continue
+        mode = "" if modes[0] == modes[1] or after is None else ", executable" if modes[1] else ", not executable"
+        yield f" === {path}: {_difference(before, after)}{mode}"
+        if after is not None:
+            yield from _diff(lines_of(before or b""), lines_of(after), context=2)
+
+
 def _sections(catalog: Catalog) -> dict[tuple[str, str], Any]:
     settings = {key: getattr(catalog, key) for key in ("title", "prefix", "prefixed", "id", "tool_url", "description")}
     categories = {name: text for name, text in catalog.categories.items() if text}
@@ -128,9 +174,8 @@ def _sections(catalog: Catalog) -> dict[tuple[str, str], Any]:
 def _section_changes(old: Mapping[tuple[str, str], Any], new: Mapping[tuple[str, str], Any]) -> Iterator[SectionChange]:
     for key in {**new, **old}:
         if old.get(key) != new.get(key):
-            change: Difference = "removed" if key not in new else "changed" if key in old else "added"
             before, after = (_yaml_lines(side[key]) if key in side else [] for side in (old, new))
-            yield SectionChange(*key, change, _diff(before, after, context=3))
+            yield SectionChange(*key, _difference(old.get(key), new.get(key)), _diff(before, after, context=3))
 
 
 def _yaml_lines(data: Any) -> list[str]:

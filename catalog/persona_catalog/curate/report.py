@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from persona_catalog.curate.diff import Changes, PersonaChange
 from persona_catalog.curate.widening import Widening
+from persona_catalog.library.grant import in_words
 from persona_catalog.library.hidden import spell_out
 from persona_catalog.library.items import PERSONA, Ref
 
@@ -42,8 +43,13 @@ def _pieces(changes: Changes, block_limit: int | None) -> Iterator[str]:
         )
         columns = ("Persona", "Change", "Status", "Access", "Description tokens", "Prompt tokens")
         yield from _table(columns, map(_persona_row, changes.personas))
+    has_files = any(section.section in ("command", "skill") for section in changes.sections)
     if changes.sections:
-        yield "\n\n## Packs, workflows, profiles and settings"
+        yield (
+            "\n\n## Packs, workflows, profiles and settings"
+            if not has_files
+            else "\n\n## Commands, skills and settings"
+        )
     for section in changes.sections:
         heading = f"\n\n### {section.section.capitalize()} `{section.name}`: {section.change}"
         yield heading + _fence(section.lines, block_limit)
@@ -85,12 +91,18 @@ def _widening_row(found: Widening) -> tuple[str, ...]:
     through = found.through + (f", on {', '.join(found.hosts)}" if found.hosts else "")
     access = found.after if found.before == found.after else f"{found.before or 'not included'} → **{found.after}**"
     name = f"`{found.persona}`" if found.kind == PERSONA else f"{found.kind} `{found.persona}`"
-    return name, through, ", ".join(map(_code, found.gained)) or "it is new", access
+    return (
+        name,
+        through,
+        ", ".join(map(_code, found.gained))
+        or ("it is new" if found.through.startswith(("its", "a new")) else "it is brought along"),
+        access,
+    )
 
 
 def _code(word: str) -> str:
     """A host's own tool or key is its author's text, so nothing that could end the span or the cell is kept."""
-    return f"`{re.sub(r'[^A-Za-z0-9_ .,:/*=@()-]', '?', word[:120])}`"
+    return f"`{re.sub(r'[^A-Za-z0-9_ .,:;/*=@(){}$~+-]', '?', in_words(word)[:120])}`"
 
 
 def _persona_row(persona: PersonaChange) -> tuple[str, ...]:

@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from persona_catalog.hosts.dialects import Dialect, Entries
-from persona_catalog.hosts.gains import Power, as_text
+from persona_catalog.hosts.gains import Power, as_text, given
 from persona_catalog.hosts.native import Key, check_keys, powers
 from persona_catalog.hosts.package_format import PackageFormat
+from persona_catalog.hosts.syntax import PLAIN, Syntax
 from persona_catalog.hosts.toolset import Toolset
+from persona_catalog.hosts.workflow_files import TYPED_ONLY, Format
+from persona_catalog.library.fields import tools_in
 from persona_catalog.library.grant import TOOLS, Bounds, Grant
 from persona_catalog.library.known_hosts import Native
 
 FIELDS = ("name", "description", "tools", "model", "thinking", "max_turns", "skills")
-AGENTS = "agents"
+AGENTS, SKILLS = "agents", "skills"
 
 Skills = bool | tuple[str, ...]
 """All or none of the user's skills, or some by name."""
@@ -52,20 +55,36 @@ class Delegation(NamedTuple):
     """What else a parent must know to use the tool."""
 
 
+class SkillUse(NamedTuple):
+    """What a host does with the skills in its folder."""
+
+    command: str = ""
+    """What a user types to start one, with `{}` for its name. Empty if only the model can."""
+    shows_folder: bool = False
+    """Whether a child whose file names a skill is told where that is. If not, its prompt says so."""
+    runs_for_child: bool = False
+    """Whether a skill's inline commands and forks run when a child loads it, whatever tools the child has."""
+    hides_typed_only: bool = False
+    """Whether `disable-model-invocation` also keeps a skill from a child that names it."""
+    asks_for_files: str = ""
+    """When a child cannot read a skill's other files without approval."""
+    max_description: int | None = None
+    """The length above which it drops a skill."""
+
+
 class WorkflowFile(NamedTuple):
     """One way in which a host takes a workflow. `{}` stands for its name."""
 
     folder: str
     filename: str
     command: str
-    write: Callable[[str, str, str], str]
-    """Its name, its description and the parent's instructions as the file's text."""
+    format: Format
     caveat: str = ""
     """What happens to a request that is typed after this command, if it does not arrive as typed."""
     beside: Mapping[str, str] = {}
     """Further files that it needs, each path with its text."""
     reserved: str = ""
-    """The host's own commands of this kind, between spaces. Only those with a hyphen can meet a prefixed name."""
+    """The host's own commands of this kind, between spaces."""
 
 
 class GlobalFolder(NamedTuple):
@@ -119,6 +138,7 @@ class Host:
     """The keys that preload skills. Empty if the host cannot."""
     reads_skills: bool = False
     """Whether a child gets only the path of a skill, and so needs a tool that reads."""
+    skill_use: SkillUse = field(default_factory=SkillUse)
     family: str = ""
     """A section of config that it heeds beside its own."""
     long_prompt: tuple[int, str] | None = None
@@ -128,6 +148,10 @@ class Host:
     parallel_max: int | None = None
     """The most tasks to hand over at once; None if no limit is known."""
     workflow_files: tuple[WorkflowFile, ...] = ()
+    syntax: Syntax = PLAIN
+    """That of a command in the last of `workflow_files`."""
+    command_keys: Mapping[str, Key] = field(default_factory=dict)
+    """The keys of its own that a command may carry."""
     package: PackageFormat | None = None
     """None if its installer brings no agents, or would not keep their limits."""
 
@@ -171,6 +195,17 @@ class Host:
         bounds = None if self.grant_keys.isdisjoint(checked) else self.read_grant(written)
         return Native(checked, bounds, powers(self.native, written))
 
+    def read_command(self, keys: Mapping[str, Any], text: str) -> tuple[Mapping[str, Any], Grant]:
+        """A command's keys as this host spells them, and its power with this text in the host's syntax."""
+        checked = check_keys(self.command_keys, keys)
+        words = [given("command", command) for command in self.syntax.inline_commands(text)]
+        words += (given("file", path) for path in self.syntax.attached_files(text))
+        if TYPED_ONLY in checked and not checked[TYPED_ONLY]:
+            words.append(given(TYPED_ONLY, "false"))
+        words += (given("allowed-tools", tool) for tool in tools_in(checked.get("allowed-tools")))
+        others = {name: value for name, value in checked.items() if name != "allowed-tools"}
+        return checked, powers(self.command_keys, others) | Grant.of(" ".join(word.split()) for word in words)
+
     def model_id(self, model: str) -> str | None:
         """A model from config in the form that this host takes; None if it cannot run it."""
         provider, slash, bare = model.partition("/")
@@ -196,7 +231,7 @@ class Host:
     @cached_property
     def folders(self) -> tuple[str, ...]:
         """Below its root, agents first."""
-        return (AGENTS, *(file.folder for file in self.workflow_files))
+        return tuple(dict.fromkeys((AGENTS, *(file.folder for file in self.workflow_files), SKILLS)))
 
     @property
     def run(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 from pydantic_core import to_json
 
-from persona_catalog.library.persona_file import split_frontmatter
+from persona_catalog.library.frontmatter import split_frontmatter
 from persona_catalog.library.yaml_text import parse_yaml
 from persona_catalog.problems import ProblemError
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from persona_catalog.hosts import gains, workflow_files
-from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, WorkflowFile, same_keys
+from persona_catalog.hosts import gains, syntax, workflow_files
+from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, SkillUse, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import PI_YAML, Entries
 from persona_catalog.hosts.native import Key, harmless
 from persona_catalog.hosts.toolset import Toolset, names_in
@@ -22,12 +22,12 @@ _ONE_TOOL = re.compile(r"ext:[^/]+/(\w[\w-]*)")
 # Pi's own, and those that its subagent extensions bring.
 _COMMANDS = "scoped-models parallel-cleanup parallel-research parallel-review prompt-workflow review-loop subagent-cost"
 _WORKFLOW_FILES = (
-    WorkflowFile("skills", "{}/SKILL.md", "/skill:{}", workflow_files.pi_skill, reserved="council-mode pi-subagents"),
+    WorkflowFile("skills", "{}/SKILL.md", "/skill:{}", workflow_files.PI_SKILL, reserved="council-mode pi-subagents"),
     WorkflowFile(
         "prompts",
         "{}.md",
         "/{}",
-        workflow_files.pi_prompt,
+        workflow_files.PI_PROMPT,
         "Pi drops the request's quotes and line breaks",
         reserved=_COMMANDS,
     ),
@@ -39,7 +39,10 @@ pi_host = partial(
     global_folder=GlobalFolder(".pi/agent", (("PI_CODING_AGENT_DIR", ""),)),
     dialect=PI_YAML,
     family=PI_SUBAGENTS,
+    skill_use=SkillUse("/skill:{}"),
     workflow_files=_WORKFLOW_FILES,
+    syntax=syntax.PI,
+    command_keys=harmless("argument-hint"),
 )
 
 

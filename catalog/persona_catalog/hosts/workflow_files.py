@@ -1,15 +1,18 @@
-"""The formats of a workflow's file. Each writer takes its name, its description and the parent's instructions.
+"""The formats of a workflow's file.
 
-Hosts expand signs such as `$5` and `@file` in these files. A writer keeps the catalog's text from setting them off,
+Hosts expand signs such as `$5` and `@file` in these files. A format keeps the catalog's text from setting them off,
 and takes the user's request by the route on which the host changes it least.
 """
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from persona_catalog.hosts.dialects import Entries, UnwritableError, pi_markdown, toml, yaml_markdown
+from persona_catalog.library.skill import MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH
 
-SKILL_NAME_MAX, SKILL_DESCRIPTION_MAX = 64, 1024
+TYPED_ONLY = "disable-model-invocation"
+"""The key that keeps a model from starting a skill or a command."""
 SPACES_ADDED = (
     "In the prose above, a space was put after some of the signs $ ! @ { and backtick, to keep this program from "
     "expanding them. Leave that space out when you use the text."
@@ -31,72 +34,87 @@ _CLAUDE = re.compile(
 _MENTION = re.compile(r"(?:(?<![\w`])|(?<=\\[bfnrt]))@(?=[^ \n])(?:[^\s`\"\\,@]*[^\s`\"\\,.@])?", re.ASCII)
 
 
-def pi_prompt(name: str, description: str, instructions: str) -> str:
-    """Pi splits a prompt's request into words, as a shell does. Only `pi_skill` gets it whole."""
+class Format(NamedTuple):
+    head: Callable[[str, str], Entries]
+    """The keys for a name and a description."""
+    text: Callable[[str], str]
+    """The parent's instructions with no sign left active, and with a line that says where the request is."""
+    dump: Callable[[Entries, str], str] = yaml_markdown
+
+    def write(self, name: str, description: str, instructions: str) -> str:
+        return self.dump(self.head(name, description), self.text(instructions))
+
+
+def _pi_prompt(instructions: str) -> str:
+    """Pi splits a prompt's request into words, as a shell does. Only a skill gets it whole."""
     # Pi has no escape for `$`, but there is never an argument 0, so this always gives its default.
-    inert = _PI.sub("${0:-$}", instructions)
-    head: Entries = {"description": description, "argument-hint": "<request>"}
-    return pi_markdown(head, f"The request:\n\n$ARGUMENTS\n\n{inert}")
+    return f"The request:\n\n$ARGUMENTS\n\n{_PI.sub('${0:-$}', instructions)}"
 
 
-def pi_skill(name: str, description: str, instructions: str) -> str:
+def _pi_skill(instructions: str) -> str:
     """Pi adds the request after the skill's text, as it was typed."""
-    head = _skill_head(name, description)
-    return yaml_markdown(head, f"{instructions}\n\nThe request is all that follows this skill, and may be empty.")
+    return f"{instructions}\n\nThe request is all that follows this skill, and may be empty."
 
 
-def copilot_skill(name: str, description: str, instructions: str) -> str:
+def _copilot_skill(instructions: str) -> str:
     """With no placeholder, the request is appended as typed."""
     request = "The request is all that follows `ARGUMENTS:` below, and may be empty."
-    return yaml_markdown(_skill_head(name, description), f"{request}\n\n{_defused(instructions, _CLAUDE_ARGUMENT)}")
+    return f"{request}\n\n{_defused(instructions, _CLAUDE_ARGUMENT)}"
 
 
-def codex_skill(name: str, description: str, instructions: str) -> str:
+def _codex_skill(instructions: str) -> str:
     """Codex expands nothing, and leaves the request in the user's message."""
     request = "The request is the rest of the user's message that called for this skill, and may be empty."
-    return yaml_markdown(_skill_head(name, description), f"{request}\n\n{instructions}")
+    return f"{request}\n\n{instructions}"
 
 
-def claude_command(name: str, description: str, instructions: str) -> str:
+def _claude_command(instructions: str) -> str:
     """`$ARGUMENTS` would turn `if !ok` into `if \\!ok`; the request as typed stands in the message before."""
     request = (
         "The request is the text in `command-args` above, and may be empty. Take it from there: "
         "any copy below has had escapes added."
     )
     inert = _CLAUDE_ARGUMENT.sub(r"\\$", _defused(instructions, _CLAUDE))
-    head: Entries = {"description": description, "argument-hint": "<request>", "disable-model-invocation": True}
-    return yaml_markdown(head, f"{request}\n\n{inert}")
+    return f"{request}\n\n{inert}"
 
 
-def opencode_command(name: str, description: str, instructions: str) -> str:
+def _opencode_command(instructions: str) -> str:
     """With no placeholder, the request is appended as typed. `$ARGUMENTS` would expand a `$&` in it."""
-    return yaml_markdown({"description": description}, _opencode_text(instructions))
+    return f"{_without_opencode_signs(instructions)}\n\n{_REQUEST_FOLLOWS}"
 
 
-def cursor_command(name: str, description: str, instructions: str) -> str:
+def _cursor_file(head: Entries, text: str) -> str:
     """Plain Markdown. Cursor cannot be run here, so its text is guarded against the signs that others expand."""
-    return _opencode_text(f"# {name}\n\n{description}\n\n{instructions}") + "\n"
+    title = f"# {head['name']}\n\n{head['description']}"
+    return f"{_without_opencode_signs(title)}\n\n{text}\n"
 
 
-def gemini_command(name: str, description: str, instructions: str) -> str:
+def _gemini_command(instructions: str) -> str:
     """With no placeholder, the command is appended as typed. `{{args}}` would lose its line breaks."""
     request = "The request is all that follows the command's name below, and may be empty."
-    return toml({"description": description}, "prompt", f"{_defused(instructions, _GEMINI)}\n\n{request}")
+    return f"{_defused(instructions, _GEMINI)}\n\n{request}"
+
+
+def _plain_head(name: str, description: str) -> Entries:
+    return {"description": description}
+
+
+def _hinted_head(name: str, description: str) -> Entries:
+    return {"description": description, "argument-hint": "<request>"}
 
 
 def _skill_head(name: str, description: str) -> Entries:
-    if len(name) > SKILL_NAME_MAX:
-        raise UnwritableError(f"`{name}` is longer than the {SKILL_NAME_MAX} characters that a skill's name may have")
-    if len(description.encode()) > SKILL_DESCRIPTION_MAX:
-        description = description.encode()[: SKILL_DESCRIPTION_MAX - 3].decode(errors="ignore") + "..."
+    if len(name) > MAX_NAME_LENGTH:
+        raise UnwritableError(f"`{name}` is longer than the {MAX_NAME_LENGTH} characters that a skill's name may have")
+    if len(description.encode()) > MAX_DESCRIPTION_LENGTH:
+        description = description.encode()[: MAX_DESCRIPTION_LENGTH - 3].decode(errors="ignore") + "..."
     # Only the user starts a workflow. It then also costs nothing until they do.
-    return {"name": name, "description": description, "disable-model-invocation": True}
+    return {"name": name, "description": description, TYPED_ONLY: True}
 
 
-def _opencode_text(text: str) -> str:
+def _without_opencode_signs(text: str) -> str:
     # A child's task is searched for `@file` too, so an escape that the parent undoes would not do. Backticks last.
-    quoted = _MENTION.sub(r"`\g<0>`", text)
-    return f"{_defused(quoted, _OPENCODE)}\n\n{_REQUEST_FOLLOWS}"
+    return _defused(_MENTION.sub(r"`\g<0>`", text), _OPENCODE)
 
 
 def _defused(text: str, signs: re.Pattern[str]) -> str:
@@ -135,3 +153,15 @@ def _without(signs: re.Pattern[str], text: str, change: Callable[[re.Match[str]]
     while signs.search(text):
         text = signs.sub(change, text)
     return text
+
+
+PI_PROMPT = Format(_hinted_head, _pi_prompt, pi_markdown)
+PI_SKILL = Format(_skill_head, _pi_skill)
+COPILOT_SKILL = Format(_skill_head, _copilot_skill)
+CODEX_SKILL = Format(_skill_head, _codex_skill)
+CLAUDE_COMMAND = Format(lambda name, description: _hinted_head(name, description) | {TYPED_ONLY: True}, _claude_command)
+OPENCODE_COMMAND = Format(_plain_head, _opencode_command)
+CURSOR_COMMAND = Format(
+    lambda name, description: {"name": name, "description": description}, _opencode_command, _cursor_file
+)
+GEMINI_COMMAND = Format(_plain_head, _gemini_command, lambda head, text: toml(head, "prompt", text))

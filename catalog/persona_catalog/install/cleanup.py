@@ -20,7 +20,7 @@ from persona_catalog.install.places import (
 from persona_catalog.install.plan import Plan, Policy, Want
 from persona_catalog.install.reconcile import reconcile
 from persona_catalog.library.catalog import parse_identity
-from persona_catalog.library.items import Ref
+from persona_catalog.library.items import WORKFLOW, Ref
 from persona_catalog.library.sources import BUNDLED_NAME, is_address, read_source
 from persona_catalog.problems import Problem, ProblemError, suggest
 from persona_catalog.progress import Progress
@@ -86,6 +86,7 @@ def _find(words: Sequence[str], prefix: str, installed: Collection[Ref]) -> set[
     names, problems = set[Ref](), []
     for word in words:
         kind, name = parts.groups() if (parts := _NAME.fullmatch(word)) else (None, word)
+        kind = WORKFLOW if kind == "command" else kind
         found = {ref for ref in installed if ref.name in (name, f"{prefix}-{name}") and kind in (None, ref.kind)}
         if not found:
             nearest = suggest(name, sorted(ref.name.removeprefix(f"{prefix}-") for ref in installed))

@@ -27,9 +27,9 @@ from persona_catalog.install.places import (
 from persona_catalog.install.plan import Plan, Policy, Want
 from persona_catalog.install.reconcile import reconcile
 from persona_catalog.library.catalog import parse_catalog
-from persona_catalog.library.items import Ref, closure
+from persona_catalog.library.items import closure
 from persona_catalog.library.model import Catalog
-from persona_catalog.library.selection import select_items, select_packs
+from persona_catalog.library.selection import check_prefix, select_items, select_packs
 from persona_catalog.library.sources import BUNDLED_NAME, read_source
 from persona_catalog.problems import Problem, ProblemError, suggest
 from persona_catalog.progress import Progress
@@ -74,6 +74,7 @@ def export(command: str, request: Request, progress: Progress) -> list[Plan]:
         message = "the catalog includes no persona"
         raise ProblemError(Problem(catalog.document.path, None, message, "Set `status: included` on at least one."))
     prefix = request.prefix or catalog.prefix
+    check_prefix(catalog, prefix)
     config = load_config(find_files(os.environ, root, request.config), catalog, prefix, HOSTS)
     places, left = apart_from_sync(command, choose_places(request.hosts, root, prefix, catalog))
     policy = replace(POLICIES[command], allow_widening=request.allow_widening)
@@ -115,21 +116,24 @@ def _want(policy: Policy, request: Request, catalog: Catalog, config: Config, pl
     _check_catalog(request, place, last, choices, policy.adds and bool(installed) and not known)
 
     named = select_items(catalog, request.names, place.prefix, "For the pack, pass --pack {}.")
-    asked = closure([*named, *select_packs(catalog, request.packs)], catalog.needs)
-    leaves: set[Ref] = set()
-    # A manifest records one host and one profile, so changing either concerns every file.
-    if asked and (last.host, last.profile) == (choices.host, profile):
-        renamed = {name for name, ref in known.items() if ref in asked and name != naming.exported(ref)}
-        selection = [*asked, *(known[name] for name in known if renamed.intersection(installed[name].entry.needs))]
-        reached = set(closure(selection, catalog.needs))
-        leaves = {name for name in installed if known.get(name) not in reached}
+    asked = [*named, *select_packs(catalog, request.packs)]
+    reached = set(closure(asked, catalog.needs))
+    kept = [ref for name, ref in known.items() if not installed[name].entry.is_brought]
+    # A manifest records one host and one profile, so changing either concerns every file. So does a skill's power.
+    is_partial = bool(asked) and (last.host, last.profile) == (choices.host, profile)
+    is_partial = is_partial and not (place.host.skill_use.runs_for_child and reached & catalog.with_power.keys())
+    if is_partial:
+        renamed = {name for name, ref in known.items() if ref in reached and name != naming.exported(ref)}
+        callers = (known[name] for name in known if renamed.intersection(installed[name].entry.needs))
+        selection = [*asked, *callers, *(ref for ref in kept if ref in reached)]
     else:
         asked = asked or list(catalog.offered if policy.adds else ())
-        selection = [*asked, *known.values()]
+        selection = [*asked, *kept]
     unenforced = {ref.name for name, ref in known.items() if installed[name].entry.unenforced}
     unenforced.update(catalog.personas if request.allow_unenforced else ())
     build = compile_catalog(catalog, Target(place.host, selection, naming, profile, config, unenforced))
 
+    leaves = {name for name in installed if is_partial and known.get(name) not in build.results}
     warnings = list(config.warnings)
     if not request.packs:
         build = _within_reach(build, place, warnings)
@@ -138,7 +142,7 @@ def _want(policy: Policy, request: Request, catalog: Catalog, config: Config, pl
     if not policy.adds and not last.files:
         problems += ways_to(policy.command, installs(place.root))
         warnings += ways_to(policy.command, installs(None)) if place.root else ()
-    return Want(choices, build, leaves, set(asked), warnings=warnings, problems=problems)
+    return Want(choices, build, leaves, set(closure(asked, build.needs)), warnings=warnings, problems=problems)
 
 
 def _profile(request: Request, config: Config, installed: str | None, catalog: Catalog) -> str | None:
@@ -163,7 +167,9 @@ def _within_reach(build: Build, place: Place, warnings: list[Problem]) -> Build:
         try:
             place.claim(folder)
         except ProblemError as error:
-            warnings += (replace(each, message=f"{each.message}, so it gets no workflows") for each in error.problems)
+            warnings += (
+                replace(each, message=f"{each.message}, so nothing is written there") for each in error.problems
+            )
             results |= {item.ref: _without(item, folder) for item in results.values() if isinstance(item, Item)}
     return replace(build, results=results)
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from persona_catalog.files import Executable, with_mode
 from persona_catalog.install.manifest import (
     MAX_MANIFEST_BYTES,
     Entry,
@@ -34,6 +35,11 @@ class OnDisk:
     hash: str | None = None
     obstacle: str | None = None
     content: bytes = field(default=b"", compare=False, repr=False)
+
+    def has_form_of(self, entry: Entry, old: Entry | None) -> bool:
+        """Whether a file with the right hash needs no writing for its mode or its line ends either."""
+        lacks_its_mode = "executable" in entry.form and not isinstance(self.content, Executable) and os.name != "nt"
+        return not lacks_its_mode and (old is None or old.form == entry.form)
 
     def is_edit_of(self, entry: Entry | None) -> bool:
         return bool(entry and self.hash and not entry.vouches_for(self.hash))
@@ -99,7 +105,8 @@ class Folder:
 
     def _with_needs(self, filename: str, entry: Entry) -> Entry:
         """A workflow's entry with its needs. Release 0.1.0 recorded none, so they are read from its calls."""
-        called = () if entry.needs else _CALLED.findall(self.look(filename).content.decode(errors="replace"))
+        text = "" if entry.needs else self.look(filename).content.decode(errors="replace")
+        called = _CALLED.findall(text) if "each after the one before has returned" in text else []
         return replace(entry, needs=entry.needs or tuple(refs(PERSONA, dict.fromkeys(called))))
 
     def look(self, filename: str) -> OnDisk:
@@ -108,6 +115,11 @@ class Folder:
             return OnDisk(obstacle="is in a linked folder")
         content, obstacle = read_regular(path)
         return OnDisk(None, obstacle) if content is None else OnDisk(content_hash(content), None, content)
+
+    def is_one_file(self, filename: str, other: str) -> bool:
+        with suppress(OSError):
+            return (self.path / filename).samefile(self.path / other)
+        return False
 
     def names(self) -> list[str]:
         try:
@@ -137,7 +149,8 @@ def read_regular(path: Path) -> tuple[bytes | None, str | None]:
         if stat.S_ISREG(status.st_mode):
             with path.open("rb") as file:
                 # The open file's size: another run may have replaced the path since it was looked at.
-                return file.read(min(os.fstat(file.fileno()).st_size, MAX_MANIFEST_BYTES) + 1), None
+                content = file.read(min(os.fstat(file.fileno()).st_size, MAX_MANIFEST_BYTES) + 1)
+                return with_mode(content, status.st_mode), None
     except FileNotFoundError:
         return None, None
     except OSError as error:

@@ -14,7 +14,7 @@ from persona_catalog.install.folder import OnDisk
 from persona_catalog.install.manifest import Entry, conflict_sides, content_hash, item_in
 from persona_catalog.install.places import Manifests, Place, recorded
 from persona_catalog.library.grant import TOOLS, Grant
-from persona_catalog.library.items import KINDS, Ref
+from persona_catalog.library.items import Ref
 from persona_catalog.library.model import Catalog
 
 Key = tuple[str, str]
@@ -44,12 +44,12 @@ class Installed:
         entry, accepted = self.entry, Grant()
         if entry.tools is None:
             return None
-        is_same = entry.hash == content_hash(item.file.content) and not entry.previous
+        is_same = len(self.files) == 1 and entry.hash == content_hash(item.file.content) and not entry.previous
         power = item.power if is_same else self._power(entry.tools)
-        if self.host is not self.place.host:
+        if self.host is not self.place.host and self._main[0] == AGENTS:
             power = self._on_new_host(power)
             # Whoever switches host asks for the persona's tools that the earlier host did not have.
-            tools = build.catalog.personas[item.name].tools if self._main[0] == AGENTS else Grant()
+            tools = build.catalog.personas[item.name].tools
             accepted = Grant.of(tool for tool in TOOLS if tool in tools and tool not in self.host.tools.every)
         needs = [now_named.get(need, need) for need in entry.needs]
         return Before(power, needs, None, entry.known_as, entry.config_turns, accepted)
@@ -104,7 +104,7 @@ def installed_items(place: Place, manifests: Manifests, inherited: Mapping[Key, 
     host, items = HOSTS.get(recorded(manifests).host or "", place.host), dict[Ref, Installed]()
     listed = {(folder, name): entry for folder, each in manifests.items() for name, entry in each.files.items()}
     for key, entry in ({**inherited, **listed}).items():
-        name = item_in(*key)
+        name = item_in(*key, entry)
         items.setdefault(name, Installed(name, {}, place, host)).files[key] = entry
     return items
 
@@ -112,6 +112,6 @@ def installed_items(place: Place, manifests: Manifests, inherited: Mapping[Key, 
 def catalog_names(catalog: Catalog, prefix: str) -> dict[Ref, Ref]:
     """The item that each exported name stands for or once did, before a rename or with `prefixed` the other way."""
     own = Naming.of(catalog, prefix)
-    other = Naming(prefix, [kind for kind in KINDS if kind not in own.prefixed])
+    other = Naming.of(replace(catalog, prefixed=not catalog.prefixed), prefix)
     names = catalog.renames | {ref: ref for ref in catalog.refs}
     return {naming.exported(old): ref for naming in (other, own) for old, ref in names.items()}  # the later wins

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -12,13 +12,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 
 from persona_catalog.compile.model import Build, File, Item
+from persona_catalog.files import Executable
 from persona_catalog.hosts.declaration import AGENTS
 from persona_catalog.library.catalog import BUNDLED, is_bundled, parse_identity
 from persona_catalog.library.document import with_lf
 from persona_catalog.library.folder import CATALOG_FILE
 from persona_catalog.library.grant import Grant
-from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
+from persona_catalog.library.skill_files import is_left_out, path_fault
 from persona_catalog.library.sources import BUNDLED_NAME
 from persona_catalog.problems import Problem, ProblemError
 
@@ -31,7 +33,7 @@ _CONFLICT = re.compile(rb"(?m)^<{7}.*\n(%b)(?:\|{7}.*\n%b)?={7}\r?\n(%b)>{7}.*\n
 
 @dataclass(frozen=True)
 class Entry:
-    """One file that we own. The fields from `tools` on describe its item."""
+    """One file that we own. The fields from `tools` to `is_brought` describe its item."""
 
     hash: str
     previous: str | None = None
@@ -47,18 +49,25 @@ class Entry:
     known_as: tuple[str, ...] = ()
     """What config could have named it by, if there was any."""
     config_turns: int | None = None
+    is_brought: bool = False
+    _: KW_ONLY
+    of_skill: bool = False
+    form: tuple[str, ...] = ()
+    """What the hash does not tell of a skill's file: whether it is `executable`, and whether it has `crlf`."""
 
     @classmethod
     def of(cls, file: File, item: Item, build: Build) -> "Entry":
-        digest = content_hash(file.content)
+        digest, of_skill = content_hash(file.content), item.ref.kind == SKILL
+        traits = {"executable": isinstance(file.content, Executable), "crlf": of_skill and b"\r\n" in file.content}
+        form = tuple(trait for trait, has_it in traits.items() if has_it)
         if not file.call:
-            return cls(digest)
+            return cls(digest, of_skill=of_skill, form=form)
         needs, keys = tuple(map(build.naming.exported, item.needs)), item.power.keys
-        usual = build.target.host.usual_keys(item.grant, item.skills) if item.power.own else {}
+        usual = build.target.host.usual_keys(item.grant, item.skills) if item.power.own and not of_skill else {}
         own = {name: keys.get(name) for name in sorted(item.power.own) if str(keys.get(name)) != str(usual.get(name))}
         known_as = build.catalog.paths_of(item.ref) if build.target.config.has_rules else ()
         facts = (item.grant, bool(item.unenforced), needs, item.skills, own, known_as, item.settings.config_turns)
-        return cls(digest, None, *facts)
+        return cls(digest, None, *facts, item.is_brought, of_skill=of_skill, form=form)
 
     def vouches_for(self, digest: str) -> bool:
         return digest in (self.hash, self.previous)
@@ -87,6 +96,10 @@ class Manifest:
         origin = BUNDLED_NAME if is_bundled(catalog) else f"custom:{catalog.prefix}"
         return cls(catalog=None if origin == cls().origin(prefix) else origin, catalog_id=catalog.id)
 
+    def source(self, prefix: str) -> tuple[str, str | None]:
+        """What tells its catalog from another."""
+        return self.origin(prefix), self.catalog_id
+
     def origin(self, prefix: str) -> str:
         """`bundled`, or `custom:PREFIX` for any other catalog."""
         return self.catalog or (BUNDLED_NAME if prefix == _bundled_prefix() else f"custom:{prefix}")
@@ -106,9 +119,10 @@ def content_hash(content: bytes) -> str:
     return hashlib.sha256(with_lf(content)).hexdigest()
 
 
-def item_in(folder: str, filename: str) -> Ref:
-    """The item that a listed file belongs to, by its exported name."""
-    return Ref(PERSONA if folder == AGENTS else WORKFLOW, filename.partition("/")[0].partition(".")[0])
+def item_in(folder: str, filename: str, entry: Entry | None = None) -> Ref:
+    """The item that a listed file belongs to, by its exported name. Skills and workflows may share a folder."""
+    kind = PERSONA if folder == AGENTS else SKILL if entry and entry.of_skill else WORKFLOW
+    return Ref(kind, filename.partition("/")[0].partition(".")[0])
 
 
 def dump_manifest(manifest: Manifest, prefix: str) -> bytes:
@@ -117,15 +131,24 @@ def dump_manifest(manifest: Manifest, prefix: str) -> bytes:
         {"filename": filename, "hash": entry.hash, "tools": None if entry.tools is None else list(entry.tools)}
         | _given(unenforced=entry.unenforced, needs=[str(need).removeprefix(f"{PERSONA}:") for need in entry.needs])
         | _given(skills=entry.skills, keys=entry.keys, known_as=entry.known_as, previous=entry.previous)
+        | _given(of_skill=entry.of_skill, form=entry.form, brought=entry.is_brought)
         | ({} if entry.config_turns is None else {"config_turns": entry.config_turns})
         for filename, entry in sorted(manifest.files.items())
     ]
-    # A release that knows only schema 1 takes no other file in a folder, and is told to upgrade.
-    schema = 2 if any(name.partition("/")[2] not in ("", "SKILL.md") for name in manifest.files) else 1
+    is_first = all(_fits_schema_1(name, entry, prefix) for name, entry in manifest.files.items())
+    schema, named = 1 if is_first else 2, (name for name, entry in manifest.files.items() if not entry.of_skill)
     data = {"schema": schema, "host": manifest.host, "profile": manifest.profile}
     data |= _given(catalog=manifest.catalog, catalog_id=manifest.catalog_id, synced=manifest.synced)
-    data |= {} if all(name.startswith(f"{prefix}-") for name in manifest.files) else {"prefixed": False}
+    data |= {} if all(name.startswith(f"{prefix}-") for name in named) else {"prefixed": False}
     return to_json(data | _given(asked=manifest.asked) | {"files": files}, indent=2) + b"\n"
+
+
+def _fits_schema_1(filename: str, entry: Entry, prefix: str) -> bool:
+    """Whether a release that knows only that schema reads an entry rightly. If not, it asks for an upgrade."""
+    if entry.of_skill or any(need.kind != PERSONA for need in entry.needs):
+        return False
+    below = filename.partition("/")[2]
+    return not below or (below == "SKILL.md" and filename.startswith(f"{prefix}-"))
 
 
 def _given(**values: Any) -> dict[str, Any]:
@@ -147,12 +170,17 @@ class _StoredEntry(BaseModel):
     """What 0.2 recorded of the keys. It matches no key, so it fails closed where the file cannot be read."""
     known_as: list[str] = []
     config_turns: int | None = None
+    of_skill: bool = False
+    form: list[str] = []
+    brought: bool = False
 
     def entry(self) -> Entry:
         tools, needs = None if self.tools is None else Grant.of(self.tools), tuple(map(Ref.parse, self.needs))
         keys = self.keys | _given(guards=self.guards)
         facts = (tools, self.unenforced, needs, tuple(self.skills), keys, tuple(self.known_as), self.config_turns)
-        return Entry(self.hash.lower(), self.previous, *facts)
+        return Entry(
+            self.hash.lower(), self.previous, *facts, self.brought, of_skill=self.of_skill, form=tuple(self.form)
+        )
 
 
 class _Stored(BaseModel):
@@ -219,11 +247,15 @@ def _faults(stored: _Stored, prefix: str) -> Iterator[str]:
     """What is missing, and what could direct a write anywhere but to our own files."""
     if stored.host is None and prefix != "systematic":
         yield "it names no `host`"
-    bare = "" if stored.prefixed else r"|[a-z0-9][a-z0-9-]{0,79}\.(md|agent\.md|toml)"
     below = r"[a-z0-9-]{1,80}/(SKILL\.md|agents/openai\.yaml)"
+    bare = "" if stored.prefixed else rf"|[a-z0-9][a-z0-9-]{{0,79}}\.(md|agent\.md|toml)|{below}"
     plain, seen = re.compile(rf"{re.escape(prefix)}-([\w.-]{{1,170}}|{below}){bare}", re.ASCII), set()
     for each in stored.files:
-        if not plain.fullmatch(each.filename):
+        if each.of_skill:
+            name, _, path = each.filename.partition("/")
+            if not re.fullmatch("[a-z0-9-]{1,64}", name) or path_fault(path) or any(map(is_left_out, path.split("/"))):
+                yield f"`{each.filename[:200]}` is not a plain path within a skill"
+        elif not plain.fullmatch(each.filename):
             yield f"`{each.filename[:200]}` is not a plain file name that starts with `{prefix}-`"
         if each.filename in seen:
             yield f"`{each.filename}` is listed twice"

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from persona_catalog.hosts import DEFAULT_HOST, HOSTS
-from persona_catalog.hosts.declaration import AGENTS, Host
+from persona_catalog.hosts.declaration import AGENTS, SKILLS, Host
 from persona_catalog.install.folder import Folder
 from persona_catalog.install.manifest import Manifest
-from persona_catalog.library.items import Ref
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.project import find_project
 from persona_catalog.problems import Problem, ProblemError
@@ -53,8 +53,10 @@ class Place:
         return f"run `persona-catalog {command}{host}{scope} --prefix {self.prefix}`{source}"
 
     def has_unlisted(self, name: Ref) -> bool:
-        """Whether an agent of this name is there all the same, as after one bundle is unzipped over another."""
-        return self.folder().look(name.name + self.host.suffix).hash is not None
+        """Whether an item of this name is there all the same, as after one bundle is unzipped over another."""
+        ways = [(way.folder, way.filename) for way in self.host.workflow_files]
+        usual = {PERSONA: [(AGENTS, "{}" + self.host.suffix)], WORKFLOW: ways, SKILL: [(SKILLS, "{}/SKILL.md")]}
+        return any(self.folder(folder).look(filename.format(name.name)).hash for folder, filename in usual[name.kind])
 
     def shares_root(self, other: "Place") -> bool:
         return self.host.project_root == other.host.project_root
@@ -66,7 +68,7 @@ class Place:
         return {name: each for name, each in found.items() if name == AGENTS or not self._is_anothers(name, each)}
 
     def claim(self, name: str) -> Manifest:
-        """The manifest of a folder that workflows are about to go in."""
+        """The manifest of a folder that files are about to go in."""
         manifest = self.folder(name).read_manifest()
         if self._is_anothers(name, manifest):
             message = f"a link makes this the folder of {manifest.host}, whose workflows make other calls"

@@ -1,6 +1,6 @@
 """The planner: what to do with each file of a place, given what is wanted there. It reads, and writes nothing."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -11,7 +11,7 @@ from persona_catalog.install.installed import Installed, Key, catalog_names, ins
 from persona_catalog.install.manifest import Entry, Manifest, item_in
 from persona_catalog.install.places import Manifests, Place, recorded
 from persona_catalog.library.grant import Grant
-from persona_catalog.library.items import PERSONA, Ref, closure
+from persona_catalog.library.items import PERSONA, SKILL, Ref, closure
 from persona_catalog.problems import Problem
 
 Action = Literal["create", "adopt", "unchanged", "update", "remove", "forget", "keep", "refuse"]
@@ -125,8 +125,20 @@ class Plan:
         return sorted(self.changes, key=lambda one: (folders.index(one.folder), one.action == "remove", one.filename))
 
 
+@dataclass(frozen=True)
+class Others:
+    """What other prefixes have in a place's folders."""
+
+    inherited: dict[Key, Entry] = field(default_factory=dict)
+    """The files that pass to this prefix from another."""
+    foreign: dict[Key, str] = field(default_factory=dict)
+    """The files that another prefix has, each with that prefix."""
+    shared: set[Key] = field(default_factory=set)
+    """Those of them that this prefix may have too. A skill keeps its name under any prefix."""
+
+
 class Planner:
-    """`inherited` are files that pass to this prefix from another. `foreign` are those that another prefix has."""
+    """Works out one place's plan."""
 
     def __init__(
         self,
@@ -134,11 +146,10 @@ class Planner:
         want: Want,
         before: Manifests,
         policy: Policy,
-        inherited: Mapping[Key, Entry],
-        foreign: Mapping[Key, str],
+        others: Others,
     ) -> None:
-        self.place, self.want, self.before, self.policy, self.foreign = place, want, before, policy, foreign
-        self.installed = installed_items(place, before, inherited)
+        self.place, self.want, self.before, self.policy, self.others = place, want, before, policy, others
+        self.installed = installed_items(place, before, others.inherited)
         self.now_named = catalog_names(want.build.catalog, place.prefix) if want.build else {}
         self.changes: dict[Ref, list[Change]] = {}
         """By the exported name of each item that has been planned."""
@@ -152,6 +163,7 @@ class Planner:
             if name not in self.changes and name not in self.want.leaves:
                 self.changes[name] = self._unwanted(old)
         self._follow_needs()
+        self._drop_unneeded()
         order = closure(self.changes, self._needs)
         changes = [each for name in order for each in self.changes.get(name, ()) if each.action != "remove"]
         changes += (each for name in order[::-1] for each in self.changes.get(name, ()) if each.action == "remove")
@@ -168,13 +180,11 @@ class Planner:
         planned = {}
         for item in build.items:
             olds, name = earlier.get(item.ref, []), build.naming.exported(item.ref)
-            if olds or self.policy.adds:
+            if olds or self.policy.adds or item.is_brought:
                 planned[name] = olds
                 changes = self._wanted(item, build, olds)
                 for each in {name, *(old.name for old in olds)}:
-                    self.changes[each] = [
-                        change for change in changes if item_in(change.folder, change.filename) == each
-                    ]
+                    self.changes[each] = [one for one in changes if item_in(one.folder, one.filename).name == each.name]
                 if all(change.action != "refuse" for change in changes):
                     self.renewed[name] = tuple(map(build.naming.exported, item.needs))
         while waiting := {name: lack for name in self.renewed if (lack := self._lacking(name))}:
@@ -184,17 +194,26 @@ class Planner:
 
     def _lacking(self, name: Ref) -> Ref | None:
         """Something that a renewed item needs, and that will not be among our files."""
-        return next((need for need in self.renewed[name] if need not in self.renewed and not self._stays(need)), None)
+        return next((need for need in self.renewed[name] if need not in self.renewed and not self._will_do(need)), None)
+
+    def _will_do(self, name: Ref) -> bool:
+        """Whether an item that is not renewed stays, and may be used as it is. A skill's old power is not judged."""
+        return self._stays(name) and not (
+            name.kind == SKILL and name in self.installed and self.installed[name].entry.tools
+        )
 
     def _wanted(self, item: Item, build: Build, olds: list[Installed]) -> list[Change]:
         """The changes that make an item what the build says. If any is refused, none is made."""
         listed = {key: (old, entry) for old in olds for key, entry in old.files.items()}
         folders = {folder for folder, _ in listed}
-        files = [file for file in item.files if self.policy.adds or file.folder in folders]
+        files = [file for file in item.files if self.policy.adds or file.folder in folders or not olds]
         changes = [
             self._put(file, Entry.of(file, item, build), listed.pop(file[:2], (None, None))[1]) for file in files
         ]
         for key, (old, entry) in listed.items():
+            if self._is_respelt(key, changes):
+                changes.append(Change(*key, "forget", OnDisk(), None))
+                continue
             is_renamed = old.name != build.naming.exported(item.ref)
             reason = f"renamed to {item.file.filename}" if is_renamed else "the item no longer has this file"
             changes.append(self._removed(key, entry, reason, self.policy.backs_up))
@@ -211,18 +230,34 @@ class Planner:
             if each.entry or each.action == "refuse"
         ]
 
+    def _is_respelt(self, key: Key, changes: list[Change]) -> bool:
+        """Whether a listed file is one that is wanted in other letter case, on a disk that takes the two for one."""
+        alike = (each for each in changes if each.seen.hash and each.filename.lower() == key[1].lower())
+        folder = self.place.folder(key[0])
+        return any(folder.is_one_file(each.filename, key[1]) for each in alike if each.folder == key[0])
+
     def _put(self, file: File, entry: Entry, old: Entry | None) -> Change:
         """The change that puts one file in its place. `old` is its entry, if it is listed."""
         seen = self.place.folder(file.folder).look(file.filename)
         change = Change(file.folder, file.filename, "update" if seen.hash else "create", seen, entry, file)
-        owner = self.foreign.get(file[:2])
+        owner = None if file[:2] in self.others.shared else self.others.foreign.get(file[:2])
         if seen.hash == entry.hash and (old or not owner):
-            return replace(change, action="unchanged" if old else "adopt", file=None)
+            return (
+                replace(change, action="unchanged" if old else "adopt", file=None)
+                if seen.has_form_of(entry, old)
+                else change
+            )
+        if owner and entry.of_skill:
+            remedy = f"Rename the skill in one of the two catalogs, or take it out of the `{owner}` files first."
+            return _refused(change, f"the `{owner}` files have another skill of this name", remedy)
         if owner:
             remedy = f"Give one of the two another prefix, or take it out of the `{owner}` files first."
             return _refused(change, f"it is among the `{owner}` files", remedy)
         if seen.obstacle:
             return _refused(change, f"it {seen.obstacle}", _MOVE_IT)
+        if seen.hash and not old and entry.of_skill:
+            remedy = "If that skill is your own, rename it or leave out what needs this one. If not, move it away."
+            return _refused(change, "a skill of this name is there, and the manifest does not list this file", remedy)
         if seen.hash and not old:
             return _refused(change, "it exists, and the manifest does not list it", _MOVE_IT)
         if not seen.is_edit_of(old):
@@ -275,14 +310,34 @@ class Planner:
         """Let no item outlive one that it needs: for a name that it does not know, tintinweb runs any tool."""
         for name, changes in list(self.changes.items()):
             if name in self.installed and any(change.action == "refuse" for change in changes):
-                for need in filter(self._may_stay, self.installed[name].entry.needs):
+                needs = (need for need in self.installed[name].entry.needs if need in self.installed)
+                for need in filter(self._may_stay, needs):
+                    self.renewed.pop(need, None)
                     self.changes[need] = self._kept(self.installed[need], f"`{name.name}` still needs it")
         while doomed := [(old, lack) for old in self.installed.values() if (lack := self._lost_need(old))]:
             for old, lack in doomed:
                 self.changes[old.name] = self._all_removed(old, _calls(lack))
 
+    def _drop_unneeded(self) -> None:
+        """Let a skill that was only brought along go, or not come, if nothing that will be there needs it."""
+        wanted = {item.ref: item for item in self.want.build.items_of(SKILL)} if self.want.build else {}
+        brought = {name for name, old in self.installed.items() if old.entry.is_brought and name not in wanted}
+        brought |= {name for name, item in wanted.items() if item.is_brought}
+        if not brought:
+            return
+        there = (
+            name for name in {*self.installed, *self.renewed} - brought if name in self.renewed or self._stays(name)
+        )
+        for name in brought.difference(closure(there, self._needs)):
+            if name in self.installed:
+                self.changes[name] = self._all_removed(self.installed[name], "nothing needs it any more")
+            elif self.renewed.pop(name, None) is not None:
+                del self.changes[name]
+
     def _may_stay(self, name: Ref) -> bool:
-        """Whether an item is to be removed only because it is no longer wanted."""
+        """Whether an item is to be removed only because it is no longer wanted, or is a skill that would gain power."""
+        if name.kind == SKILL and any(change.gained for change in self.changes.get(name, ())):
+            return True
         is_going = any(change.action == "remove" for change in self.changes.get(name, ()))
         return is_going and not ((held := self._held(name)) and held.cause != "choice")
 
@@ -316,14 +371,22 @@ class Planner:
         return self.installed[name].entry.needs if name in self.installed else ()
 
     def _all_removed(self, old: Installed, reason: str) -> list[Change]:
-        return [self._removed(key, entry, reason) for key, entry in old.files.items()]
+        """The changes that remove an item. A skill goes whole or not at all, unless its edits can be backed up."""
+        is_skill = old.name.kind == SKILL
+        changes = [
+            self._removed(key, entry, reason, is_skill and self.policy.backs_up) for key, entry in old.files.items()
+        ]
+        if not is_skill or all(change.action != "refuse" for change in changes):
+            return changes
+        kept = self._kept(old, _WITH_THE_REST)
+        return [change if change.action == "refuse" else other for change, other in zip(changes, kept, strict=True)]
 
     def _removed(self, key: Key, entry: Entry, reason: str, backs_up: bool = False) -> Change:
         change = self._left(key, entry, reason)
         if change.action != "keep":
             return change
-        if key in self.foreign:
-            return replace(change, action="forget", entry=None, reason=f"it is among the `{self.foreign[key]}` files")
+        if owner := self.others.foreign.get(key):
+            return replace(change, action="forget", entry=None, reason=f"it is among the `{owner}` files")
         is_edited = change.seen.is_edit_of(entry)
         if is_edited and not backs_up:
             remedy = "Rename it to keep it as your own, or delete it; then run the command again."
@@ -354,4 +417,4 @@ def _refused(change: Change, reason: str, remedy: str) -> Change:
 
 
 def _calls(need: Ref) -> str:
-    return f"it calls `{need.name}`, which is not installed"
+    return f"it {'calls' if need.kind == PERSONA else 'needs'} `{need.name}`, which is not installed"

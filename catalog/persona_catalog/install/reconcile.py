@@ -9,13 +9,15 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from persona_catalog.files import drafted, replace_file
+from persona_catalog.compile.model import File
+from persona_catalog.files import Executable, drafted, replace_file
 from persona_catalog.hosts.declaration import AGENTS
-from persona_catalog.install.folder import Folder, locked, remove_empty
+from persona_catalog.install.folder import Folder, OnDisk, locked, remove_empty
 from persona_catalog.install.installed import Key
-from persona_catalog.install.manifest import Entry, Manifest, dump_manifest
+from persona_catalog.install.manifest import Entry, Manifest, content_hash, dump_manifest
 from persona_catalog.install.places import Manifests, Place, check_apart
-from persona_catalog.install.plan import Change, Plan, Planner, Policy, Want
+from persona_catalog.install.plan import Change, Others, Plan, Planner, Policy, Want
+from persona_catalog.library.items import SKILL
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.progress import Progress, no_progress
 
@@ -48,41 +50,54 @@ def reconcile(
 
 def _plan(manifests: Mapping[Place, Manifests], wants: Mapping[Place, Want], policy: Policy) -> list[Plan]:
     wanted = {
-        place: {file[:2] for file in want.build.files()} if want.build else set() for place, want in wants.items()
+        place: {file[:2]: file for file in want.build.files()} if want.build else {} for place, want in wants.items()
     }
-    folders = {place: {folder for folder, _ in keys} for place, keys in wanted.items()}
+    folders = {place: {folder for folder, _ in files} for place, files in wanted.items()}
     for folder in sorted(set().union(*folders.values())):
         check_apart(list({place.host: place for place in wants if folder in folders[place]}.values()), folder)
     plans = []
     for place, want in wants.items():
         before = {**manifests[place], **{name: place.claim(name) for name in folders[place] - {*manifests[place]}}}
         beside = {other.prefix: wanted[other] for other in wants if other != place and other.shares_root(place)}
-        inherited, foreign = _other_owners(place, before, wanted[place], beside)
-        plans.append(Planner(place, want, before, policy, inherited, foreign).plan())
+        others = _others(place, want, before, wanted[place], beside)
+        plans.append(Planner(place, want, before, policy, others).plan())
     return plans
 
 
-def _other_owners(
-    place: Place, before: Manifests, wanted: set[Key], beside: Mapping[str, set[Key]]
-) -> tuple[dict[Key, Entry], dict[Key, str]]:
-    """The files that pass to a place from another prefix, and those that another prefix has. A file has one owner.
+def _others(
+    place: Place, want: Want, before: Manifests, wanted: Mapping[Key, File], beside: Mapping[str, Mapping[Key, File]]
+) -> Others:
+    """What other prefixes have in a place's folders. A file has one owner, unless it is of a skill that they share.
 
     `beside` has what each other prefix of this run wants. What such a prefix no longer wants, it gives up.
     """
-    inherited: dict[Key, Entry] = {}
-    foreign = {key: prefix for prefix, keys in beside.items() for key in keys}
-    for key in sorted(wanted & foreign.keys()):
-        message = f"`{place.prefix}` and `{foreign[key]}` would both write this file"
-        remedy = "Take it from only one of them, or give one another `prefix`."
-        raise ProblemError(Problem(place.folder(key[0]).shown(key[1]), None, message, remedy))
+    skills = want.build.items_of(SKILL) if want.build else []
+    of_skill = {file[:2]: item for item in skills for file in item.files}
+    others = Others(foreign={key: prefix for prefix, files in beside.items() for key in files})
+    for key in sorted(wanted.keys() & others.foreign.keys()):
+        if key not in of_skill or any(
+            files.get(key, wanted[key]).content != wanted[key].content for files in beside.values()
+        ):
+            message = f"`{place.prefix}` and `{others.foreign[key]}` would both write this file"
+            remedy = "Take it from only one of them" + (
+                ", or rename one of the skills." if key in of_skill else ", or give one another `prefix`."
+            )
+            raise ProblemError(Problem(place.folder(key[0]).shown(key[1]), None, message, remedy))
+        others.shared.add(key)
     for folder in before:
         for prefix, manifest in place.folder(folder).other_manifests().items():
+            is_same_catalog = manifest.source(prefix) == want.choices.source(place.prefix)
             for name, entry in manifest.files.items():
-                if prefix not in beside:
-                    foreign[folder, name] = prefix
-                elif (folder, name) in wanted:
-                    inherited[folder, name] = entry
-    return inherited, foreign
+                key = folder, name
+                if prefix in beside:
+                    others.inherited.update({key: entry} if key in wanted else {})
+                    continue
+                others.foreign[key] = prefix
+                if entry.of_skill and key in of_skill:
+                    # An update reaches the other prefix's agents unjudged, so it may bring no power.
+                    may_update = is_same_catalog and not of_skill[key].grant
+                    others.shared.update([key] if may_update or entry.hash == content_hash(wanted[key].content) else [])
+    return others
 
 
 def _pending(plan: Plan) -> dict[str, Manifest]:
@@ -123,7 +138,7 @@ def _carry_out(plan: Plan, progress: Progress) -> list[Change]:
 def _make(plan: Plan, folder: Folder, change: Change) -> Change:
     path, file = folder.path / change.filename, change.file
     if change.action in ("create", "update") and file:
-        with drafted(path, file.content, spare=folder.spare, executable=file.executable) as draft:
+        with drafted(path, file.content, spare=folder.spare, executable=isinstance(file.content, Executable)) as draft:
             change = _make_way(plan, folder, change)
             if change.action != "refuse":
                 if "/" in change.filename:
@@ -140,7 +155,10 @@ def _make(plan: Plan, folder: Folder, change: Change) -> Change:
 
 def _make_way(plan: Plan, folder: Folder, change: Change) -> Change:
     """Look at a file again just before it is replaced or removed, and back it up if it was edited."""
-    if folder.look(change.filename) != change.seen:
+    seen = folder.look(change.filename)
+    if seen != change.seen and seen == OnDisk(change.entry.hash if change.entry else None):
+        return replace(change, backup=False)  # another prefix of this run shares the skill, and has done the same
+    if seen != change.seen:
         entry = plan.before[change.folder].files.get(change.filename)
         reason, remedy = "it changed during this run", "Run the command again."
         return replace(change, action="refuse", entry=entry, reason=reason, remedy=remedy)

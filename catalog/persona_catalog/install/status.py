@@ -16,7 +16,7 @@ from persona_catalog.install.places import Place, installs, recorded
 from persona_catalog.install.plan import Change, Plan, Want
 from persona_catalog.install.reconcile import reconcile
 from persona_catalog.install.sync import CHECK, sync
-from persona_catalog.library.items import KINDS, Ref
+from persona_catalog.library.items import KINDS, SKILL, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.project import USUAL_FOLDER
 from persona_catalog.library.sources import BUNDLED_NAME, public_address
@@ -144,14 +144,17 @@ def _exported(place: Place, catalogs: _Candidates, warnings: list[Problem]) -> S
 def _entry(place: Place, catalogs: _Candidates) -> dict[str, Any]:
     manifests = place.read_manifests()
     last, installed = recorded(manifests), installed_items(place, manifests)
+    asked = [name for name, each in installed.items() if not each.entry.is_brought]
     entry: dict[str, Any]
     if found := catalogs.source_of(place, last):
         known = catalog_names(found[1], place.prefix)
-        refs = {name: known[name] for name in installed if name in known}
+        refs = {name: known[name] for name in asked if name in known}
         entry = {"catalog": found[0]} | _in_few_words(found[1], set(refs.values()))
         entry |= {"prefix": place.prefix} if place.prefix != found[1].prefix else {}
     else:
-        refs = {name: Ref(name.kind, name.name.removeprefix(f"{place.prefix}-")) for name in installed}
+        refs = {
+            name: Ref(name.kind, name.name.removeprefix(f"{place.prefix}-" * (name.kind != SKILL))) for name in asked
+        }
         entry = {"catalog": f"WHERE-{place.prefix}-CAME-FROM", **_by_kind(set(refs.values())), "prefix": place.prefix}
     unenforced = sorted(ref.name for name, ref in refs.items() if installed[name].entry.unenforced)
     return {key: value for key, value in (entry | {"profile": last.profile, "unenforced": unenforced}).items() if value}

@@ -17,7 +17,7 @@ from persona_catalog.install.plan import Plan, Policy, Want
 from persona_catalog.install.reconcile import reconcile
 from persona_catalog.library.items import PERSONA, Ref, closure
 from persona_catalog.library.model import Catalog
-from persona_catalog.library.selection import select_items, select_packs
+from persona_catalog.library.selection import check_prefix, select_items, select_packs
 from persona_catalog.problems import Problem, ProblemError, suggest
 from persona_catalog.progress import Progress, no_progress
 
@@ -132,6 +132,7 @@ def _targets(entry: InstallEntry, catalog: Catalog, prefix: str) -> list[Target]
     if entry.profile and entry.profile not in catalog.profiles:
         remedy = suggest(entry.profile, catalog.profiles)
         raise ProblemError(Problem(entry.profile, None, "the catalog has no such profile", remedy))
+    check_prefix(catalog, prefix)
     selection = _select(entry.words, catalog, prefix)
     unenforced = [ref.name for ref in select_items(catalog, [f"{PERSONA}:{name}" for name in entry.unenforced], prefix)]
     hosts = [HOSTS[name] for name in entry.hosts] or [default_host(catalog)]
@@ -190,7 +191,7 @@ def _want(place: Place, asked: _Asked, before: Sequence[Manifest]) -> Want:
             had[word] = _select([word], earlier, place.prefix) if earlier else []
     old_words = {word for manifest in before for word in manifest.asked} or set(had if earlier else words)
     new = _select([word for word in words if word not in old_words], source.catalog, place.prefix)
-    want = replace(want, asked=set(closure(new, source.catalog.needs)))
+    want = replace(want, asked=set(closure(new, build.needs)))
     if not earlier:
         return want
     profile = target.profile if target.profile in earlier.profiles else None

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from persona_catalog.library.command import in_commands, read_commands
 from persona_catalog.library.document import Document, InvalidError, decode, with_lf
 from persona_catalog.library.fields import Name, Section, check_name, raw_keys, slugify
-from persona_catalog.library.folder import CATALOG_FILE, is_catalog_file, read_folder
+from persona_catalog.library.folder import CATALOG_FILE, is_catalog_file, path_prefix, read_folder
 from persona_catalog.library.fragments import is_fragment, with_fragments
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.hidden_in_files import hidden_errors
@@ -17,6 +18,8 @@ from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.persona_file import parse_persona, recover_persona
 from persona_catalog.library.references import References
 from persona_catalog.library.schema import CatalogFile
+from persona_catalog.library.skill import read_skills
+from persona_catalog.library.skill_files import in_skills
 from persona_catalog.library.yaml_text import parse_yaml
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.shipped import PERSONAS
@@ -30,7 +33,7 @@ def is_bundled(catalog: Catalog) -> bool:
     """Whether this is the catalog that ships with the package, wherever it was read from."""
     if catalog.files[CATALOG_FILE] != with_lf((BUNDLED / CATALOG_FILE).read_bytes()):
         return False
-    return catalog.files == {path: with_lf(content) for path, content in read_folder(BUNDLED)[0].items()}
+    return catalog.files == _with_lf(read_folder(BUNDLED)[0])
 
 
 def load_catalog(folder: Path, hosts: KnownHosts) -> Catalog:
@@ -57,8 +60,10 @@ def recover_catalog(
     base = path_prefix(origin)
     files = {path: files[path] for path in sorted(files) if is_catalog_file(path)}
     personas = dict(with_fragments(_read_personas(files, base, hosts, problems), files, base, problems))
-    if not personas and not problems:
-        problems.append(Problem(origin, None, "the catalog holds no personas", "Add one as <category>/<name>.md."))
+    commands, skills = read_commands(files, base, hosts, problems), read_skills(files, base, problems)
+    if not (personas or commands or skills or problems):
+        remedy = "Add one as <category>/<name>.md, or a skill as _skills/<name>/SKILL.md."
+        problems.append(Problem(origin, None, "the catalog holds no personas", remedy))
     document = Document()
     try:
         document = _catalog_document(files, base + CATALOG_FILE)
@@ -66,8 +71,9 @@ def recover_catalog(
     except ProblemError as error:
         problems += error.problems
         file = _valid_part(document.data, hosts)
-    problems += References(document, file, personas, hosts).problems()
-    documents = {each.path: each for each in (document, *(persona.frontmatter for persona in personas.values()))}
+    problems += References(document, file, personas, commands, skills, hosts).problems()
+    prompts = (*personas.values(), *commands.values(), *skills.values())
+    documents = {each.path: each for each in (document, *(prompt.frontmatter for prompt in prompts))}
     for path, content in files.items():
         problems += hidden_errors(content, base + path, documents.get(base + path))
     used = {persona.category for persona in personas.values()}
@@ -78,22 +84,24 @@ def recover_catalog(
     return Catalog(
         **dict(file) | settled,
         personas={persona.name: persona for persona in in_order},
+        commands=commands,
+        skills=skills,
         document=document,
-        # So that a checkout on Windows gives the same downloads.
-        files={path: with_lf(content) for path, content in files.items()},
+        files=_with_lf(files),
         problems=tuple(sorted(problems, key=lambda problem: (problem.path, problem.line or 0))),
     )
+
+
+def _with_lf(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """All but the files of skills with LF line ends, so that a checkout on Windows gives the same downloads."""
+    return {path: content if in_skills(path) else with_lf(content) for path, content in files.items()}
 
 
 def catalog_of(personas: Iterable[Persona], hosts: KnownHosts) -> Catalog:
     """A catalog of nothing but these personas."""
     settings: dict[str, Any] = dict(_valid_part({}, hosts)) | {"hosts": tuple(hosts), "categories": {}}
+    settings |= {"commands": {}, "skills": {}}
     return Catalog(**settings, personas={each.name: each for each in personas}, document=Document(), files={})
-
-
-def path_prefix(origin: str) -> str:
-    """What stands before a file's path in a problem."""
-    return "" if origin == "." else f"{origin.rstrip('/')}/"
 
 
 class Identity(Section):
@@ -137,7 +145,7 @@ def _read_personas(
 ) -> dict[str, Persona]:
     personas: dict[str, Persona] = {}
     for path, content in files.items():
-        if path == CATALOG_FILE or is_fragment(path):
+        if path == CATALOG_FILE or is_fragment(path) or in_commands(path) or in_skills(path):
             continue
         place = PurePosixPath(path)
         category, name = place.parent.name.lower(), place.stem.lower()

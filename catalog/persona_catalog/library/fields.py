@@ -12,6 +12,8 @@ from persona_catalog.problems import suggest
 
 MAX_NAME_LENGTH = 80
 
+_TOOL = re.compile(r"(?:[^\s,(]|\([^)]*+\)?)++")
+
 
 def slugify(text: str) -> str:
     """The nearest valid name; empty if `text` has no ASCII letter or digit."""
@@ -37,6 +39,12 @@ def split_words(value: Any) -> Any:
     if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
         return value
     return list(dict.fromkeys(word for item in items for part in re.split("[,\n]", item) if (word := part.strip())))
+
+
+def tools_in(listed: Any) -> list[str]:
+    """The tools in a list, or in text where commas or spaces part them. Brackets keep a tool's pattern whole."""
+    items = listed if isinstance(listed, list | tuple) else [listed or ""]
+    return [tool for item in items for tool in _TOOL.findall(str(item))]
 
 
 def lower_case(value: Any) -> Any:

@@ -1,19 +1,26 @@
 """Which files of a folder make up its catalog, read without leaving it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
+from persona_catalog.files import with_mode
 from persona_catalog.library.document import MAX_FILE_BYTES
-from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.library.skill_files import check_skill_sizes, in_skills, is_left_out, skill_folder
+from persona_catalog.problems import Problem, ProblemError, refusal
+from persona_catalog.shipped import PERSONAS
 
 CATALOG_FILE = "catalog.yml"
 MAX_PERSONAS = 20_000
+MAX_FILES = 100_000
+MAX_BYTES = 200 * 1024 * 1024
 _NOT_PERSONAS = ("readme.md", "license.md", "changelog.md", "contributing.md")
 
 
 def is_catalog_file(path: str) -> bool:
-    """Whether a POSIX path within a catalog is `catalog.yml` or is meant as a persona."""
+    """Whether a POSIX path within a catalog is part of it: `catalog.yml`, Markdown, or a file of a skill."""
+    if skill_folder(path):
+        return not any(map(is_left_out, path.split("/")))
     parts = path.lower().split("/")
     hidden = any(part.startswith(".") for part in parts)
     return path == CATALOG_FILE or (parts[-1].endswith(".md") and parts[-1] not in _NOT_PERSONAS and not hidden)
@@ -31,11 +38,31 @@ def check_spelling(names: Iterable[str], folder: str) -> None:
         raise ProblemError(Problem(folder + found[0], 1, message, f"Rename it to {CATALOG_FILE}."))
 
 
+def check_size(size: int, origin: str) -> None:
+    if size > MAX_BYTES:
+        raise refusal(origin, "the catalog is over the limit of 200 MiB", "Ask its owner to split it.")
+
+
 def check_count(personas: int, origin: str) -> None:
-    """Refuse a catalog that is too large, before any of it is read."""
     if personas > MAX_PERSONAS:
         message = f"the catalog is over the limit of {MAX_PERSONAS:,} personas"
-        raise ProblemError(Problem(origin, None, message, "Split it into several catalogs."))
+        raise refusal(origin, message, "Split it into several catalogs.")
+
+
+def check_limits(sizes: Mapping[str, int], origin: str) -> None:
+    """Refuse a catalog that is too large, by the sizes of its files, before any of them is read."""
+    check_count(sum(path != CATALOG_FILE and not in_skills(path) for path in sizes), origin)
+    if len(sizes) > MAX_FILES:
+        raise refusal(
+            origin, f"the catalog is over the limit of {MAX_FILES:,} files", "Split it into several catalogs."
+        )
+    check_skill_sizes(sizes, path_prefix(origin))
+    check_size(sum(size for path, size in sizes.items() if size <= MAX_FILE_BYTES or skill_folder(path)), origin)
+
+
+def path_prefix(origin: str) -> str:
+    """What stands before a file's path in a problem."""
+    return "" if origin == "." else f"{origin.rstrip('/')}/"
 
 
 def read_limited(path: Path) -> bytes:
@@ -50,33 +77,61 @@ def read_folder(folder: Path) -> tuple[dict[str, bytes], list[Problem]]:
         raise ProblemError(Problem(str(folder), None, "no such folder", "Name a catalog folder with --catalog."))
     check_spelling((path.name for path in folder.iterdir()), f"{folder.as_posix()}/")
     problems: list[Problem] = []
-    paths = list(_walk(folder, "", folder.resolve(), problems))
-    check_count(len(paths) - (CATALOG_FILE in paths), str(folder))
+    ignored = _ignored_in_skills(folder)
+    found = dict(_walk(folder, "", ignored, problems))
+    check_limits({path: status.st_size for path, status in found.items()}, folder.as_posix())
     files = {}
-    for path in paths:
+    for path, status in found.items():
         try:
-            files[path] = read_limited(folder / path)
+            is_whole = skill_folder(path)
+            files[path] = _read_whole(folder / path, status) if is_whole else read_limited(folder / path)
         except OSError as error:
             problems.append(
                 Problem(str(folder / path), 1, f"cannot read it: {error.strerror}", "Check its permissions.")
             )
+    if of_skills := {path: content for path, content in files.items() if skill_folder(path)}:
+        from persona_catalog.library.checkout import as_committed
+
+        files |= as_committed(folder, of_skills)
     return files, problems
 
 
-def _walk(folder: Path, below: str, root: Path, problems: list[Problem]) -> Iterator[str]:
+def _read_whole(path: Path, status: os.stat_result) -> bytes:
+    # Windows calls a file executable by its ending alone.
+    return with_mode(path.read_bytes(), 0 if os.name == "nt" else status.st_mode)
+
+
+def _ignored_in_skills(folder: Path) -> Collection[str]:
+    if folder == PERSONAS or not any(in_skills(f"{path.name}/") for path in folder.iterdir()):
+        return ()
+    from persona_catalog.library.checkout import ignored_paths  # not at the top: most exports need no subprocess
+
+    return set(filter(in_skills, ignored_paths(folder)))
+
+
+def _walk(
+    folder: Path, below: str, ignored: Collection[str], problems: list[Problem]
+) -> Iterator[tuple[str, os.stat_result]]:
+    skill = skill_folder(below)
     for entry in list(os.scandir(folder / below)):
         path = below + entry.name
-        if entry.name.startswith("."):
+        if entry.name.startswith(".") or path in ignored or (in_skills(path) and is_left_out(entry.name)):
             continue
-        if entry.is_symlink() and (fault := _link_fault(Path(entry.path), root)):
+        if entry.is_symlink() and (fault := _link_fault(Path(entry.path), folder / skill, below)):
             problems.append(Problem(str(folder / path), 1, fault, "Replace the link with a copy, or remove it."))
         elif entry.is_dir() and not (below and entry.is_symlink()):  # a link below a category could loop
-            yield from _walk(folder, f"{path}/", root, problems)
+            yield from _walk(folder, f"{path}/", ignored, problems)
         elif entry.is_file() and is_catalog_file(path):
-            yield path
+            yield path, entry.stat()
 
 
-def _link_fault(link: Path, root: Path) -> str | None:
-    if not Path(os.path.realpath(link)).is_relative_to(root):
-        return "the link leaves the catalog folder"
-    return None if link.exists() else "the link leads nowhere"
+def _link_fault(link: Path, top: Path, below: str) -> str | None:
+    """What is wrong with a link in the folder `below`. It must stay within `top`, its skill or else the catalog."""
+    real, top = Path(os.path.realpath(link)), top.resolve()
+    if not real.is_relative_to(top):
+        return f"the link leaves the {'skill' if skill_folder(below) else 'catalog folder'}"
+    if not link.exists():
+        return "the link leads nowhere"
+    if in_skills(below) and (link.is_dir() or any(map(is_left_out, real.relative_to(top).parts))):
+        return "the link leads to a folder, or to a file that is no part of the skill"
+    return None

@@ -117,7 +117,7 @@ def in_words(word: str) -> str:
     if word.startswith("mcp:") and word.endswith("_*"):
         return f"any tool whose name starts with {word[4:-1]}"
     if word.startswith("need:"):
-        return f"the use of `{word.removeprefix('need:')}`, which is not read-only"
+        return f"the use of `{word.removeprefix('need:')}`, which may do more than read"
     if word.startswith("lift:"):
         return f"freedom from {word.removeprefix('lift:')}"
     return _IN_WORDS.get(word) or word.removeprefix("tool:").removeprefix("set:")

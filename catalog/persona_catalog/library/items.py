@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-PERSONA, WORKFLOW = "persona", "workflow"
-KINDS = (PERSONA, WORKFLOW)
+PERSONA, WORKFLOW, SKILL = "persona", "workflow", "skill"
+KINDS = (PERSONA, WORKFLOW, SKILL)
 
 
 class Ref(NamedTuple):

@@ -37,6 +37,9 @@ class KnownHost(Hashable, Protocol):
     def read_native(self, keys: Mapping[str, Any]) -> Native:
         """Raises `InvalidError`."""
 
+    def read_command(self, keys: Mapping[str, Any], text: str) -> tuple[Mapping[str, Any], Grant]:
+        """A command's keys as the host spells them, and its power with this text. Raises `InvalidError`."""
+
 
 KnownHosts = Mapping[str, KnownHost]
 

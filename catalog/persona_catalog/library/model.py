@@ -1,46 +1,27 @@
 """A catalog as it was read."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, Literal
 
+from persona_catalog.library.command import Command
 from persona_catalog.library.document import Document
 from persona_catalog.library.grant import ACCESS_LEVELS, Access, Grant
-from persona_catalog.library.items import PERSONA, WORKFLOW, Ref, closure, refs
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure, refs
 from persona_catalog.library.known_hosts import Native
+from persona_catalog.library.prompt import Prompt
 from persona_catalog.library.schema import Pack, Profile, Workflow
+from persona_catalog.library.skill import Skill
 from persona_catalog.problems import Problem
 
-CHARACTERS_PER_TOKEN = 4.7
 
+@dataclass(frozen=True, kw_only=True)
+class Persona(Prompt):
+    """One prompt with its grant. `body` is the whole prompt, fragments included."""
 
-def estimate_tokens(text: str) -> int:
-    """An estimate that needs no tokenizer: real prompts average 4.7 characters a token."""
-    return max(1, round(len(text) / CHARACTERS_PER_TOKEN))
-
-
-@dataclass(frozen=True)
-class Tokens:
-    """Estimates."""
-
-    description: int = 0
-    body: int = 0
-
-    @classmethod
-    def of(cls, personas: Collection["Persona"]) -> "Tokens":
-        return cls(sum(one.description_tokens for one in personas), sum(one.body_tokens for one in personas))
-
-
-@dataclass(frozen=True)
-class Persona:
-    """One prompt with its grant. `description` is one line. `body` is the whole prompt, fragments included."""
-
-    name: str
     category: str
-    description: str
     tools: Grant
-    body: str
     status: Literal["included", "excluded"] = "included"
     rationale: str = ""
     tags: tuple[str, ...] = ()
@@ -52,8 +33,6 @@ class Persona:
     renamed_from: tuple[str, ...] = ()
     native: Mapping[str, Native] = field(default_factory=dict)
     source: Mapping[str, Any] = field(default_factory=dict)
-    frontmatter: Document = field(default_factory=Document, compare=False, repr=False)
-    body_line: int = field(default=1, compare=False)
 
     @property
     def included(self) -> bool:
@@ -84,20 +63,10 @@ class Persona:
     def interactive(self) -> bool:
         return "ask_user" in self.tools.words
 
-    @property
-    def description_tokens(self) -> int:
-        """Paid by every conversation, once the persona is installed."""
-        return estimate_tokens(self.description)
-
-    @property
-    def body_tokens(self) -> int:
-        """Paid on each call."""
-        return estimate_tokens(self.body)
-
 
 @dataclass(frozen=True)
 class Catalog:
-    """Personas by name, in the order of their categories, and what `catalog.yml` says about them."""
+    """Personas by name in the order of their categories, commands, skills, and what `catalog.yml` says about them."""
 
     title: str
     prefix: str
@@ -110,6 +79,9 @@ class Catalog:
     personas: Mapping[str, Persona]
     packs: Mapping[str, Pack]
     workflows: Mapping[str, Workflow]
+    """Those that have steps. Commands are workflows too, and no two of either share a name."""
+    commands: Mapping[str, Command]
+    skills: Mapping[str, Skill]
     profiles: Mapping[str, Profile]
     document: Document = field(compare=False, repr=False)
     """`catalog.yml`, for pointing at its lines."""
@@ -125,7 +97,8 @@ class Catalog:
     @cached_property
     def refs(self) -> tuple[Ref, ...]:
         """Every item, excluded personas too."""
-        return (*refs(PERSONA, self.personas), *refs(WORKFLOW, self.workflows))
+        workflows = {**self.workflows, **self.commands}
+        return (*refs(PERSONA, self.personas), *refs(WORKFLOW, workflows), *refs(SKILL, self.skills))
 
     @cached_property
     def offered(self) -> tuple[Ref, ...]:
@@ -143,21 +116,42 @@ class Catalog:
         return (PERSONA, WORKFLOW) if self.prefixed else (WORKFLOW,)
 
     def needs(self, ref: Ref) -> tuple[Ref, ...]:
-        """The items that are installed with this one."""
-        called = self.workflows[ref.name].personas if ref.kind == WORKFLOW else ()
-        return tuple(Ref(PERSONA, name) for name in called if name in self.personas)
+        """The items that are installed with this one: those that it calls or loads, and those that it `brings`."""
+        entry = self.entry(ref)
+        named = refs(PERSONA, entry.personas) if isinstance(entry, Workflow) else []
+        named += refs(SKILL, map(str.lower, entry.skills)) if isinstance(entry, Persona) else []
+        named += map(Ref.parse, entry.brings)
+        return tuple(need for need in dict.fromkeys(named) if need in self and need != ref)
 
-    def entry(self, ref: Ref) -> Persona | Workflow:
-        return self.personas[ref.name] if ref.kind == PERSONA else self.workflows[ref.name]
+    def __contains__(self, ref: Ref) -> bool:
+        return ref in self._entries
+
+    def entry(self, ref: Ref) -> Persona | Workflow | Command | Skill:
+        return self._entries[ref]
+
+    @cached_property
+    def _entries(self) -> dict[Ref, Persona | Workflow | Command | Skill]:
+        workflows: dict[str, Workflow | Command] = {**self.workflows, **self.commands}
+        return dict(zip(self.refs, (*self.personas.values(), *workflows.values(), *self.skills.values()), strict=True))
+
+    @cached_property
+    def with_power(self) -> dict[Ref, Skill | Command]:
+        """The skills and commands that have any."""
+        return {ref: each for ref, each in self._entries.items() if isinstance(each, Skill | Command) and each.power}
 
     def access(self, ref: Ref) -> Access:
-        """The most that an item, or anything that it needs, may do."""
-        personas = (self.personas[each.name] for each in closure([ref], self.needs) if each.kind == PERSONA)
-        return max((persona.access for persona in personas), key=ACCESS_LEVELS.index, default="read-only")
+        """The most that an item, or anything that it needs, may do. A skill's or a command's power is `extended`."""
+        items = closure([ref], self.needs)
+        levels: list[Access] = [self.personas[each.name].access for each in items if each.kind == PERSONA]
+        levels += ("extended" for each in items if each in self.with_power)
+        return max(levels, key=ACCESS_LEVELS.index, default="read-only")
 
     def emptied(self) -> "Catalog":
         """A catalog with nothing in it, to compare a first version with."""
-        return replace(self, personas={}, packs={}, workflows={}, profiles={}, document=Document(), problems=())
+        nothing: dict[str, Any] = {
+            key: {} for key in ("personas", "packs", "workflows", "commands", "skills", "profiles")
+        }
+        return replace(self, **nothing, document=Document(), problems=())
 
     def keys_of(self, ref: Ref) -> tuple[str, ...]:
         """What a user may call an item."""

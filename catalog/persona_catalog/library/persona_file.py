@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from persona_catalog.library.document import MAX_FILE_BYTES, Document, InvalidError, decode
 from persona_catalog.library.fields import lower_case, raw_keys, split_words
+from persona_catalog.library.frontmatter import split_frontmatter
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.known_hosts import KnownHosts, Native, tool_named
 from persona_catalog.library.model import Persona
@@ -14,28 +15,6 @@ from persona_catalog.library.overlay import PLAIN_WORD
 from persona_catalog.library.schema import Frontmatter
 from persona_catalog.library.yaml_text import parse_yaml
 from persona_catalog.problems import Problem, ProblemError, suggest
-
-_OPENING = re.compile(r"\s*---[ \t]*\n")
-_CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
-
-
-class Parts(NamedTuple):
-    head: str
-    head_line: int
-    body: str
-    body_line: int
-
-
-def split_frontmatter(text: str) -> Parts | None:
-    """The text between the `---` lines and the text after them, without blank lines around it."""
-    opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end())
-    if not opening or not closing:
-        return None
-    rest = text[closing.end() :].rstrip()
-    start = rest.rfind("\n", 0, len(rest) - len(rest.lstrip())) + 1
-    head_line, body_line = (text.count("\n", 0, offset) + 1 for offset in (opening.end(), closing.end() + start))
-    return Parts(text[opening.end() : closing.start()], head_line, rest[start:], body_line)
 
 
 def parse_persona(content: bytes, path: str, category: str, name: str, hosts: KnownHosts) -> Persona:
@@ -85,7 +64,8 @@ def recover_persona(content: bytes, category: str, name: str, hosts: KnownHosts)
     words = split_words(keys.get("tools"))
     tools = (tool_named(str(word), hosts) for word in (words if isinstance(words, list) else ()))
     status: Any = "included" if lower_case(keys.get("status")) == "included" else "excluded"
-    return Persona(name, category, "", Grant.of(filter(None, tools)), parts.body if parts else "", status)
+    body = parts.body if parts else ""
+    return Persona(name, "", body, category=category, tools=Grant.of(filter(None, tools)), status=status)
 
 
 def _native(hosts: KnownHosts, host: str, keys: Mapping[str, Any], tools: Grant) -> Native:

@@ -25,9 +25,9 @@ def find_catalog(start: Path = Path()) -> Path:
     for folder in _upward(start):
         usual = folder / USUAL_FOLDER
         # Personas with no catalog.yml are a catalog with a fault. Other tools have a catalog.yml too, but no personas.
-        if is_catalog(usual) or _has_personas(usual):
+        if is_catalog(usual) or _has_items(usual):
             return usual
-        if is_catalog(folder) and _has_personas(folder):
+        if is_catalog(folder) and _has_items(folder):
             return folder
     return PERSONAS
 
@@ -55,7 +55,9 @@ def _upward(start: Path) -> Iterator[Path]:
             return
 
 
-def _has_personas(folder: Path) -> bool:
-    """Whether a category of it holds a persona. Docs are Markdown too, but have no `tools` key."""
+def _has_items(folder: Path) -> bool:
+    """Whether it holds a skill, a command or a persona. Docs are Markdown too, but have no `tools` key."""
+    if (folder / "_skills").is_dir() or (folder / "_commands").is_dir():
+        return True
     files = (path for path in folder.glob("*/*.md") if path.is_file())
     return any(re.search(rb"(?im)^tools *:", read_limited(path)) for path in files)

@@ -1,12 +1,16 @@
-"""Checks that what a catalog names exists."""
+"""Checks that what a catalog names exists, and that no two items would get one name."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
+from persona_catalog.library.command import Command
 from persona_catalog.library.document import Document, Location
 from persona_catalog.library.fields import raw_keys
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
 from persona_catalog.library.model import Persona
 from persona_catalog.library.schema import PLACEHOLDER, CatalogFile, Pack, Profile, Task, Workflow
+from persona_catalog.library.skill import Skill
 from persona_catalog.problems import Problem, suggest
 
 
@@ -16,6 +20,8 @@ class References:
     file: CatalogFile
     personas: Mapping[str, Persona]
     """One whose file is invalid has no `frontmatter`."""
+    commands: Mapping[str, Command]
+    skills: Mapping[str, Skill]
     hosts: Collection[str]
 
     def problems(self) -> Iterator[Problem]:
@@ -27,6 +33,28 @@ class References:
         for name, profile in self.file.profiles.items():
             yield from self._profile(name, profile)
         yield from self._renames()
+        for prompt in (*self.personas.values(), *self.commands.values(), *self.skills.values()):
+            if prompt.brings and (not isinstance(prompt, Persona) or prompt.included):
+                yield from self._brings(prompt.frontmatter, ("brings",), prompt.brings)
+        yield from clashes(self.file.prefix, self.file.prefixed, self.file.workflows, self.commands, self.skills)
+
+    @cached_property
+    def _names(self) -> Mapping[str, Collection[str]]:
+        """The names of each kind of item. A workflow that is invalid counts, since it has its own problem."""
+        written = raw_keys(raw_keys(self.document.data).get("workflows"))
+        workflows = {**written, **self.file.workflows, **self.commands}
+        return {PERSONA: self.personas, WORKFLOW: workflows, SKILL: self.skills}
+
+    def _brings(self, document: Document, at: Location, brings: tuple[str, ...]) -> Iterator[Problem]:
+        for index, (kind, name) in enumerate(map(Ref.parse, brings)):
+            if name not in self._names[kind]:
+                yield document.problem((*at, index), f"unknown {kind} `{name}`", suggest(name, self._names[kind]))
+            elif kind == PERSONA and self._is_excluded(name):
+                yield document.problem((*at, index), f"`{name}` is excluded", "Remove it here, or include it.")
+
+    def _is_excluded(self, name: str) -> bool:
+        persona = self.personas.get(name)
+        return bool(persona and persona.frontmatter.path and not persona.included)
 
     def _renames(self) -> Iterator[Problem]:
         taken = set(self.personas)
@@ -46,7 +74,7 @@ class References:
     def _included(self, at: Location, names: tuple[str, ...]) -> Iterator[Problem]:
         yield from self._known(at, "persona", names, self.personas)
         for index, name in enumerate(names):
-            if (persona := self.personas.get(name)) and persona.frontmatter.path and not persona.included:
+            if self._is_excluded(name):
                 yield self.document.problem((*at, index), f"`{name}` is excluded", "Remove it here, or include it.")
 
     def _pack(self, name: str, pack: Pack) -> Iterator[Problem]:
@@ -54,8 +82,8 @@ class References:
         if name == "all" or name.startswith("profile-"):
             yield self.document.problem(at, f"`{name}` is reserved for another bundle", "Rename the pack.")
         yield from self._included((*at, "personas"), pack.personas)
-        written = raw_keys(raw_keys(self.document.data).get("workflows"))  # an invalid one has its own problem
-        yield from self._known((*at, "workflows"), "workflow", pack.workflows, {*written, *self.file.workflows})
+        yield from self._known((*at, "workflows"), WORKFLOW, pack.workflows, self._names[WORKFLOW])
+        yield from self._known((*at, "skills"), SKILL, pack.skills, self.skills)
         for workflow in filter(self.file.workflows.__contains__, pack.workflows):
             for persona in self.file.workflows[workflow].personas:
                 if persona in self.personas and persona not in pack.personas:
@@ -63,6 +91,7 @@ class References:
                     yield self.document.problem((*at, "workflows"), message, f"Add `{persona}` to its personas.")
 
     def _workflow(self, name: str, workflow: Workflow) -> Iterator[Problem]:
+        yield from self._brings(self.document, ("workflows", name, "brings"), workflow.brings)
         for index, step in enumerate(workflow.steps):
             for place, task in enumerate(step.tasks):
                 at: Location = ("workflows", name, "steps", index, *(("parallel", place) if step.parallel else ()))
@@ -88,3 +117,24 @@ class References:
             kind, known = ("persona", agents) if rule.kind == "agents" else ("category", categories)
             yield from self._known((*at, *rule.at[:-1]), kind, {rule.key: rule}, known)
         yield from profile.named_twice(self.document, at)
+
+
+def clashes(
+    prefix: str,
+    prefixed: bool,
+    workflows: Collection[str],
+    commands: Mapping[str, Command],
+    skills: Mapping[str, Skill],
+) -> Iterator[Problem]:
+    """Workflows, commands and skills that would be exported under one name. Most hosts keep all three as skills."""
+    taken = {f"{prefix}-{name}": f"the workflow `{name}`" for name in workflows}
+    for name, command in commands.items():
+        exported = f"{prefix}-{name}" if prefixed else name
+        other = f"the workflow `{name}`" if name in workflows else taken.get(exported)
+        if other and command.frontmatter.path:
+            yield command.frontmatter.problem((), f"its name clashes with {other}", "Rename one of the two.")
+        taken[exported] = f"the command `{name}`"
+    for name, skill in skills.items():
+        if name in taken and skill.frontmatter.path:
+            message = f"under the prefix `{prefix}`, {taken[name]} has the skill folder `{name}` too"
+            yield skill.frontmatter.problem(("name",), message, "Rename one of the two, or use another prefix.")

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, mod
 from persona_catalog.library.document import InvalidError
 from persona_catalog.library.fields import Line, Name, Names, Section, Text, Words, check_name, lower_case, lower_keys
 from persona_catalog.library.grant import TOOLS, Grant
-from persona_catalog.library.items import PERSONA, WORKFLOW, Ref, refs
+from persona_catalog.library.items import KINDS, PERSONA, SKILL, WORKFLOW, Ref, refs
 from persona_catalog.library.known_hosts import KnownHosts, tool_named
 from persona_catalog.library.overlay import ByKey, ModelId, Overlay, SkillNames, Tunings
 from persona_catalog.problems import suggest
@@ -63,6 +63,18 @@ def _not_empty(items: tuple[Any, ...]) -> tuple[Any, ...]:
     return items
 
 
+def _brought(words: tuple[str, ...]) -> tuple[str, ...]:
+    """Each item as `KIND:NAME`. A command is a workflow, and may be called either."""
+    items = tuple(re.sub("^command:", f"{WORKFLOW}:", word.replace(" ", "")) for word in words)
+    if unknown := [word for word in items if word.partition(":")[0] not in KINDS or ":" not in word]:
+        remedy = "Write it as `skill:NAME`, `persona:NAME` or `workflow:NAME`."
+        raise InvalidError(*((f"`{word}` does not say what kind of item it is", remedy) for word in unknown[:20]))
+    return items
+
+
+Brings = Annotated[Names, AfterValidator(_brought), Field(description="Items to install with this one, as KIND:NAME.")]
+
+
 class Frontmatter(Section):
     """The top of a persona file."""
 
@@ -80,6 +92,7 @@ class Frontmatter(Section):
     example: Annotated[str, AfterValidator(str.strip)] = ""
     requires: Annotated[Words, AfterValidator(_requirements)] = ()
     skills: SkillNames = Field((), description="Skills to preload, where the host can.")
+    brings: Brings = ()
     append: Names = Field((), description="Files in `_fragments/` to add after the prompt.")
     renamed_from: Annotated[Names, AfterValidator(lambda names: tuple(map(check_name, names)))] = ()
     native: ByKey[dict[str, Any]] = Field(default_factory=dict, description="A host's own keys, by host.")
@@ -92,16 +105,38 @@ class Frontmatter(Section):
     ] = Field(default_factory=dict)
 
 
+class CommandFrontmatter(Section):
+    """The top of a command's file."""
+
+    misplaced: ClassVar = dict.fromkeys(
+        ("allowed-tools", "argument-hint", "model", "agent", "context", "disable-model-invocation"),
+        "It is a host's own key. Put it under `native`, and that host's id.",
+    )
+
+    name: Text | None = None
+    description: Line
+    syntax: Name | None = Field(None, description="The host in whose syntax the body is written.")
+    brings: Brings = ()
+    native: ByKey[dict[str, Any]] = Field(default_factory=dict, description="A host's own keys, by host.")
+
+
 class Pack(Section):
-    """Personas that are installed together, with the workflows that use them."""
+    """Personas, workflows and skills that are installed together."""
 
     description: Line = ""
-    personas: Annotated[Names, AfterValidator(_not_empty)]
-    workflows: Names = ()
+    personas: Names = ()
+    workflows: Names = Field((), description="Workflows and commands.")
+    skills: Names = ()
+
+    @model_validator(mode="after")
+    def _has_members(self) -> Self:
+        if not self.refs:
+            raise InvalidError(("the pack is empty", "Give it `personas`, `workflows` or `skills`."))
+        return self
 
     @property
     def refs(self) -> list[Ref]:
-        return [*refs(PERSONA, self.personas), *refs(WORKFLOW, self.workflows)]
+        return [*refs(PERSONA, self.personas), *refs(WORKFLOW, self.workflows), *refs(SKILL, self.skills)]
 
 
 class Task(Section):
@@ -142,6 +177,7 @@ class Workflow(Section):
     steps: Annotated[tuple[Step, ...], AfterValidator(_not_empty)]
     before: Text = Field("", description="What the parent agent does before the first step.")
     after: Text = Field("", description="What the parent agent does with the last step's output.")
+    brings: Brings = ()
 
     def tasks(self) -> Iterator[Task]:
         for step in self.steps:
@@ -176,7 +212,9 @@ class CatalogFile(Section):
 
     title: Line
     prefix: Name
-    prefixed: bool = Field(True, description="Whether exported personas' names start with the prefix.")
+    prefixed: bool = Field(
+        True, description="Whether the exported names of personas and commands start with the prefix."
+    )
     id: Name | None = Field(None, description="Tells this catalog from another that has the same prefix.")
     tool_url: Annotated[Text, AfterValidator(_web_address)] | None = Field(None, description="Where to get this tool.")
     description: Line = ""

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterable
 
-from persona_catalog.library.items import KINDS, PERSONA, Ref
+from persona_catalog.library.items import KINDS, PERSONA, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
+from persona_catalog.library.references import clashes
 from persona_catalog.problems import Problem, ProblemError, suggest
 
 
@@ -16,6 +17,7 @@ def select_items(catalog: Catalog, words: Collection[str], prefix: str, pack_hin
     found, problems = [], []
     for word in words:
         kind, _, name = word.rpartition(":")
+        kind = WORKFLOW if kind == "command" else kind
         kinds, names = [kind] if kind else KINDS, (name, name.removeprefix(f"{prefix}-"))
         matches = [known[ref] for each in kinds for spelt in names if (ref := Ref(each, spelt)) in known]
         if not matches:
@@ -40,3 +42,9 @@ def select_packs(catalog: Catalog, packs: Iterable[str]) -> list[Ref]:
             raise ProblemError(Problem(name, None, "the catalog has no such pack", suggest(name, catalog.packs)))
         found += catalog.packs[name].refs
     return found
+
+
+def check_prefix(catalog: Catalog, prefix: str) -> None:
+    """Refuse a prefix under which two items would get one name."""
+    if problems := list(clashes(prefix, catalog.prefixed, catalog.workflows, catalog.commands, catalog.skills)):
+        raise ProblemError(*problems)

@@ -6,9 +6,17 @@ from dataclasses import replace
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Build
 from persona_catalog.install.manifest import Entry, Manifest, dump_manifest, manifest_name
-from persona_catalog.library.items import PERSONA, WORKFLOW
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
 from persona_catalog.publish.archive import make_zip
-from persona_catalog.publish.records import AgentRecord, BundleRecord, HeldPersona, HeldWorkflow, WorkflowRecord, sha256
+from persona_catalog.publish.records import (
+    AgentRecord,
+    BundleRecord,
+    HeldPersona,
+    HeldSkill,
+    HeldWorkflow,
+    WorkflowRecord,
+    sha256,
+)
 
 
 def bundles_of(whole: Build, origin: Manifest) -> Iterator[tuple[BundleRecord, bytes]]:
@@ -47,5 +55,7 @@ def _bundle(name: str, build: Build, origin: Manifest) -> tuple[BundleRecord, by
         held_back=[HeldPersona(each.name, each.reason) for each in held if each.ref.kind == PERSONA],
         prompts=[WorkflowRecord(name, file.path, sha256(file.content)) for name, file in prompts],
         held_back_prompts=[HeldWorkflow(each.name, each.reason) for each in held if each.ref.kind == WORKFLOW],
+        skills=tuple(item.name for item in build.items_of(SKILL)),
+        held_back_skills=tuple(HeldSkill(each.name, each.reason) for each in held if each.ref.kind == SKILL),
     )
     return record, archive

@@ -12,7 +12,15 @@ from persona_catalog.library.items import PERSONA
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_zip
 from persona_catalog.publish.bundles import bundles_of
-from persona_catalog.publish.records import BundleRecord, Download, SiteManifest, persona_record, sha256
+from persona_catalog.publish.records import (
+    BundleRecord,
+    Download,
+    SiteManifest,
+    command_record,
+    persona_record,
+    sha256,
+    skill_record,
+)
 
 
 class Downloads:
@@ -51,6 +59,8 @@ class Downloads:
             prefix=catalog.prefix,
             catalog=Download(path="catalog.zip", sha256=sha256(source), bytes=len(source)),
             personas=list(map(persona_record, catalog.personas.values())),
+            commands=[command_record(catalog, name) for name in catalog.commands],
+            skills=[skill_record(catalog, name) for name in catalog.skills],
             bundles=[record for host_id in catalog.hosts for record in self.bundles(host_id)],
         )
         listing = manifest.model_dump_json(indent=1).encode() + b"\n"

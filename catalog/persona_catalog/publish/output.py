@@ -19,6 +19,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from persona_catalog.files import Executable, mode_of
 from persona_catalog.library.document import with_lf
 from persona_catalog.problems import Problem, ProblemError
 
@@ -39,6 +40,8 @@ def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
             (folder / parent).mkdir(parents=True, exist_ok=True)
             made.add(parent)
         (folder / name).write_bytes(content)
+        if isinstance(content, Executable):
+            (folder / name).chmod(mode_of(content))
 
 
 def _walk(folder: Path | str, below: str = "") -> Iterator[tuple[str, _Entry]]:

@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Build, Naming, Target
+from persona_catalog.files import Executable
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.package_format import PackageFormat
-from persona_catalog.library.items import PERSONA, WORKFLOW
+from persona_catalog.library.items import KINDS, PERSONA, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_tarball, make_zip
 from persona_catalog.publish.records import sha256
@@ -34,7 +35,7 @@ class InstallCommands:
         return self._naming.call_start(PERSONA) + name
 
     def workflow(self, name: str) -> str:
-        return self._host.workflow_files[0].command.format(self._naming.call_start(WORKFLOW) + name)
+        return self._host.workflow_files[0].command.format(self._naming.called(Ref(WORKFLOW, name)))
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Package:
     def description(self) -> str:
         if self.pack:
             return self.catalog.packs[self.pack].description or f"The {self.pack} pack of {self.catalog.title}."
-        return f"Every agent and workflow of {self.catalog.title}."
+        return f"Every agent{', skill' if self.catalog.skills else ''} and workflow of {self.catalog.title}."
 
     @property
     def naming(self) -> Naming:
@@ -63,10 +64,9 @@ class Package:
         own = Naming.of(self.catalog)
         if not self.format.names_agents:
             return own
-        namespaced = (PERSONA, WORKFLOW) if self.format.names_workflows else (PERSONA,)
-        return Naming(
-            own.prefix, [kind for kind in own.prefixed if kind not in namespaced], f"{self.name}:", namespaced
-        )
+        namespaced = KINDS if self.format.names_workflows else (PERSONA,)
+        prefixed = [kind for kind in own.prefixed if kind not in namespaced]
+        return replace(own, prefixed=prefixed, namespace=f"{self.name}:", namespaced=namespaced)
 
     @cached_property
     def build(self) -> Build:
@@ -76,7 +76,8 @@ class Package:
     @cached_property
     def version(self) -> str:
         """Hosts update when it differs, in either direction. Without its letter, a hash could be an invalid number."""
-        listing = "".join(f"{sha256(content)} {path}\n" for path, content in sorted(self._files("").items()))
+        files = sorted(self._files("").items())
+        listing = "".join(f"{sha256(data)} {path}{'*' * isinstance(data, Executable)}\n" for path, data in files)
         return f"0.0.0-h{sha256(listing.encode())[:12]}"
 
     @property

@@ -6,8 +6,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from persona_catalog.library.command import Command
 from persona_catalog.library.grant import Access
-from persona_catalog.library.model import Persona, Tokens
+from persona_catalog.library.items import SKILL, WORKFLOW, Ref
+from persona_catalog.library.model import Catalog, Persona
+from persona_catalog.library.prompt import Tokens
+from persona_catalog.library.skill import Skill
 
 
 def sha256(content: bytes) -> str:
@@ -30,6 +34,12 @@ class WorkflowRecord:
     workflow: str
     path: str
     sha256: str
+
+
+@dataclass(frozen=True, slots=True)
+class HeldSkill:
+    skill: str
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +71,9 @@ class BundleRecord(Download):
     held_back: list[HeldPersona]
     prompts: list[WorkflowRecord]
     held_back_prompts: list[HeldWorkflow]
+    skills: tuple[str, ...] = ()
+    """Each is in the zip's `skills/` folder, under its name."""
+    held_back_skills: tuple[HeldSkill, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +89,8 @@ class PersonaRecord:
     tokens: Tokens
     requires: tuple[str, ...] = ()
     renamed_from: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()
+    brings: tuple[str, ...] = ()
 
 
 def persona_record(persona: Persona) -> PersonaRecord:
@@ -84,8 +99,37 @@ def persona_record(persona: Persona) -> PersonaRecord:
     return PersonaRecord(**shared | worked_out)
 
 
+@dataclass(frozen=True, slots=True)
+class CommandRecord:
+    name: str
+    description: str
+    access: Access
+    power: tuple[str, ...]
+    brings: tuple[str, ...]
+    tokens: Tokens
+
+
+@dataclass(frozen=True, slots=True)
+class SkillRecord(CommandRecord):
+    files: tuple[str, ...]
+
+
+def command_record(catalog: Catalog, name: str) -> CommandRecord:
+    return CommandRecord(*_facts(catalog, Ref(WORKFLOW, name), catalog.commands[name]))
+
+
+def skill_record(catalog: Catalog, name: str) -> SkillRecord:
+    return SkillRecord(*_facts(catalog, Ref(SKILL, name), catalog.skills[name]), tuple(catalog.skills[name].files))
+
+
+def _facts(
+    catalog: Catalog, ref: Ref, entry: Command | Skill
+) -> tuple[str, str, Access, tuple[str, ...], tuple[str, ...], Tokens]:
+    return entry.name, entry.description, catalog.access(ref), tuple(entry.power), entry.brings, Tokens.of([entry])
+
+
 class SiteManifest(BaseModel):
-    """Every persona of a catalog, and every bundle built from it."""
+    """Every persona, command and skill of a catalog, and every bundle built from it."""
 
     model_config = ConfigDict(defer_build=True, serialize_by_alias=True)
 
@@ -94,4 +138,6 @@ class SiteManifest(BaseModel):
     prefix: str
     catalog: Download
     personas: list[PersonaRecord]
+    commands: list[CommandRecord] = []
+    skills: list[SkillRecord] = []
     bundles: list[BundleRecord]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel
 
 from persona_catalog.config.schema import ConfigFile
-from persona_catalog.library.schema import CatalogFile, Frontmatter
+from persona_catalog.library.schema import CatalogFile, CommandFrontmatter, Frontmatter
 from persona_catalog.publish.records import SiteManifest
 
 
@@ -15,6 +15,7 @@ def schema_files() -> Iterator[tuple[str, bytes]]:
         "config": ConfigFile,
         "catalog": CatalogFile,
         "persona": Frontmatter,
+        "command": CommandFrontmatter,
         "manifest": SiteManifest,
     }
     for name, model in models.items():

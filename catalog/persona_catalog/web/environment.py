@@ -12,8 +12,8 @@ from persona_catalog.hosts import HOSTS, calls
 from persona_catalog.hosts.declaration import FIELDS
 from persona_catalog.library.grant import ACCESS_LEVELS, TOOLS, Grant, in_words
 from persona_catalog.library.hidden import spell_out
-from persona_catalog.library.model import CHARACTERS_PER_TOKEN
 from persona_catalog.library.overlay import Thinking
+from persona_catalog.library.prompt import CHARACTERS_PER_TOKEN
 from persona_catalog.publish.packages import install_commands
 from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.profiles import ProfileView

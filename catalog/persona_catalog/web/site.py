@@ -13,6 +13,7 @@ from persona_catalog.compile.model import Naming
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.items import PERSONA, WORKFLOW
 from persona_catalog.library.model import Catalog
+from persona_catalog.publish.discovery import ARCHIVES, INDEX, discovery_files
 from persona_catalog.publish.downloads import Downloads
 from persona_catalog.publish.packages import site_packages
 from persona_catalog.publish.schemas import schema_files
@@ -109,6 +110,7 @@ class Site:
                 if HOSTS[host].package
             },
             ("catalog.zip", "manifest.json", "SHA256SUMS"): self.downloads.index_files,
+            **({(INDEX, ARCHIVES): partial(discovery_files, self.catalog)} if self.catalog.skills else {}),
             ("schemas/",): schema_files,
             tuple(assets): lambda: [(name, path.read_bytes()) for name, path in assets.items()],
             ("llms.txt",): lambda: [("llms.txt", self.render("llms.txt", pages=self.pages).encode())],

@@ -20,6 +20,9 @@ RULES = (
     "held-back",
     "unknown-model",
     "hidden-text",
+    "skill-spec",
+    "missing-file",
+    "unknown-call",
 )
 _KEYS = {"error": "problems", "warning": "warnings", "note": "notes"}
 
@@ -34,14 +37,14 @@ _KEYS = {"error": "problems", "warning": "warnings", "note": "notes"}
 def command(named: str | None, strict: bool, ignore: tuple[str, ...], as_json: bool) -> None:
     """Report every problem in a catalog.
 
-    Errors are what a build would refuse. Warnings are about personas that would mislead or misfire. In GitHub Actions,
+    Errors are what a build would refuse. Warnings are about items that would mislead or misfire. In GitHub Actions,
     each is an annotation.
     """
     from persona_catalog.curate.check import check_source
     from persona_catalog.library.sources import read_own
 
     source = read_own(named)
-    personas, findings = check_source(source, partial(progress, shown_from=500))
+    catalog, findings = check_source(source, partial(progress, shown_from=500))
     findings = [found for found in findings if found.rule not in ignore]
     tally = Counter(finding.level for finding in findings)
     totals = ", ".join(count(tally[level], level) for level in _KEYS)
@@ -55,6 +58,10 @@ def command(named: str | None, strict: bool, ignore: tuple[str, ...], as_json: b
             else:
                 say(str(replace(found.problem, message=f"{found.level}: {found.problem.message} [{found.rule}]")))
             annotate(found.level, found.rule, found.problem)
-        say(f"Checked {count(personas, 'persona')} in {source.origin}: {totals}.")
+        items = [count(len(catalog.personas), "persona")]
+        items += [
+            count(len(some), noun) for some, noun in ((catalog.commands, "command"), (catalog.skills, "skill")) if some
+        ]
+        say(f"Checked {', '.join(items)} in {source.origin}: {totals}.")
     if tally["error"] or (strict and tally["warning"]):
         raise click.exceptions.Exit(1)

@@ -1,9 +1,11 @@
-"""`list`: a catalog's personas, one to a line."""
+"""`list`: a catalog's items, one to a line."""
 
 import shutil
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import groupby
+from typing import NamedTuple
 
 import click
 
@@ -11,8 +13,10 @@ from persona_catalog.cli.install_options import catalog_option, words
 from persona_catalog.cli.options import json_option
 from persona_catalog.cli.output import count, say, say_json
 from persona_catalog.library.grant import ACCESS_LEVELS
-from persona_catalog.library.items import PERSONA
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure
 from persona_catalog.problems import Problem, ProblemError, suggest
+
+_KINDS = (PERSONA, "command", SKILL)
 
 
 @click.command("list")
@@ -21,6 +25,7 @@ from persona_catalog.problems import Problem, ProblemError, suggest
 @click.option("--pack", "packs", metavar="NAME", multiple=True, callback=words, help="Only this pack.")
 @click.option("--access", type=click.Choice(ACCESS_LEVELS, False), multiple=True, help="Only this access.")
 @click.option("--status", type=click.Choice(["included", "excluded"], False), help="Only those in, or out.")
+@click.option("--kind", "kinds", type=click.Choice(_KINDS, False), multiple=True, help="Only this kind of item.")
 @json_option
 def command(
     catalog: str | None,
@@ -28,39 +33,67 @@ def command(
     packs: tuple[str, ...],
     access: tuple[str, ...],
     status: str | None,
+    kinds: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """List a catalog's personas, with what each can do and costs."""
+    """List a catalog's personas, commands and skills, with what each can do and costs."""
     from persona_catalog.install.export import open_catalog
     from persona_catalog.library.selection import select_packs
-    from persona_catalog.publish.records import persona_record
+    from persona_catalog.publish.records import command_record, persona_record, skill_record
 
     found = open_catalog(catalog)
     for name in categories:
         if name not in found.categories:
             raise ProblemError(Problem(name, None, "the catalog has no such category", suggest(name, found.categories)))
-    packed = {ref.name for ref in select_packs(found, packs) if ref.kind == PERSONA}
-    personas = [
-        persona
-        for persona in found.personas.values()
-        if (not categories or persona.category in categories)
-        and (not packs or persona.name in packed)
-        and (not access or persona.access in access)
-        and status in (None, persona.status)
-    ]
+    packed = set(closure(select_packs(found, packs), found.needs))
+
+    def is_listed(kind: str, ref: Ref) -> bool:
+        persona = found.personas[ref.name] if kind == PERSONA else None
+        return (
+            (not kinds or kind in kinds)
+            and (not categories or bool(persona and persona.category in categories))
+            and (not packs or ref in packed)
+            and (not access or (persona.access if persona else found.access(ref)) in access)
+            and status in (None, persona.status if persona else "included")
+        )
+
+    personas = [each for name, each in found.personas.items() if is_listed(PERSONA, Ref(PERSONA, name))]
+    commands = [command_record(found, name) for name in found.commands if is_listed("command", Ref(WORKFLOW, name))]
+    skills = [skill_record(found, name) for name in found.skills if is_listed(SKILL, Ref(SKILL, name))]
     if as_json:
-        say_json({"personas": [asdict(persona_record(persona)) for persona in personas]})
+        records = [asdict(persona_record(persona)) for persona in personas]
+        say_json({"personas": records, "commands": list(map(asdict, commands)), "skills": list(map(asdict, skills))})
         return
-    width = max((len(persona.name) for persona in personas), default=0)
-    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    lines = []
-    for category, group in groupby(personas, lambda persona: persona.category):
-        lines.append(category)
-        for each in group:
-            kind, text = (each.access, each.description) if each.included else ("excluded", each.rationale)
-            cost = f"{each.description_tokens:>3} + {each.body_tokens:<5,}"
-            line = f"  {each.name:<{width}}  {kind:<9}  {cost} {' '.join(text.split())}"
-            lines.append(line if len(line) <= columns else f"{line[: columns - 3]}...")
+    rows = []
+    for each in personas:
+        level, text = (each.access, each.description) if each.included else ("excluded", each.rationale)
+        rows.append(_Row(each.category, each.name, level, each.description_tokens, each.body_tokens, text))
+    for heading, others in (("commands", commands), ("skills", skills)):
+        for one in others:
+            rows.append(_Row(heading, one.name, one.access, one.tokens.description, one.tokens.body, one.description))
+    counts = [count(len(personas), "persona")]
+    counts += [count(len(some), noun) for some, noun in ((commands, "command"), (skills, "skill")) if some]
     packs_line = f" Packs: {', '.join(found.packs)}." if found.packs else ""
     costs = "The figures are estimated tokens: the description's, in every conversation, + the prompt's, on each call."
-    say("\n".join([*lines, "", f"{count(len(personas), 'persona')}.{packs_line}", costs]).lstrip())
+    say("\n".join([*_lines(rows), "", f"{', '.join(counts)}.{packs_line}", costs]).lstrip())
+
+
+class _Row(NamedTuple):
+    heading: str
+    name: str
+    access: str
+    description_tokens: int
+    body_tokens: int
+    text: str
+
+
+def _lines(rows: list[_Row]) -> Iterator[str]:
+    """The rows under their headings, cut to the terminal's width."""
+    width = max((len(row.name) for row in rows), default=0)
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    for heading, group in groupby(rows, lambda row: row.heading):
+        yield heading
+        for row in group:
+            cost = f"{row.description_tokens:>3} + {row.body_tokens:<5,}"
+            line = f"  {row.name:<{width}}  {row.access:<9}  {cost} {' '.join(row.text.split())}"
+            yield line if len(line) <= columns else f"{line[: columns - 3]}..."

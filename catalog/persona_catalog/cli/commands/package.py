@@ -10,7 +10,7 @@ import click
 
 from persona_catalog.cli.options import json_option, own_catalog_option
 from persona_catalog.cli.output import count, say, say_json
-from persona_catalog.library.items import PERSONA, WORKFLOW
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
 
 if TYPE_CHECKING:
     from persona_catalog.publish.packages import Package
@@ -57,6 +57,7 @@ def _row(package: Package) -> dict[str, Any]:
         "version": package.version,
         "agents": [item.call for item in build.items_of(PERSONA)],
         "workflows": [file.call for item in build.items_of(WORKFLOW) for file in item.files if file.call],
+        "skills": [item.name for item in build.items_of(SKILL)],
         "held_back": [
             {"kind": kind_in_json(held.ref), "name": held.name, "reason": held.reason} for held in build.held
         ],
@@ -69,8 +70,9 @@ def _report(folder: Path, packages: list[Package], changed: bool) -> None:
     whole, width = packages[0], max(len(package.name) for package in packages)
     for package in packages:
         build = package.build
-        agents, workflows = len(build.items_of(PERSONA)), len(build.items_of(WORKFLOW))
-        say(f"  {package.name:<{width}}  {package.version}  {count(agents, 'agent')}, {count(workflows, 'workflow')}")
+        counts = [count(len(build.items_of(PERSONA)), "agent"), count(len(build.items_of(WORKFLOW)), "workflow")]
+        counts += [count(len(build.items_of(SKILL)), "skill")] if build.catalog.skills else []
+        say(f"  {package.name:<{width}}  {package.version}  {', '.join(counts)}")
     said = ((text, agent.name) for agent in whole.build.items_of(PERSONA) for text in notices(agent))
     for title, pairs in (("Notices", said), ("Held back", ((held.reason, held.name) for held in whole.build.held))):
         if lines := list(grouped(title, pairs)):

@@ -1,4 +1,4 @@
-"""`show`: one persona as a host would get it."""
+"""`show`: one item as a host would get it."""
 
 import sys
 from typing import Any
@@ -16,11 +16,11 @@ from persona_catalog.cli.output import say, say_json
 @options.render_options
 @json_option
 def command(name: str, as_json: bool, **given: Any) -> None:
-    """Print the agent file that a host would get.
+    """Print the file that a host would get for a persona, a workflow or a skill.
 
     It is what `export` with the same options and config would write into an empty folder.
     """
-    from persona_catalog.cli.report import notices
+    from persona_catalog.cli.report import kind_in_json, notices
     from persona_catalog.install.export import show
 
     if len(set(given["hosts"])) > 1:
@@ -29,9 +29,12 @@ def command(name: str, as_json: bool, **given: Any) -> None:
     file, host = item.file, build.target.host.id
     for warning in (*build.target.config.warnings, *notices(item)):
         say(f"warning: {warning}", err=True)
+    if item.files[1:] and not as_json:
+        say(f"It comes with: {', '.join(each.path for each in item.files[1:])}", err=True)
     if as_json:
         facts = {"persona": item.name, "host": host, "filename": file.filename, "tools": list(item.grant)}
-        say_json(facts | {"content": file.content.decode()})
+        more = {"kind": kind_in_json(item.ref), "files": [each.path for each in item.files]}
+        say_json(facts | more | {"content": file.content.decode()})
     elif sys.stdout.isatty():
         say(file.content.decode().removesuffix("\n"))
     else:

@@ -11,7 +11,7 @@ from persona_catalog.curate.importing.finding import AGENT_FOLDERS, OPENCODE_CON
 from persona_catalog.curate.importing.frontmatter import read_toml
 from persona_catalog.library.document import decode
 from persona_catalog.library.folder import read_limited
-from persona_catalog.library.persona_file import split_frontmatter
+from persona_catalog.library.frontmatter import split_frontmatter
 from persona_catalog.problems import Problem, ProblemError
 
 Keys = dict[str, Any]

@@ -11,7 +11,6 @@ from persona_catalog.files import create_file, replace_file
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import recover_catalog
 from persona_catalog.library.folder import CATALOG_FILE, check_count, read_folder
-from persona_catalog.library.fragments import is_fragment
 from persona_catalog.problems import ProblemError
 
 Outcome = Literal["imported", "updated", "duplicate", "skipped", "failed"]
@@ -40,7 +39,7 @@ class Destination:
         self.files, problems = read_folder(folder) if folder.exists() else ({}, [])
         if problems:
             raise ProblemError(*problems)
-        personas = (path for path in self.files if path != CATALOG_FILE and not is_fragment(path))
+        personas = (path for path in self.files if path != CATALOG_FILE and not path.startswith("_"))
         self.records = {record.name: record for record in (Record(path, self.files[path]) for path in personas)}
         settings = self.files.get(CATALOG_FILE) or catalog_file(_PREFIX)
         self.naming = Naming.of(recover_catalog({CATALOG_FILE: settings}, "", HOSTS))

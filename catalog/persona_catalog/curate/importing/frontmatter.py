@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from persona_catalog.curate.importing.loose_yaml import Unparsed, ends_in_example, read_entries
-from persona_catalog.library.persona_file import Parts
+from persona_catalog.library.frontmatter import Parts
 from persona_catalog.problems import Problem, ProblemError
 
 _MAX_HEAD_LINES = 5000

@@ -32,7 +32,7 @@ from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.install.folder import Folder
 from persona_catalog.install.manifest import Manifest
-from persona_catalog.library.persona_file import split_frontmatter
+from persona_catalog.library.frontmatter import split_frontmatter
 from persona_catalog.problems import Problem, ProblemError
 
 _PROMPT_KEYS = ("developerinstructions", "systemprompt", "prompt", "system", "instructions")

@@ -53,7 +53,7 @@ def differences(reading: Reading, persona: Persona, naming: Naming) -> list[str]
 
 @lru_cache(maxsize=256)
 def _translated(host: Host, tools: Grant, skills: tuple[str, ...]) -> Mapping[str, Any]:
-    persona = Persona("draft", "", "Draft.", tools, "Draft.", skills=skills)
+    persona = Persona("draft", "Draft.", "Draft.", category="", tools=tools, skills=skills)
     output = compile_agent(host, persona, Naming("", ()), NO_SETTINGS, True)
     return {} if isinstance(output, HeldBack) else _keys_of(host, output)
 

@@ -16,12 +16,14 @@ from persona_catalog.curate.importing.yaml_edits import entry_text, to_yaml, wit
 from persona_catalog.files import replace_file
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import parse_catalog, recover_catalog
+from persona_catalog.library.command import in_commands
 from persona_catalog.library.document import decode
 from persona_catalog.library.fields import raw_keys
 from persona_catalog.library.folder import CATALOG_FILE
 from persona_catalog.library.fragments import FRAGMENTS, is_fragment
+from persona_catalog.library.frontmatter import split_frontmatter
 from persona_catalog.library.model import Catalog, Persona
-from persona_catalog.library.persona_file import split_frontmatter
+from persona_catalog.library.skill_files import in_skills
 from persona_catalog.library.sources import BUNDLED_NAME, is_address, public_address, read_source
 from persona_catalog.library.yaml_text import parse_yaml
 from persona_catalog.problems import Problem, ProblemError, suggest
@@ -109,7 +111,9 @@ def _items(
     )
     chosen = [catalog.personas[name] for name in names if name]
     paths = {
-        (is_fragment(path), PurePosixPath(path).stem.lower()): path for path in catalog.files if path != CATALOG_FILE
+        (is_fragment(path), PurePosixPath(path).stem.lower()): path
+        for path in catalog.files
+        if path != CATALOG_FILE and not in_skills(path) and not in_commands(path)
     }
     for name in dict.fromkeys(fragment for persona in chosen for fragment in persona.append):
         yield _Item("fragment", name, decode(catalog.files[paths[True, name]], name), f"{FRAGMENTS}{name}.md")

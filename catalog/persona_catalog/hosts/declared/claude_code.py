@@ -6,11 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeInt
 
-from persona_catalog.hosts import gains, workflow_files
+from persona_catalog.hosts import gains, syntax, workflow_files
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
     Host,
+    SkillUse,
     Vendor,
     WorkflowFile,
     levels,
@@ -20,7 +21,8 @@ from persona_catalog.hosts.declaration import (
 from persona_catalog.hosts.dialects import YAML, Entries
 from persona_catalog.hosts.native import Key, Listed, harmless
 from persona_catalog.hosts.package_format import plugin_format
-from persona_catalog.hosts.toolset import Toolset, is_isolated, mcp_parts, mcp_word, names_in, without
+from persona_catalog.hosts.toolset import Toolset, is_isolated, mcp_parts, mcp_word, without
+from persona_catalog.library.fields import tools_in
 from persona_catalog.library.grant import CHANGERS, Bounds, Grant
 
 _COMMANDS = (
@@ -36,7 +38,6 @@ _HARMLESS = """
 """
 _MODES = gains.ranked("plan", "dontask", (gains.UNSET, "default", "manual"), "acceptedits", "auto", "bypasspermissions")
 _Mode = Annotated[str, Field(pattern="(?i)^(default|manual|plan|dontAsk|acceptEdits|auto|bypassPermissions)$")]
-_SPACES = re.compile(r"(\([^)]*+\)?)|\s")
 
 _TOOLS = Toolset(
     {
@@ -74,16 +75,11 @@ def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
 
 
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
-    lists = {key: _words(keys[key]) for key in ("tools", "disallowedTools") if key in keys}
+    lists = {key: tools_in(keys[key]) for key in ("tools", "disallowedTools") if key in keys}
     least, most = without(_TOOLS.read_list(lists), _TOOLS.read_denied(lists.get("disallowedTools")))
     # The user's own rules can override these modes, but their author meant them.
     restrained = str(keys.get("permissionMode")).lower() in ("plan", "dontask") or is_isolated(keys)
     return Bounds(least - CHANGERS if restrained else least, most)
-
-
-def _words(listed: Any) -> list[str]:
-    """The names in a list. A space parts two names as a comma does."""
-    return names_in([_SPACES.sub(lambda found: found[1] or ",", name) for name in names_in(listed)])
 
 
 HOST = Host(
@@ -99,8 +95,8 @@ HOST = Host(
     keys=same_keys("name", "description", "tools", "model")
     | {"thinking": "effort", "max_turns": "maxTurns", "skills": "skills"},
     native={
-        "tools": Key("grant", Listed, gains.tool_list(_TOOLS, _words)),
-        "disallowedTools": Key("grant", Listed, gains.denied_tools(_TOOLS, _words)),
+        "tools": Key("grant", Listed, gains.tool_list(_TOOLS, tools_in)),
+        "disallowedTools": Key("grant", Listed, gains.denied_tools(_TOOLS, tools_in)),
         "permissionMode": Key("power", _Mode, _MODES, safe=("default", "manual", "plan", "dontask")),
         "memory": Key("power", str, gains.unless_removed, adds=("read", "edit", "write")),
         "initialPrompt": Key("power", str, gains.unless_removed),  # sent as if the user had typed it
@@ -119,8 +115,25 @@ HOST = Host(
     vendor=Vendor(("anthropic",), ("claude-", "sonnet", "opus", "haiku", "fable", "inherit")),
     write_thinking=levels("effort", "low", "medium", "high", "xhigh", "max"),
     write_skills=named_skills,
+    skill_use=SkillUse(
+        "/{}",
+        shows_folder=True,
+        runs_for_child=True,
+        hides_typed_only=True,
+        asks_for_files="if they are installed globally or from a plugin",
+    ),
     delegation=Delegation("Agent", "subagent_type", "prompt", ("description",), {"run_in_background": False}),
-    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.claude_command, reserved=_COMMANDS),),
+    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.CLAUDE_COMMAND, reserved=_COMMANDS),),
+    syntax=syntax.CLAUDE,
+    command_keys={
+        "allowed-tools": Key("power", Listed),
+        "context": Key("power", str),
+        "agent": Key("power", str),
+        workflow_files.TYPED_ONLY: Key("limit", bool),
+        **harmless("user-invocable", bool),
+        **harmless("argument-hint", Listed),
+        **harmless("model effort"),
+    },
     package=plugin_format(
         "claude",
         manifests={".claude-plugin/plugin.json": {}, "package.json": {"private": True}},

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import PositiveInt
 
 from persona_catalog.hosts import gains, workflow_files
-from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Vendor, WorkflowFile, same_keys
+from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, SkillUse, Vendor, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import Dialect, Entries, read_toml, toml
 from persona_catalog.hosts.native import Key, Switch, harmless
 from persona_catalog.hosts.toolset import Toolset, is_off, is_on
@@ -119,6 +119,7 @@ HOST = Host(
     vendor=Vendor(("openai", "openai-codex"), ("gpt-", "codex-", "o1", "o3", "o4")),
     write_thinking=_write_thinking,
     reads_skills=True,
+    skill_use=SkillUse("${}"),
     delegation=Delegation(
         "spawn_agent",
         "agent_type",
@@ -130,7 +131,7 @@ HOST = Host(
     parallel_max=3,
     workflow_files=(
         WorkflowFile(
-            "skills", "{}/SKILL.md", "${}", workflow_files.codex_skill, beside=_TYPED_ONLY, reserved=_COMMANDS
+            "skills", "{}/SKILL.md", "${}", workflow_files.CODEX_SKILL, beside=_TYPED_ONLY, reserved=_COMMANDS
         ),
     ),
 )

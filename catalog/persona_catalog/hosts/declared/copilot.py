@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from persona_catalog.hosts import gains, workflow_files
+from persona_catalog.hosts import gains, syntax, workflow_files
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
     Host,
+    SkillUse,
     Vendor,
     WorkflowFile,
     levels,
@@ -145,11 +146,18 @@ HOST = Host(
     vendor=Vendor(("github-copilot",), ("gpt-", "claude-", "gemini-")),
     write_thinking=levels("reasoning-effort", "low", "medium", "high", "xhigh"),
     write_skills=named_skills,
+    skill_use=SkillUse("/{}", shows_folder=True, asks_for_files="if they come from a plugin", max_description=1024),
     long_prompt=(30_000, "the prompt is over the 30,000 characters that Copilot's cloud agent takes"),
     delegation=Delegation("task", "agent_type", "prompt", ("name", "description"), {"mode": "sync"}),
     workflow_files=(
-        WorkflowFile("skills", "{}/SKILL.md", "/{}", workflow_files.copilot_skill, _TERMINAL_ONLY, reserved=_COMMANDS),
+        WorkflowFile("skills", "{}/SKILL.md", "/{}", workflow_files.COPILOT_SKILL, _TERMINAL_ONLY, reserved=_COMMANDS),
     ),
+    syntax=syntax.COPILOT,
+    command_keys={
+        "allowed-tools": Key("power", Listed),
+        workflow_files.TYPED_ONLY: Key("limit", bool),
+        **harmless("argument-hint"),
+    },
     # It would also read Claude Code's marketplace, but prefers this one, so a repository can hold both.
     package=plugin_format(
         "copilot", manifests={".claude-plugin/plugin.json": {}}, marketplace=".github/plugin/marketplace.json"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from persona_catalog.hosts import gains, workflow_files
-from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Vendor, WorkflowFile, same_keys
+from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, SkillUse, Vendor, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import LINES, Entries
 from persona_catalog.hosts.native import Key, harmless
 from persona_catalog.hosts.toolset import Toolset, is_on
@@ -46,6 +46,7 @@ HOST = Host(
     read_grant=_read_grant,
     vendor=Vendor(("cursor",), ("composer-", "gpt-", "claude-", "gemini-", "fast", "inherit")),
     write_thinking=_write_thinking,
+    skill_use=SkillUse("/{}"),
     delegation=Delegation(""),
-    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.cursor_command),),
+    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.CURSOR_COMMAND),),
 )

@@ -5,8 +5,17 @@ from typing import Literal
 
 from pydantic import PositiveInt
 
-from persona_catalog.hosts import gains, workflow_files
-from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, Turns, Vendor, WorkflowFile, same_keys
+from persona_catalog.hosts import gains, syntax, workflow_files
+from persona_catalog.hosts.declaration import (
+    Delegation,
+    GlobalFolder,
+    Host,
+    SkillUse,
+    Turns,
+    Vendor,
+    WorkflowFile,
+    same_keys,
+)
 from persona_catalog.hosts.dialects import YAML, Entries, UnwritableError
 from persona_catalog.hosts.native import Key, harmless
 from persona_catalog.hosts.package_format import PackageFormat
@@ -77,8 +86,10 @@ HOST = Host(
     read_grant=_TOOLS.read_list,
     vendor=Vendor(("google", "google-gemini-cli", "google-vertex"), ("gemini-", "flash", "pro", "auto", "inherit")),
     turns=Turns(default=30, unlimited=10_000),
+    skill_use=SkillUse(asks_for_files="if they are installed globally or from an extension"),
     delegation=Delegation("invoke_agent", "agent_name", "prompt"),
-    workflow_files=(WorkflowFile("commands", "{}.toml", "/{}", workflow_files.gemini_command, reserved=_COMMANDS),),
+    workflow_files=(WorkflowFile("commands", "{}.toml", "/{}", workflow_files.GEMINI_COMMAND, reserved=_COMMANDS),),
+    syntax=syntax.GEMINI,
     package=PackageFormat(
         manifests={"gemini-extension.json": {}},
         install=("gemini extensions install {source}",),

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import NonNegativeInt
 
 from persona_catalog.hosts import gains, pi
-from persona_catalog.hosts.declaration import Delegation, Skills, same_keys
+from persona_catalog.hosts.declaration import Delegation, Skills, SkillUse, same_keys
 from persona_catalog.hosts.dialects import Entries
 from persona_catalog.hosts.native import Blank, Key, Switch, harmless
 from persona_catalog.hosts.package_format import PackageFormat
@@ -87,6 +87,7 @@ HOST = pi.pi_host(
     write_thinking=lambda level, model: {"thinking": level},
     write_skills=_write_skills,
     reads_skills=True,
+    skill_use=SkillUse("/skill:{}", shows_folder=True),
     delegation=Delegation("subagent", fixed={"async": False}, style="script"),
     package=PackageFormat(
         manifests={"package.json": {"private": True, "pi": _PACKAGE_FOLDERS}},

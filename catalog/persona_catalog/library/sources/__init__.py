@@ -6,10 +6,12 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from persona_catalog.library.addresses import public_address
 from persona_catalog.library.catalog import BUNDLED
 from persona_catalog.library.project import find_catalog
 from persona_catalog.library.sources.local import read_local
-from persona_catalog.library.sources.source import CatalogSource, public_address, refusal
+from persona_catalog.library.sources.source import CatalogSource
+from persona_catalog.problems import refusal
 
 __all__ = [
     "BUNDLED_NAME",

@@ -6,16 +6,12 @@ import stat
 import zipfile
 import zlib
 
+from persona_catalog.files import with_mode
 from persona_catalog.library.document import MAX_FILE_BYTES
-from persona_catalog.library.folder import CATALOG_FILE, check_count, is_catalog_file
-from persona_catalog.library.sources.source import (
-    TRY_AGAIN,
-    CatalogSource,
-    catalog_root,
-    check_size,
-    escapes,
-    refusal,
-)
+from persona_catalog.library.folder import check_limits, check_size, is_catalog_file
+from persona_catalog.library.skill_files import skill_folder
+from persona_catalog.library.sources.source import TRY_AGAIN, CatalogSource, catalog_root, escapes
+from persona_catalog.problems import refusal
 
 
 def read_zip(content: bytes, origin: str) -> CatalogSource:
@@ -45,10 +41,13 @@ def _unpack(archive: zipfile.ZipFile, origin: str) -> dict[str, bytes]:
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise refusal(origin, f"its entry `{root}{name}` is neither stored nor deflated", TRY_AGAIN)
     check_size(sum(entry.file_size for entry in inside.values()), origin)
-    paths = list(filter(is_catalog_file, inside))
-    check_count(len(paths) - (CATALOG_FILE in paths), origin)
+    paths = list(filter(is_catalog_file, (name for name in inside if not name.endswith("/"))))
+    check_limits({path: inside[path].file_size for path in paths}, origin)
     files = {}
     for path in paths:
         with archive.open(inside[path]) as file:
-            files[path] = file.read(MAX_FILE_BYTES + 1)
+            if skill_folder(path):
+                files[path] = with_mode(file.read(inside[path].file_size), inside[path].external_attr >> 16)
+            else:
+                files[path] = file.read(MAX_FILE_BYTES + 1)
     return files

@@ -6,29 +6,42 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from persona_catalog.files import replace_file
+from persona_catalog.files import mode_of, replace_file, with_mode
+from persona_catalog.library.skill_files import skill_folder
 from persona_catalog.library.sources.source import CatalogSource
 
 
 def recall(name: str, revision: str) -> CatalogSource | None:
-    """None if it is absent or damaged."""
-    with suppress(OSError):
-        stored = _place(name, revision).read_bytes()
-        if hashlib.sha256(stored[32:]).digest() == stored[:32]:
-            files = {path: text.encode("latin-1") for path, text in json.loads(stored[32:]).items()}
+    """A revision that was kept. None if it is absent or damaged."""
+    with suppress(OSError, ValueError), _place(name, revision).open("rb") as file:
+        checksum = file.read(32)
+        if hashlib.file_digest(file, "sha256").digest() == checksum:
+            file.seek(32)
+            files = {}
+            for path, held in json.loads(file.readline()).items():
+                files[path] = (
+                    held.encode("latin-1") if isinstance(held, str) else with_mode(file.read(held[0]), held[1])
+                )
             return CatalogSource(files, name, revision)
     return None
 
 
 def store(name: str, source: CatalogSource) -> None:
-    """A cache that cannot be written costs only a download."""
+    """Keep a revision. A cache that cannot be written costs only a download.
+
+    A line of JSON has each file's text. For a skill's file it has the size and the mode, and the bytes follow it.
+    """
     if recall(name, source.revision):
         return
-    place = _place(name, source.revision)
-    content = json.dumps({path: data.decode("latin-1") for path, data in source.files.items()}).encode()
+    index = {
+        path: (len(content), mode_of(content)) if skill_folder(path) else content.decode("latin-1")
+        for path, content in source.files.items()
+    }
+    whole = (content for path, content in source.files.items() if skill_folder(path))
+    place, stored = _place(name, source.revision), b"".join((json.dumps(index).encode(), b"\n", *whole))
     with suppress(OSError):
         place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # a catalog may be private
-        replace_file(place, hashlib.sha256(content).digest() + content)
+        replace_file(place, hashlib.sha256(stored).digest() + stored)
 
 
 def _place(name: str, revision: str) -> Path:

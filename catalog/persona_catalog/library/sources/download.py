@@ -14,8 +14,9 @@ from urllib.error import URLError
 from urllib.parse import urljoin, urlsplit
 from urllib.request import HTTPErrorProcessor, Request, build_opener
 
-from persona_catalog.library.sources.source import TRY_AGAIN, public_address, refusal
-from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.library.addresses import public_address
+from persona_catalog.library.sources.source import TRY_AGAIN
+from persona_catalog.problems import Problem, ProblemError, refusal
 
 PATIENCE_SECONDS = 10
 MIN_BYTES_A_SECOND = 10_000

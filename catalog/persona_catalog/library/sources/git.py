@@ -1,39 +1,22 @@
 """A catalog in a git repository. Objects are read and nothing is checked out, so no hook, filter or submodule runs."""
 
 import io
-import os
 import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from persona_catalog.files import with_mode
+from persona_catalog.library.addresses import split_address
 from persona_catalog.library.document import MAX_FILE_BYTES
-from persona_catalog.library.folder import CATALOG_FILE, check_count, is_catalog_file
-from persona_catalog.library.sources.source import (
-    CatalogSource,
-    catalog_root,
-    check_size,
-    escapes,
-    public_address,
-    refusal,
-    split_address,
-)
-from persona_catalog.problems import Problem
+from persona_catalog.library.folder import check_limits, is_catalog_file
+from persona_catalog.library.git import git_output, git_said, run_git
+from persona_catalog.library.skill_files import in_skills, is_left_out, skill_folder
+from persona_catalog.library.sources.source import CatalogSource, catalog_root, escapes
+from persona_catalog.problems import Problem, refusal
 
-PATIENCE_SECONDS = 300
-
-# A git hook sets these, and they would turn our commands on the repository that it runs in.
-_OF_ANOTHER_REPOSITORY = re.compile(
-    r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|SHALLOW_FILE|QUARANTINE_PATH|\w*OBJECT_DIRECTOR\w+)"
-)
-_SETTINGS = (
-    *(f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false"),
-    *("http.lowSpeedLimit=1", "http.lowSpeedTime=30"),
-    "safe.bareRepository=explicit",  # or a change could make the catalog folder a repository, and bring its own base
-)
 _NOT_GIVEN = re.compile("couldn't find remote ref|not our ref|unadvertised object")
 _OTHER_HASH = re.compile("mismatched algorithms|does not support this repository's object format")
 _WANTS_LOGIN = re.compile(
@@ -48,6 +31,9 @@ class _Entry(NamedTuple):
     size: str
 
 
+_NO_FILE = _Entry("", "link", "", "")
+
+
 def read_repository(address: str, locked: str | None) -> CatalogSource:
     url, ref, below = _parse(address)
     with tempfile.TemporaryDirectory(prefix="persona-catalog-", ignore_cleanup_errors=True) as scratch:
@@ -57,56 +43,43 @@ def read_repository(address: str, locked: str | None) -> CatalogSource:
     return CatalogSource(files, address, commit, tuple(problems))
 
 
-def run_git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    """The user's own git, with their login. It may ask for one only where someone can answer."""
-    environment = {name: value for name, value in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(name)}
-    environment |= {"GIT_ALLOW_PROTOCOL": "https:ssh:file", "LANGUAGE": "en"}
-    environment.setdefault("GIT_TERMINAL_PROMPT", "1" if sys.stderr.isatty() else "0")
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    command = ["git", "-C", str(folder), *settings, *arguments]
-    try:
-        return subprocess.run(command, input=given, capture_output=True, env=environment, timeout=PATIENCE_SECONDS)
-    except FileNotFoundError:
-        raise refusal("git", "it is not installed, or not on the PATH", "Install git, or name a folder.") from None
-    except subprocess.TimeoutExpired:
-        return subprocess.CompletedProcess(command, 1, b"", f"timed out after {PATIENCE_SECONDS} seconds".encode())
-
-
-def git_output(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
-    done = run_git(folder, *arguments, given=given)
-    if done.returncode:
-        raise refusal("git", f"`git {arguments[0]}` failed: {git_said(done)}", "Check the repository, and try again.")
-    return done.stdout
-
-
-def git_said(done: subprocess.CompletedProcess[bytes]) -> str:
-    """Its first few lines. The user's own settings may have put a token in a URL there."""
-    lines = public_address(done.stderr.decode(errors="replace")).strip().split("\n\n")[0].splitlines()
-    return " ".join(line.strip().removeprefix("fatal: ") for line in lines[:4])
-
-
 def read_tree(repository: Path, tree: str, origin: str) -> tuple[dict[str, bytes], list[Problem]]:
     """The catalog's files in `tree`, and the problems met. A few git calls in all, however many files there are."""
     tree = git_output(repository, "rev-parse", "--verify", "--end-of-options", tree).decode().strip()
-    entries = {path: entry for path, entry in _entries(repository, tree).items() if "/." not in f"/{path}"}
+    entries = {path: entry for path, entry in _entries(repository, tree).items() if _is_visible(path)}
     if links := [path for path, entry in entries.items() if entry.mode == "120000"]:
-        entries |= _follow(repository, tree, links)
+        entries |= _within_skills(_follow(repository, tree, links), entries)
     wanted, problems = {}, []
     for path, entry in entries.items():
         if entry.kind != "blob":
-            what = (
-                "a submodule is not fetched" if entry.kind == "commit" else "the link leads to no file of the catalog"
-            )
+            what = f"the link leads to no file of the {'skill' if in_skills(path) else 'catalog'}"
+            what = "a submodule is not fetched" if entry.kind == "commit" else what
             problems.append(Problem(f"{origin}/{path}", 1, what, "Replace it with a copy, or remove it."))
-        elif is_catalog_file(path) and int(entry.size) > MAX_FILE_BYTES:
+        elif is_catalog_file(path) and int(entry.size) > MAX_FILE_BYTES and not skill_folder(path):
             problems.append(Problem(f"{origin}/{path}", 1, "the file is over the limit of 1 MiB", "Shorten it."))
         elif is_catalog_file(path):
             wanted[path] = entry
-    check_count(len(wanted) - (CATALOG_FILE in wanted), origin)
-    check_size(sum(int(entry.size) for entry in wanted.values()), origin)
+    check_limits({path: int(entry.size) for path, entry in wanted.items()}, origin)
     request = "".join(f"{entry.name}\n" for entry in wanted.values()).encode()
     stream = io.BytesIO(git_output(repository, "cat-file", "--batch=%(objectsize)", "--buffer", given=request))
-    return {path: stream.read(int(stream.readline()) + 1)[:-1] for path in wanted}, problems
+    files = {}
+    for path, entry in wanted.items():
+        content = stream.read(int(stream.readline()) + 1)[:-1]
+        files[path] = with_mode(content, int(entry.mode, 8)) if skill_folder(path) else content
+    return files, problems
+
+
+def _is_visible(path: str) -> bool:
+    return not any(map(is_left_out, path.split("/"))) if in_skills(path) else "/." not in f"/{path}"
+
+
+def _within_skills(followed: dict[str, _Entry], entries: dict[str, _Entry]) -> dict[str, _Entry]:
+    """What links lead to. One in a skill must lead to a file of that skill."""
+    own = {(skill_folder(path), entry.name): entry for path, entry in entries.items() if entry.mode != "120000"}
+    return {
+        path: own.get((skill_folder(path), entry.name), _NO_FILE) if skill_folder(path) else entry
+        for path, entry in followed.items()
+    }
 
 
 def _entries(repository: Path, tree: str) -> dict[str, _Entry]:
@@ -125,7 +98,7 @@ def _follow(repository: Path, tree: str, links: list[str]) -> dict[str, _Entry]:
         if words[-1].isdigit() and len(words) == 2:  # a link out, a loop or a dead end, and then its text
             stream.read(int(words[1]) + 1)
         is_file = len(words) == 3 and words[1] == "blob"
-        found[path] = _Entry("", "blob", words[0], words[2]) if is_file else _Entry("", "link", "", "")
+        found[path] = _Entry("", "blob", words[0], words[2]) if is_file else _NO_FILE
     return found
 
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from persona_catalog.library.document import with_lf
-from persona_catalog.library.folder import is_meant_as_catalog_file, read_folder
+from persona_catalog.library.folder import check_size, is_meant_as_catalog_file, read_folder
 from persona_catalog.library.project import USUAL_FOLDER, is_catalog
-from persona_catalog.library.sources.source import CatalogSource, check_size
+from persona_catalog.library.sources.source import CatalogSource
 
 
 def read_local(path: Path) -> CatalogSource:

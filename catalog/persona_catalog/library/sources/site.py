@@ -9,19 +9,13 @@ from urllib.request import url2pathname
 
 from pydantic import BaseModel, Field, ValidationError
 
+from persona_catalog.library.addresses import public_address, split_address
+from persona_catalog.library.folder import MAX_BYTES, check_size
 from persona_catalog.library.sources.archive import read_zip
 from persona_catalog.library.sources.download import NotThereError, download
 from persona_catalog.library.sources.local import read_local
-from persona_catalog.library.sources.source import (
-    MAX_BYTES,
-    TRY_AGAIN,
-    CatalogSource,
-    check_size,
-    escapes,
-    public_address,
-    refusal,
-    split_address,
-)
+from persona_catalog.library.sources.source import TRY_AGAIN, CatalogSource, escapes
+from persona_catalog.problems import refusal
 
 _FRONT = r"/(index\.html|manifest\.json|catalog\.zip)$"
 

@@ -1,16 +1,13 @@
 """What every kind of source gives, and the rules that they share."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import SplitResult, urlsplit
 
 from persona_catalog.library.folder import CATALOG_FILE, check_spelling
 from persona_catalog.library.project import USUAL_FOLDER
-from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.problems import Problem, refusal
 
-MAX_BYTES = 200 * 1024 * 1024
 TRY_AGAIN = "Nothing was changed. It may be in the middle of an update: try again, then tell its owner."
 
 
@@ -40,32 +37,5 @@ def catalog_root(paths: Collection[str], origin: str, top: str = "") -> str:
     raise refusal(origin, f"it holds no {top}{CATALOG_FILE}, and no {roots[1]}{CATALOG_FILE}", remedy)
 
 
-def public_address(text: str) -> str:
-    """`text` with no login or query in its URLs, as either may be a credential. An SSH user's name is not one."""
-    text = re.sub(r"(?<!ssh)://[^/\s]*@|://[^/\s]*:[^/\s]*@", "://", text, flags=re.I)
-    return re.sub(r"(://[^?\s]*)\?[^#\s']*", r"\1", text)
-
-
 def escapes(path: str) -> bool:
     return path.startswith("/") or ".." in path.split("/") or "\\" in path or ":" in path
-
-
-def check_size(size: int, origin: str) -> None:
-    if size > MAX_BYTES:
-        raise refusal(origin, "the catalog is over the limit of 200 MiB", "Ask its owner to split it.")
-
-
-def refusal(origin: str, message: str, remedy: str) -> ProblemError:
-    return ProblemError(Problem(origin, None, message, remedy))
-
-
-def split_address(url: str) -> SplitResult:
-    """A URL's parts. An invalid one is not repeated, since a password in it could not be told from the rest."""
-    try:
-        parts = urlsplit(url)
-        if (parts.hostname and parts.port != 0) or parts.scheme == "file":
-            return parts
-    except ValueError:
-        pass
-    remedy = "Write it as SCHEME://HOST[:PORT]/PATH, with a slash after the host, and no password."
-    raise refusal("--catalog", "the address is not valid", remedy)

@@ -1,0 +1,53 @@
+"""What git knows about the files of a folder, so that a checkout reads the same as the commit that it came from."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from persona_catalog.files import Executable, mode_of, with_mode
+from persona_catalog.library.document import with_lf
+from persona_catalog.library.git import git_output, run_git
+
+_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+# In a container the checkout is often another user's. Listing files runs nothing of its config.
+_ANY_OWNER = ("-c", "safe.directory=*")
+
+
+def ignored_paths(folder: Path) -> set[str]:
+    """The files and folders below `folder` that git ignores."""
+    if _is_in_repository(folder):
+        listing = git_output(folder, *_ANY_OWNER, *_IGNORED)
+    elif next(folder.rglob(".gitignore"), None):
+        with tempfile.TemporaryDirectory(prefix="persona-catalog-") as empty:
+            git_output(Path(empty), "init", "--quiet", "--bare", "--template=")
+            listing = git_output(folder, f"--git-dir={empty}", "--work-tree=.", *_IGNORED)
+    else:
+        return set()
+    return {os.fsdecode(path).rstrip("/") for path in listing.split(b"\0") if path}
+
+
+def as_committed(folder: Path, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """`files` without the CRLF that a checkout added, and on Windows with the executable bits that it cannot keep."""
+    restored = dict(files)
+    may_differ = os.name == "nt" or any(b"\r\n" in content and b"\0" not in content for content in files.values())
+    if not files or not may_differ or not _is_in_repository(folder):
+        return restored
+    for row in git_output(folder, *_ANY_OWNER, "ls-files", "-z", "--stage", "--eol").split(b"\0")[:-1]:
+        stage, line_ends, path = os.fsdecode(row).split("\t", 2)
+        if path not in files:
+            continue
+        if line_ends.split()[:2] == ["i/lf", "w/crlf"]:
+            restored[path] = with_mode(with_lf(files[path]), mode_of(files[path]))
+        if os.name == "nt" and stage.startswith("100755"):
+            restored[path] = Executable(restored[path])
+    return restored
+
+
+def _is_in_repository(folder: Path) -> bool:
+    """Whether a repository has a say in a folder. One that ignores all of it, as with `node_modules`, has none."""
+    real = folder.resolve()
+    top = next((each for each in (real, *real.parents) if os.path.lexists(each / ".git")), None)
+    if top is None:
+        return False
+    return top == real or run_git(folder, *_ANY_OWNER, "check-ignore", "--quiet", ".").returncode != 0

@@ -1,0 +1,50 @@
+"""Running the user's git, with nothing of a repository's own able to run."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from persona_catalog.library.addresses import public_address
+from persona_catalog.problems import refusal
+
+PATIENCE_SECONDS = 300
+
+# A git hook sets these, and they would turn our commands on the repository that it runs in.
+_OF_ANOTHER_REPOSITORY = re.compile(
+    r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|SHALLOW_FILE|QUARANTINE_PATH|\w*OBJECT_DIRECTOR\w+)"
+)
+_SETTINGS = (
+    *(f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false"),
+    *("http.lowSpeedLimit=1", "http.lowSpeedTime=30"),
+    "safe.bareRepository=explicit",  # or a change could make the catalog folder a repository, and bring its own base
+)
+
+
+def run_git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    """The user's own git, with their login. It may ask for one only where someone can answer."""
+    environment = {name: value for name, value in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(name)}
+    environment |= {"GIT_ALLOW_PROTOCOL": "https:ssh:file", "LANGUAGE": "en"}
+    environment.setdefault("GIT_TERMINAL_PROMPT", "1" if sys.stderr.isatty() else "0")
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    command = ["git", "-C", str(folder), *settings, *arguments]
+    try:
+        return subprocess.run(command, input=given, capture_output=True, env=environment, timeout=PATIENCE_SECONDS)
+    except FileNotFoundError:
+        raise refusal("git", "it is not installed, or not on the PATH", "Install git, or name a folder.") from None
+    except subprocess.TimeoutExpired:
+        return subprocess.CompletedProcess(command, 1, b"", f"timed out after {PATIENCE_SECONDS} seconds".encode())
+
+
+def git_output(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    done = run_git(folder, *arguments, given=given)
+    if done.returncode:
+        raise refusal("git", f"it failed: {git_said(done)}", "Check the repository, and try again.")
+    return done.stdout
+
+
+def git_said(done: subprocess.CompletedProcess[bytes]) -> str:
+    """Its first few lines. The user's own settings may have put a token in a URL there."""
+    lines = public_address(done.stderr.decode(errors="replace")).strip().split("\n\n")[0].splitlines()
+    return " ".join(line.strip().removeprefix("fatal: ") for line in lines[:4])
