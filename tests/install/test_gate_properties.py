@@ -13,7 +13,8 @@ from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.native import check_keys
 from persona_catalog.library.document import InvalidError
 from tests.install.harness import want
-from tests.support import persona_text, run, write_catalog
+from tests.skills import command_text, skill_text
+from tests.support import persona_text, run, write_catalog, write_files
 
 TOOLS = ["read", "grep", "find", "ls", "bash", "edit", "write", "web_fetch", "web_search", "ask_user", "mcp:db"]
 RULES = st.sampled_from(["allow", "ask", "deny"])
@@ -62,6 +63,7 @@ def personas(host):
             "status": st.sampled_from(["included"] * 4 + ["excluded"]),
             "body": st.sampled_from(["Look.", "Push."]),
             "native": native_keys(host),
+            "brings": st.sampled_from([[], [], [], ["skill:x"], ["workflow:go"]]),
         }
     )
 
@@ -69,12 +71,26 @@ def personas(host):
 WORKFLOWS = st.dictionaries(st.sampled_from(["w", "v"]), st.lists(st.sampled_from(NAMES), min_size=1, max_size=2))
 
 
-def write(folder, host, people, workflows, description="Looks."):
+SKILL_KEYS = st.dictionaries(st.sampled_from(["allowed_tools", "context", "version", "shell"]), st.sampled_from("ab"))
+# The catalog's skill `x`, and its command `go`.
+OTHERS = st.tuples(
+    st.builds(lambda keys, body: skill_text("x", body, **keys), SKILL_KEYS, st.sampled_from(["Do.", "!`ls`", "!`rm`"])),
+    st.builds(
+        lambda body, syntax, brings: command_text(body, syntax=syntax, brings=brings),
+        st.sampled_from(["Do.", "!`ls` !{ls}"]),
+        st.sampled_from([None, "claude-code", "opencode", "gemini"]),
+        st.sampled_from([None, "skill:x"]),
+    ),
+)
+
+
+def write(folder, host, people, workflows, others, description="Looks."):
     files = {}
     for name, keys in people.items():
         raw = {
             "tools": ", ".join(keys["tools"]) or "none",
             "skills": keys["skills"],
+            "brings": keys["brings"],
             "native": {host.id: keys["native"]},
         }
         head = {key: json.dumps(value) for key, value in raw.items()}
@@ -88,6 +104,7 @@ def write(folder, host, people, workflows, description="Looks."):
     write_catalog(
         folder, files, f"workflows: {json.dumps({name: {'steps': its} for name, its in steps.items() if its})}"
     )
+    write_files(folder, dict(zip(("_skills/x/SKILL.md", "_commands/go.md"), others, strict=True)))
     assume(included and run("list", "--catalog", folder).exit_code == 0)
 
 
@@ -119,13 +136,18 @@ def test_diff_and_sync_always_agree(host, data, monkeypatch):
         data.draw(WORKFLOWS),
     )
     name, other = data.draw(st.sampled_from(NAMES)), data.draw(personas(host))
-    part = data.draw(st.sampled_from(["native", "native", "tools", "skills", "status", "body", "workflows"]))
+    part = data.draw(
+        st.sampled_from(["native", "native", "tools", "skills", "status", "body", "brings", "workflows", "others"])
+    )
+    others = data.draw(OTHERS)
     if part == "workflows":
-        new = people, data.draw(WORKFLOWS)
+        new = people, data.draw(WORKFLOWS), others
+    elif part == "others":
+        new = people, workflows, data.draw(OTHERS)
     else:
-        new = people | {name: people.get(name, other) | {part: other[part]}}, workflows
+        new = people | {name: people.get(name, other) | {part: other[part]}}, workflows, others
     lose = data.draw(st.sampled_from([None, None, ".*/agents/team-*"]))
-    hosts, refused, said = judged(host, (people, workflows), new, monkeypatch, lose)
+    hosts, refused, said = judged(host, (people, workflows, others), new, monkeypatch, lose)
     assert (host.id in hosts) == refused, said
 
 
@@ -151,5 +173,8 @@ def test_a_harmless_change_never_needs_the_flag(host, data, monkeypatch):
             "skills": keys["skills"][data.draw(st.integers(0, 1)) :],
             "native": native,
         }
-    hosts, refused, said = judged(host, (people, workflows), (changed, workflows, "Looks again."), monkeypatch)
+    others = data.draw(OTHERS)
+    hosts, refused, said = judged(
+        host, (people, workflows, others), (changed, workflows, others, "Looks again."), monkeypatch
+    )
     assert (hosts, refused) == ([], False), said

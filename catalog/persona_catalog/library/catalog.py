@@ -33,7 +33,7 @@ def is_bundled(catalog: Catalog) -> bool:
     """Whether this is the catalog that ships with the package, wherever it was read from."""
     if catalog.files[CATALOG_FILE] != with_lf((BUNDLED / CATALOG_FILE).read_bytes()):
         return False
-    return catalog.files == _with_lf(read_folder(BUNDLED)[0])
+    return catalog.files == read_folder(BUNDLED)[0]
 
 
 def load_catalog(folder: Path, hosts: KnownHosts) -> Catalog:

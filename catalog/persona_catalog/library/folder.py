@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from persona_catalog.files import with_mode
-from persona_catalog.library.document import MAX_FILE_BYTES
+from persona_catalog.library.document import MAX_FILE_BYTES, with_lf
 from persona_catalog.library.skill_files import check_skill_sizes, in_skills, is_left_out, skill_folder
 from persona_catalog.problems import Problem, ProblemError, refusal
 from persona_catalog.shipped import PERSONAS
@@ -89,6 +89,8 @@ def read_folder(folder: Path) -> tuple[dict[str, bytes], list[Problem]]:
             problems.append(
                 Problem(str(folder / path), 1, f"cannot read it: {error.strerror}", "Check its permissions.")
             )
+    if folder == PERSONAS:  # all text, which may have been checked out with CRLF and then packed
+        return {path: with_lf(content) for path, content in files.items()}, problems
     if of_skills := {path: content for path, content in files.items() if skill_folder(path)}:
         from persona_catalog.library.checkout import as_committed
 

@@ -32,7 +32,7 @@ def run_git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.Com
     try:
         return subprocess.run(command, input=given, capture_output=True, env=environment, timeout=PATIENCE_SECONDS)
     except FileNotFoundError:
-        raise refusal("git", "it is not installed, or not on the PATH", "Install git, or name a folder.") from None
+        raise refusal("git", "it is not installed, or not on the PATH", "Install git.") from None
     except subprocess.TimeoutExpired:
         return subprocess.CompletedProcess(command, 1, b"", f"timed out after {PATIENCE_SECONDS} seconds".encode())
 
