@@ -262,10 +262,10 @@ def test_a_reader_is_held_back_where_a_skill_would_run_a_command_for_it(keys, sk
 
 
 def test_an_installed_reader_goes_when_a_skill_that_it_can_open_starts_to_run_commands():
-    everything = configure({"agents": {"scout": {"skills": True}}})
-    team("export", *CLAUDE, *everything)
+    change({"research/scout.md": persona_text(native="{claude-code: {tools: 'Read, Skill'}}")})
+    team("export", *CLAUDE)
     change_skill({"SKILL.md": RUNS})
-    team("export", "house-style", "--allow-widening", *everything)
+    team("export", "house-style", "--allow-widening")
     assert list(Path(".claude").glob("agents/*.md")) == []
 
 
