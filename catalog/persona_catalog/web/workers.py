@@ -1,4 +1,4 @@
-"""Draws persona pages on every core. Their Markdown is most of a build's work."""
+"""Draws the pages of items on every core. Their Markdown is most of a build's work."""
 
 import gc
 import multiprocessing
@@ -6,11 +6,13 @@ import os
 import signal
 import sys
 import threading
+import zlib
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
 
+from persona_catalog.publish.whole_set import skill_bytes
 from persona_catalog.web.pages import Page
 from persona_catalog.web.site import Site
 
@@ -18,6 +20,8 @@ from persona_catalog.web.site import Site
 PAGES_PER_WORKER = 60
 PAGES_PER_BATCH = 10
 MAX_WORKERS = 8
+# A worker that is not forked holds a copy of every skill. This is the most that all the copies may take.
+MAX_COPIED_BYTES = 100 * 1024 * 1024
 
 _site: Site
 
@@ -25,7 +29,8 @@ _site: Site
 @contextmanager
 def drawing(site: Site, pages: Sequence[Page]) -> Iterator[Iterator[str]]:
     """Start on `pages` now, and yield their contents in order."""
-    workers = min((os.cpu_count() or 1) - 1, MAX_WORKERS, len(pages) // PAGES_PER_WORKER)
+    copies = MAX_COPIED_BYTES // max(skill_bytes(site.catalog), 1)
+    workers = min((os.cpu_count() or 1) - 1, MAX_WORKERS, len(pages) // PAGES_PER_WORKER, copies)
     if not workers:
         yield map(site.content, pages)
         return
@@ -46,8 +51,8 @@ def _collect(site: Site, pending: deque[tuple[list[str], Future[list[bytes]]]]) 
         if not pending[0][1].done() and pending[-1][1].cancel():
             last.extendleft(reversed(_draw(site, pending.pop()[0])))
         else:
-            yield from map(bytes.decode, pending.popleft()[1].result())
-    yield from map(bytes.decode, last)
+            yield from map(unpacked, pending.popleft()[1].result())
+    yield from map(unpacked, last)
 
 
 def _start(site: Site) -> None:
@@ -71,5 +76,13 @@ def _draw_in_worker(paths: list[str]) -> list[bytes]:
 
 
 def _draw(site: Site, paths: list[str]) -> list[bytes]:
-    """As bytes, since results queue up in the parent and one wide character doubles the size of a `str`."""
-    return [site.content(site.pages[path]).encode() for path in paths]
+    return [packed(site.content(site.pages[path])) for path in paths]
+
+
+def packed(html: str) -> bytes:
+    """A page in little memory. Drawn pages queue up until they can be written."""
+    return zlib.compress(html.encode(), 1)
+
+
+def unpacked(page: bytes) -> str:
+    return zlib.decompress(page).decode()
