@@ -6,14 +6,26 @@
   const text = (id, value) => (byId(id).textContent = value);
   const number = (value) => value.toLocaleString("en");
   const { prefix } = list.dataset;
-  const read = (element) => ({
-    element,
-    ...element.dataset,
-    box: element.querySelector("input"),
-    words: `${prefix}${element.dataset.name} ${element.querySelector("p").textContent} ${element.dataset.words}`.toLowerCase(),
-    has: (key, value) => (element.dataset[key] ?? "").split(" ").includes(value),
-  });
+  // A card's `pick` is what `export` takes: a persona's bare name, or else KIND:NAME.
+  function read(element) {
+    const { name, pick = name, installed = prefix + name, words } = element.dataset;
+    return {
+      element,
+      ...element.dataset,
+      pick,
+      installed,
+      box: element.querySelector("input"),
+      words: `${installed} ${element.querySelector("p").textContent} ${words}`.toLowerCase(),
+      has: (key, value) => ` ${element.dataset[key] ?? ""} `.includes(` ${value} `),
+    };
+  }
   const cards = [...list.children].map(read);
+  const tables = [...tray.querySelectorAll("[data-table]")].map(({ dataset }) => ({
+    name: dataset.table,
+    hosts: dataset.hosts.split(" "),
+    rows: new Map(Object.entries(JSON.parse(dataset.json))),
+  }));
+  const table = (name, host) => tables.find((each) => each.name === name && each.hosts.includes(host)).rows;
   const excluded = [...byId("excluded").children].map(read);
   const orders = {
     "": () => 0,
@@ -33,17 +45,17 @@
   function drawCards(host, picks) {
     const terms = stems(form.filter.value);
     const hasWords = (card) => terms.every((term) => card.words.includes(term));
-    const chosen = ["category", "access", "pack"].filter((key) => form[key].value);
+    const chosen = ["kind", "category", "access", "pack"].filter((key) => form[key].value);
     let shown = 0;
     for (const card of cards) {
       const fits = chosen.every((key) => card.has(key, form[key].value)) && !(form.works.checked && card.has("held", host));
       const hidden = !(fits && hasWords(card));
       if (card.element.hidden !== hidden) card.element.hidden = hidden;
-      card.box.checked = picks.has(card.name);
+      card.box.checked = picks.has(card.pick);
       shown += !hidden;
     }
     const typed = form.filter.value.trim().toLowerCase().replace(/\s+/g, "-");
-    const named = cards.find((card) => typed === card.name || typed === prefix + card.name);
+    const named = cards.find((card) => !card.element.hidden && (typed === card.name || typed === card.installed));
     if (order !== form.sort.value || first !== named) {
       [order, first] = [form.sort.value, named];
       const sorted = cards.toSorted((a, b) => (b === first) - (a === first) || orders[order](a, b));
@@ -58,12 +70,42 @@
     for (const each of excluded) each.element.hidden = !hasWords(each);
   }
 
+  // The picks of these cards, with all that they need. A set's loop also visits what is added during it.
+  function withNeeds(chosen, host) {
+    const whole = new Set(chosen.map((card) => card.pick));
+    const needs = table("needs", host);
+    for (const pick of whole) for (const need of needs.get(pick) ?? []) whole.add(need);
+    return whole;
+  }
+
+  // What goes in each slot. The tool works out what the picks need, but curl has to be told.
+  function listsOf(chosen, host) {
+    const named = (picks, start) => picks.filter((pick) => pick.startsWith(start)).map((pick) => pick.slice(start.length));
+    const personas = (picks) => picks.filter((pick) => !pick.includes(":"));
+    const picks = chosen.map((card) => card.pick);
+    const whole = [...withNeeds(chosen, host)];
+    const paths = table("paths", host);
+    return {
+      picks,
+      personas: personas(picks),
+      workflows: named(picks, "workflow:"),
+      skills: named(picks, "skill:"),
+      agents: personas(whole),
+      commands: whole.flatMap((pick) => paths.get(pick) ?? []),
+      folders: named(whole, "skill:"),
+    };
+  }
+
   // With no names, export would install everything. So a slot is never empty, and starts as a name that fails.
   function fill(commands, host, chosen) {
     commands.hidden = !chosen.length;
-    for (const slot of chosen.length ? commands.querySelectorAll(`[data-for="${host}"] [data-each]`) : []) {
-      slot.textContent = chosen.map((card) => slot.dataset.each.replace("*", card.name)).join(slot.dataset.between ?? " ");
-      if (chosen.length <= 100) keepFlagsWhole(slot);
+    const lists = listsOf(chosen, host);
+    for (const part of commands.querySelectorAll(`[data-for~="${host}"] [data-part]`)) part.hidden = !lists[part.dataset.part].length;
+    for (const slot of commands.querySelectorAll(`[data-for~="${host}"] [data-list]`)) {
+      const names = lists[slot.dataset.list];
+      if (!names.length) continue;
+      slot.textContent = names.map((name) => slot.dataset.each.replace("*", name)).join(slot.dataset.between ?? " ");
+      if (names.length <= 100) keepFlagsWhole(slot);
     }
   }
 
@@ -71,12 +113,15 @@
     const picked = cards.filter((card) => card.box.checked);
     const held = picked.filter((card) => card.has("held", host));
     const usable = picked.filter((card) => !card.has("held", host));
-    const sum = (key) => number(usable.reduce((total, card) => total + Number(card[key]), 0));
+    const whole = withNeeds(usable, host);
+    const paidFor = cards.filter((card) => whole.has(card.pick));
+    const sum = (key) => number(paidFor.reduce((total, card) => total + Number(card[key]), 0));
     const unenforced = held.filter((card) => card.has("unenforced", host));
     fill(byId("commands"), host, usable);
     fill(byId("all-the-same"), host, unenforced.length ? [...usable, ...unenforced] : []);
     const share = usable.length ? `, ${number(usable.length)} in the command` : ", but held back";
     text("picked", `${number(picked.length)} picked${held.length ? share : ""}`);
+    text("brought", whole.size > usable.length ? `, bringing ${number(whole.size - usable.length)} more` : "");
     text("unenforced-count", number(unenforced.length));
     text("loaded", sum("loaded"));
     text("call", sum("call"));
@@ -86,7 +131,7 @@
     byId("cost").hidden = !usable.length;
     tray.hidden = shortcut.hidden = !picked.length;
     // A server refuses a very long address, so a great many picks cannot be shared.
-    setQuery("pick", picked.length <= 100 ? picked.map((card) => card.name) : []);
+    setQuery("pick", picked.length <= 100 ? picked.map((card) => card.pick) : []);
     if (picked.length) setQuery("host", [host]);
   }
 
@@ -114,12 +159,12 @@
   }
 
   function savePicks(isPicked) {
-    remembered(PICKS, cards.filter(isPicked).map((card) => card.name).join(" "));
+    remembered(PICKS, cards.filter(isPicked).map((card) => card.pick).join(" "));
     draw();
   }
 
   function takePicks(names) {
-    const known = cards.map((card) => card.name).filter((name) => names.includes(name));
+    const known = cards.map((card) => card.pick).filter((name) => names.includes(name));
     const unknown = names.filter((name) => !known.includes(name));
     if (known.length) adopt(PICKS, known.join(" "), "The picks of this link replaced yours.");
     tell(...(unknown.length ? [`The catalog does not offer these picks of the link: ${unknown.join(", ").slice(0, 200)}.`] : []));

@@ -40,7 +40,7 @@
     return pagefind;
   }
 
-  // The persona of that name, then pages with the phrase, then pages with its words. Excluded ones close each group.
+  // The items of that name, then pages with the phrase, then pages with its words. Excluded ones close each group.
   async function find(query) {
     const pagefind = await (loading ??= load());
     const results = async (term, filters) => (await pagefind.search(term, { filters })).results;

@@ -17,17 +17,23 @@ from persona_catalog.publish.records import (
     WorkflowRecord,
     sha256,
 )
+from persona_catalog.publish.whole_set import offers_whole_set
 
 
 def bundles_of(whole: Build, origin: Manifest) -> Iterator[tuple[BundleRecord, bytes]]:
-    """The whole curated set, then each pack, then each profile that is meant for this host."""
+    """The whole curated set, then each pack, then each profile that is meant for this host.
+
+    A catalog whose skills are too large has only its packs.
+    """
     catalog, target = whole.catalog, whole.target
-    yield _bundle("all", whole, origin)
+    has_whole_set = offers_whole_set(catalog)
+    if has_whole_set:
+        yield _bundle("all", whole, origin)
     for name in catalog.packs:
         build = compile_catalog(catalog, replace(target, selection=catalog.packs[name].refs))
         yield _bundle(name, build, origin)
     for name, profile in catalog.profiles.items():
-        if target.host.id in (profile.hosts or catalog.hosts):
+        if has_whole_set and target.host.id in (profile.hosts or catalog.hosts):
             yield _bundle(f"profile-{name}", compile_catalog(catalog, replace(target, profile=name)), origin)
 
 

@@ -8,7 +8,7 @@ from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Build, HeldBack, Item, Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.install.manifest import Manifest
-from persona_catalog.library.items import PERSONA
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, refs
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_zip
 from persona_catalog.publish.bundles import bundles_of
@@ -28,23 +28,31 @@ class Downloads:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self._agents: dict[str, Mapping[str, Item | HeldBack]] = {}
+        self._outcomes: dict[str, Mapping[Ref, Item | HeldBack]] = {}
         self._records: dict[str, list[BundleRecord]] = {}
+        self._sums: dict[str, dict[str, str]] = {}
 
     def host_files(self, host_id: str) -> Iterator[tuple[str, bytes]]:
-        """`agents/<host>/` and `bundles/<host>/`."""
+        """`agents/<host>/`, `commands/<host>/` and `bundles/<host>/`."""
         build, records = self._compile(host_id), []
-        yield from ((f"agents/{host_id}/{item.file.filename}", item.file.content) for item in build.items_of(PERSONA))
+        yield from self._single_files(build)
         for record, archive in bundles_of(build, self._origin):
             records.append(record)
             yield record.path, archive
         self._records[host_id] = records
 
-    def agents(self, host_id: str) -> Mapping[str, Item | HeldBack]:
-        """What the host makes of each included persona, without the files' content."""
-        if host_id not in self._agents:
+    def outcomes(self, host_id: str) -> Mapping[Ref, Item | HeldBack]:
+        """What the host makes of each item that is offered, without the files' content."""
+        if host_id not in self._outcomes:
             self._compile(host_id)
-        return self._agents[host_id]
+        return self._outcomes[host_id]
+
+    @cached_property
+    def single_workflows(self) -> list[Ref]:
+        """The workflows whose files can be fetched singly: commands, and any that another item brings."""
+        catalog = self.catalog
+        brought = (need for ref in catalog.offered for need in catalog.needs(ref) if need.kind == WORKFLOW)
+        return sorted({*refs(WORKFLOW, catalog.commands), *brought})
 
     def bundles(self, host_id: str) -> list[BundleRecord]:
         if host_id not in self._records:
@@ -67,8 +75,7 @@ class Downloads:
         sums = {"manifest.json": sha256(listing)}
         sums |= {download.path: download.sha256 for download in (manifest.catalog, *manifest.bundles)}
         for host_id in catalog.hosts:
-            whole = self.bundles(host_id)[0]
-            sums |= {file.path.replace("/", f"/{host_id}/", 1): file.sha256 for file in whole.files}
+            sums |= self._sums[host_id]
         yield "catalog.zip", source
         yield "manifest.json", listing
         yield "SHA256SUMS", "".join(f"{sums[path]}  {path}\n" for path in sorted(sums)).encode()
@@ -78,10 +85,24 @@ class Downloads:
         """Reads the bundled catalog, which a process that only draws persona pages has no need to."""
         return Manifest.of(self.catalog, self.catalog.prefix)
 
+    def _single_files(self, build: Build) -> Iterator[tuple[str, bytes]]:
+        """The files that are served as they are. A skill's never are, since one could be a page or a script."""
+        host_id = build.target.host.id
+        yield from ((f"agents/{host_id}/{item.file.filename}", item.file.content) for item in build.items_of(PERSONA))
+        for ref in self.single_workflows:
+            if isinstance(item := build.results[ref], Item):
+                yield from ((f"commands/{host_id}/{file.path}", file.content) for file in item.files)
+
     def _compile(self, host_id: str) -> Build:
         build = compile_catalog(self.catalog, Target(HOSTS[host_id]))
-        self._agents[host_id] = {
-            name: replace(each, files=(each.file._replace(content=b""),), orders="") if isinstance(each, Item) else each
-            for name, each in build.results_of(PERSONA).items()
+        self._outcomes[host_id] = {
+            ref: _without_content(each) if isinstance(each, Item) else each for ref, each in build.results.items()
         }
+        self._sums[host_id] = {path: sha256(content) for path, content in self._single_files(build)}
         return build
+
+
+def _without_content(item: Item) -> Item:
+    """The item with empty files, and of a skill only the first."""
+    files = item.files[:1] if item.ref.kind == SKILL else item.files
+    return replace(item, files=tuple(file._replace(content=b"") for file in files), orders="")

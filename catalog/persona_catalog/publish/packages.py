@@ -15,6 +15,7 @@ from persona_catalog.library.items import KINDS, PERSONA, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_tarball, make_zip
 from persona_catalog.publish.records import sha256
+from persona_catalog.publish.whole_set import offers_whole_set
 
 PackageFiles = Iterator[tuple[str, bytes]]
 
@@ -124,8 +125,10 @@ def repository_files(packages: list[Package]) -> PackageFiles:
 
 def site_packages(catalog: Catalog, host: Host, site_url: str) -> PackageFiles:
     """`packages/<host>/`, for a host that takes packages."""
-    packages, folder = packages_of(catalog, host), f"packages/{host.id}"
-    first = packages[0]
+    packages = [package for package in packages_of(catalog, host) if package.pack or offers_whole_set(catalog)]
+    if not packages:
+        return
+    first, folder = packages[0], f"packages/{host.id}"
     if download := _download(first, site_url):
         top = _unpacked(first)
         yield download, make_zip({f"{top}/{path}": content for path, content in repository_files(packages)})
@@ -144,8 +147,8 @@ def site_packages(catalog: Catalog, host: Host, site_url: str) -> PackageFiles:
 
 
 def install_commands(catalog: Catalog, host: Host, pack: str | None, site_url: str) -> InstallCommands | None:
-    """How to install a pack, or with None everything, from the site. None if the host takes no packages."""
-    if not host.package:
+    """How to install a pack, or with None everything, from the site. None if there is no such package."""
+    if not host.package or not (pack or offers_whole_set(catalog)):
         return None
     package, site = Package(catalog, host, host.package, pack), site_url or "SITE_URL/"
     if download := _download(package, site_url):

@@ -8,12 +8,18 @@ from persona_catalog.curate.base import load_base
 from persona_catalog.curate.diff import compare
 from persona_catalog.curate.report import markdown
 from persona_catalog.curate.widening import Widening
-from persona_catalog.library.items import Ref
+from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.sources import is_address, public_address
+from persona_catalog.web.kinds import COMMAND
 
-# A table's row or a heading. No line of a diff starts so.
-_NAMED = re.compile(r"^(\| |### )`([\w-]+)`", re.MULTILINE)
+# A name in a table's row or a heading, with any kind that stands before it or in the last cell. No line of a diff
+# starts so.
+_KIND = "persona|workflow|command|skill"
+_NAMED = re.compile(
+    rf"^(?P<start>(?:\| |### )(?:(?P<before>{_KIND}) )?)`(?P<name>[\w-]+)`(?= \| (?P<after>{_KIND}) \|$|)",
+    re.MULTILINE | re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,9 @@ class Comparison:
 
 def compare_with(base: str, folder: Path | None, catalog: Catalog) -> Comparison:
     def linked(row: re.Match[str]) -> str:
-        return f"{row[1]}[`{row[2]}`](../personas/{row[2]}/index.html)" if row[2] in catalog.personas else row[0]
+        kind = (row["before"] or row["after"] or PERSONA).lower()
+        ref = Ref(WORKFLOW if kind == COMMAND else kind, row["name"])
+        return f"{row['start']}[`{ref.name}`](../{ref.kind}s/{ref.name}/index.html)" if ref in catalog else row[0]
 
     changes, widening = compare(load_base(base, folder), catalog), dict[Ref, list[Widening]]()
     for gain in changes.widening:

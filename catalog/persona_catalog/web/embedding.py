@@ -9,10 +9,10 @@ from mkdocs.structure.pages import Page as MkDocsPage
 from mkdocs.structure.toc import get_toc
 
 from persona_catalog.library.hidden import spell_out
-from persona_catalog.library.items import PERSONA
 from persona_catalog.web.pages import Page
+from persona_catalog.web.search import texts_of
 from persona_catalog.web.site import Site
-from persona_catalog.web.workers import drawing
+from persona_catalog.web.workers import drawing, packed, unpacked
 
 
 class _DrawnPage(MkDocsPage):
@@ -20,19 +20,25 @@ class _DrawnPage(MkDocsPage):
 
     def __init__(self, title: str, text: str, html: str, file: File, config: MkDocsConfig) -> None:
         super().__init__(escape(spell_out(title)), file, config)  # themes do not escape a title
-        self._text, self.drawn = spell_out(text), html
+        self.text, self.drawn = spell_out(text), packed(html)
 
     def read_source(self, config: MkDocsConfig) -> None:
         self.markdown, self.meta = "", {"hide": ["toc"]}
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
         """Search plugins index `content`, so it has no menus or commands until `show_drawn` runs."""
-        self.content, self.toc = self._text, get_toc([])
+        self.content, self.toc = self.text, get_toc([])
 
 
 def show_drawn(page: MkDocsPage) -> None:
     if isinstance(page, _DrawnPage):
-        page.content = page.drawn
+        page.content = unpacked(page.drawn)
+
+
+def forget_drawn(page: MkDocsPage) -> None:
+    """Free a page's HTML once the theme has framed it. MkDocs keeps every page until the build ends."""
+    if isinstance(page, _DrawnPage):
+        page.content = page.text
 
 
 def add_pages(site: Site, files: Files, config: MkDocsConfig) -> None:
@@ -57,9 +63,11 @@ def _labels(nav: object) -> Iterator[tuple[str, str]]:
 
 def _search_text(site: Site, page: Page) -> str:
     texts = [page.description]
-    if persona := page.context.get("persona"):
-        installed = f"Installed as {site.naming.start(PERSONA)}{persona.name}." if persona.included else "Excluded."
-        texts += (installed, persona.body, persona.rationale, *persona.tags)
+    if page.item:
+        entry = page.context[page.template]
+        is_excluded = page.template == "persona" and not entry.included
+        texts.append("Excluded." if is_excluded else f"Installed as {site.naming.exported(page.item).name}.")
+        texts += texts_of(entry)[1:]
     elif page.template == "guide":
         texts += site.guides[page.context["id"]].sections.values()
     return f"<h1>{escape(page.title)}</h1>\n" + "\n".join(f"<p>{escape(text)}</p>" for text in texts)

@@ -12,13 +12,17 @@ from persona_catalog.hosts import HOSTS, calls
 from persona_catalog.hosts.declaration import FIELDS
 from persona_catalog.library.grant import ACCESS_LEVELS, TOOLS, Grant, in_words
 from persona_catalog.library.hidden import spell_out
+from persona_catalog.library.items import Ref
 from persona_catalog.library.overlay import Thinking
 from persona_catalog.library.prompt import CHARACTERS_PER_TOKEN
+from persona_catalog.publish.discovery import INDEX, archive_path
 from persona_catalog.publish.packages import install_commands
 from persona_catalog.shipped import TEMPLATES
+from persona_catalog.web.kinds import NO_POWER
 from persona_catalog.web.profiles import ProfileView
 from persona_catalog.web.prose import highlight, inert_markdown, render_phrase, render_prompt, render_prose
 from persona_catalog.web.reveal import reveal
+from persona_catalog.web.skill_view import MAX_FILES_BYTES, shown_files, shown_text
 
 _FACTS = {
     "ACCESS_LEVELS": ACCESS_LEVELS,
@@ -26,14 +30,21 @@ _FACTS = {
     "FIELDS": FIELDS,
     "HOSTS": HOSTS,
     "Grant": Grant,
+    "MAX_FILES_BYTES": MAX_FILES_BYTES,
+    "NO_POWER": NO_POWER,
     "ProfileView": ProfileView,
+    "Ref": Ref,
+    "SKILLS_INDEX": INDEX,
     "THINKING_LEVELS": get_args(Thinking),
     "TOOLS": TOOLS,
+    "archive_path": archive_path,
     "calls": calls,
     "install_commands": install_commands,
     "model_facts": model_facts,
     "model_table": model_table,
     "model_warning": model_warning,
+    "shown_files": shown_files,
+    "shown_text": shown_text,
 }
 _FILTERS = {
     "highlight": highlight,

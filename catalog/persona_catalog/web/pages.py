@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.web.guides import Guide
 
@@ -19,7 +20,9 @@ class Page:
     description: str = ""
     context: Mapping[str, Any] = field(default_factory=dict)
     searchable: bool = False
-    """Whether the search index reads the drawn page. For a persona it reads the source."""
+    """Whether the search index reads the drawn page. For an `item` it reads the source."""
+    item: Ref | None = None
+    """The persona, command or skill that it shows."""
 
     @property
     def path(self) -> str:
@@ -31,29 +34,33 @@ def sections(catalog: Catalog, has_changes: bool) -> dict[str, str]:
     entries = (
         ("Catalog", "", True),
         ("Packs", "packs/", catalog.packs),
-        ("Workflows", "workflows/", catalog.workflows),
+        (_workflows_label(catalog), "workflows/", catalog.workflows or catalog.commands),
         ("Hosts", "pairing/", True),
-        ("Matrices", "matrices/access/", True),
-        ("Curation", "curation/", True),
+        ("Matrices", "matrices/access/", catalog.personas),
+        ("Curation", "curation/", catalog.personas),
         ("Downloads", "downloads/", True),
         ("Changes", "changes/", has_changes),
     )
     return {label: f"{folder}index.html" for label, folder, shown in entries if shown}
 
 
+def _workflows_label(catalog: Catalog) -> str:
+    return "Commands" if catalog.commands and not catalog.workflows else "Workflows"
+
+
 def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bool) -> Iterator[Page]:
     yield Page("", catalog.title, "catalog", "Catalog", catalog.description)
-    yield Page("packs/", "Packs", "packs", "Packs", "Personas that work together, installed with one command.")
-    yield Page("workflows/", "Workflows", "workflows", "Workflows", "Personas in a chain or side by side.")
-    yield Page("curation/", "Curation", "curation", "Curation", "Every persona, in or out, and the reason.")
-    yield Page("downloads/", "Downloads", "downloads", "Downloads", "Bundles of agent files, with their checksums.")
-    for name, title, description in (
-        ("access", "Access matrix", "Whether each host keeps each persona within its tools."),
-        ("fields", "Field matrix", "The key that each setting becomes in each host's agent file."),
-        ("models", "Model matrix", "The model and limits that each profile gives each persona."),
-    ):
-        yield Page(f"matrices/{name}/", title, name, "Matrices", description, searchable=name == "fields")
-    choosing = "A host is the coding agent, or the Pi extension, that runs your personas."
+    members = "Items" if catalog.skills or catalog.commands else "Personas"
+    yield Page("packs/", "Packs", "packs", "Packs", f"{members} that work together, installed with one command.")
+    label = _workflows_label(catalog)
+    about = "Prompts that you start by name." if label == "Commands" else "Personas in a chain or side by side."
+    yield Page("workflows/", label, "workflows", label, about)
+    if catalog.personas:
+        yield from _comparing_pages()
+    files = "agent files" if catalog.personas else "files for each host"
+    yield Page("downloads/", "Downloads", "downloads", "Downloads", f"Bundles of {files}, with their checksums.")
+    runs = "runs your personas" if catalog.personas else "you install for"
+    choosing = f"A host is the coding agent, or the Pi extension, that {runs}."
     yield Page("pairing/", "Choosing a host", "choosing", "Hosts", choosing, searchable=True)
     for name, guide in guides.items():
         yield Page(f"pairing/{name}/", guide.name, "guide", "Hosts", guide.summary, {"id": name}, True)
@@ -61,11 +68,32 @@ def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bo
         yield Page(f"packs/{name}/", f"{name} pack", "pack", "Packs", pack.description, {"name": name}, True)
     for name, flow in catalog.workflows.items():
         folder = f"workflows/{name}/"
-        yield Page(folder, f"{name} workflow", "workflow", "Workflows", flow.description, {"name": name}, True)
+        yield Page(folder, f"{name} workflow", "workflow", label, flow.description, {"name": name}, True)
     if has_changes:
         yield Page("changes/", "Changes", "changes", "Changes", "How this catalog differs from its base.")
     for name, persona in catalog.personas.items():
         for old in persona.renamed_from:
             yield Page(f"personas/{old}/", old, "renamed", "Catalog", f"Now called {name}.", {"now": name})
-    for name, persona in catalog.personas.items():
-        yield Page(f"personas/{name}/", name, "persona", "Catalog", persona.description, {"persona": persona})
+    yield from _item_pages(catalog)
+
+
+def _comparing_pages() -> Iterator[Page]:
+    """The pages that set a catalog's personas side by side."""
+    yield Page("curation/", "Curation", "curation", "Curation", "Every persona, in or out, and the reason.")
+    for name, title, description in (
+        ("access", "Access matrix", "Whether each host keeps each persona within its tools."),
+        ("fields", "Field matrix", "The key that each setting becomes in each host's agent file."),
+        ("models", "Model matrix", "The model and limits that each profile gives each persona."),
+    ):
+        yield Page(f"matrices/{name}/", title, name, "Matrices", description, searchable=name == "fields")
+
+
+def _item_pages(catalog: Catalog) -> Iterator[Page]:
+    for kind, template, entries in (
+        (PERSONA, "persona", catalog.personas),
+        (WORKFLOW, "command", catalog.commands),
+        (SKILL, "skill", catalog.skills),
+    ):
+        for name, entry in entries.items():
+            title, context = name if kind == PERSONA else f"{name} {template}", {template: entry}
+            yield Page(f"{kind}s/{name}/", title, template, "Catalog", entry.description, context, item=Ref(kind, name))

@@ -27,9 +27,10 @@ from persona_catalog.library.fields import slugify
 from persona_catalog.library.sources import read_own
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.progress import Progress, no_progress
+from persona_catalog.publish.discovery import INDEX
 from persona_catalog.publish.output import Staging, write_inventory
 from persona_catalog.shipped import TEMPLATES
-from persona_catalog.web.embedding import add_pages, show_drawn
+from persona_catalog.web.embedding import add_pages, forget_drawn, show_drawn
 from persona_catalog.web.manual import frame_page, name_files
 from persona_catalog.web.search import Searchable
 from persona_catalog.web.site import Placement, Site
@@ -97,6 +98,11 @@ class CatalogPlugin(BasePlugin[Options]):
         if framed:
             config.theme.static_templates.discard("sitemap.xml")
 
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        """Remove the last index of skills. When MkDocs empties its output folder, it leaves hidden names."""
+        if not self._translating:
+            Path(config.site_dir, self._placement.path, INDEX).unlink(missing_ok=True)
+
     @event_priority(-101)  # after plugins that rewrite the site's own files, mkdocs-static-i18n being the last
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         if not self._placement.framed:
@@ -122,6 +128,10 @@ class CatalogPlugin(BasePlugin[Options]):
     @event_priority(-100)  # after search plugins have read the page
     def on_page_context(self, context: Any, /, *, page: MkDocsPage, **_: Any) -> None:
         show_drawn(page)
+
+    @event_priority(-100)
+    def on_post_page(self, output: str, /, *, page: MkDocsPage, **_: Any) -> None:
+        forget_drawn(page)
 
     @event_priority(-99)  # after a plugin that rewrites what MkDocs wrote, and before the builds of other languages
     def on_post_build(self, *, config: MkDocsConfig) -> None:

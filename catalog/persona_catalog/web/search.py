@@ -16,8 +16,11 @@ from pagefind_bin import get_executable  # type: ignore[import-untyped]
 
 from persona_catalog.library.hidden import spell_out
 from persona_catalog.library.model import Persona
+from persona_catalog.library.prompt import Prompt
+from persona_catalog.library.skill import Skill
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.publish.output import write_files
+from persona_catalog.web.skill_view import shown_text
 
 # Pagefind takes about 0.4 MiB of memory for each page, so a large site is indexed in parts that the browser merges.
 PAGES_PER_PART = 2500
@@ -51,21 +54,26 @@ class Searchable(NamedTuple):
         return spell_out(html).encode()
 
 
-def searchable_persona(path: str, persona: Persona, prefix: str) -> Searchable:
+def texts_of(entry: Prompt) -> tuple[str, ...]:
+    """What a search reads of a persona, a command or a skill. Of a skill's other files, that is their names."""
+    if isinstance(entry, Persona):
+        return entry.description, entry.body, entry.rationale, entry.example, *entry.tags
+    if isinstance(entry, Skill):
+        return entry.description, shown_text(entry), *list(entry.files)[1:]
+    return entry.description, entry.body
+
+
+def searchable_item(path: str, title: str, entry: Prompt, exported: str) -> Searchable:
     """Its words, without Markdown's marks. Parsing it would make the index wait for the pages."""
-    text = "\n".join((persona.description, persona.body, persona.rationale, persona.example, *persona.tags))
     text = (
-        _STARS.sub(lambda match: match[2], _LINE_MARKS.sub("\n", text))
+        _STARS.sub(lambda match: match[2], _LINE_MARKS.sub("\n", "\n".join(texts_of(entry))))
         .replace("`", "")
         .replace("| ", " ")
         .replace(" |", " ")
     )
-    filters = (
-        f"name:{persona.name}",
-        f"name:{prefix}{persona.name}",
-        *(() if persona.included else ("status:excluded",)),
-    )
-    return Searchable(path, persona.name, text, filters)
+    is_excluded = isinstance(entry, Persona) and not entry.included
+    filters = (f"name:{entry.name}", f"name:{exported}", *(("status:excluded",) if is_excluded else ()))
+    return Searchable(path, title, text, filters)
 
 
 @contextmanager

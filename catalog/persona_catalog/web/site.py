@@ -11,17 +11,19 @@ from markupsafe import Markup
 
 from persona_catalog.compile.model import Naming
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.items import PERSONA, WORKFLOW
+from persona_catalog.library.items import WORKFLOW
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.discovery import ARCHIVES, INDEX, discovery_files
 from persona_catalog.publish.downloads import Downloads
 from persona_catalog.publish.packages import site_packages
 from persona_catalog.publish.schemas import schema_files
+from persona_catalog.publish.whole_set import offers_whole_set
 from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.environment import make_environment
 from persona_catalog.web.guides import guides_for
+from persona_catalog.web.item_views import ItemViews
 from persona_catalog.web.pages import Page, catalog_pages, sections
-from persona_catalog.web.search import Searchable, searchable_persona
+from persona_catalog.web.search import Searchable, searchable_item
 from persona_catalog.web.views import Views
 
 if TYPE_CHECKING:
@@ -65,6 +67,8 @@ class Site:
             placement=placement,
             site_url=self.url,
             views=Views(catalog, self.downloads),
+            items=ItemViews(catalog, self.downloads),
+            has_whole_set=offers_whole_set(catalog),
             guides=self.guides,
             naming=self.naming,
             sections=sections(catalog, placement.changes is not None),
@@ -99,9 +103,10 @@ class Site:
     def parts(self) -> Mapping[tuple[str, ...], Callable[[], Files]]:
         """All but the pages and the search index, each under the paths and folders that it makes."""
         assets = _assets()  # by file, since the site's own pages may keep theirs in the same folder
+        host_folders = ("agents", "bundles", *(("commands",) if self.downloads.single_workflows else ()))
         return {
             **{
-                (f"agents/{host}/", f"bundles/{host}/"): partial(self.downloads.host_files, host)
+                tuple(f"{folder}/{host}/" for folder in host_folders): partial(self.downloads.host_files, host)
                 for host in self.catalog.hosts
             },
             **{
@@ -135,8 +140,9 @@ class Site:
     def searchable(self) -> Iterator[Searchable]:
         """With paths from the top of the site."""
         for page in self.pages.values():
-            if persona := page.context.get("persona"):
-                yield searchable_persona(self.placement.path + page.path, persona, self.naming.start(PERSONA))
+            if page.item:
+                entry, exported = page.context[page.template], self.naming.exported(page.item).name
+                yield searchable_item(self.placement.path + page.path, page.title, entry, exported)
             elif page.searchable:
                 names = (
                     (f"name:{self.naming.start(WORKFLOW)}{page.context['name']}",)

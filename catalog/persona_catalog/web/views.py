@@ -12,15 +12,16 @@ from persona_catalog.compile.model import Build, HeldBack, Item, Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, example_calls
 from persona_catalog.hosts.declaration import Host
-from persona_catalog.library.grant import ACCESS_LEVELS, Access
-from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
+from persona_catalog.library.grant import ACCESS_LEVELS
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, refs
 from persona_catalog.library.model import Catalog, Persona
-from persona_catalog.library.schema import Workflow
 from persona_catalog.publish.downloads import Downloads
 from persona_catalog.publish.packages import Package
 from persona_catalog.publish.records import BundleRecord
+from persona_catalog.web.kinds import listed
 
 Key = TypeVar("Key")
+Name = TypeVar("Name")
 
 
 class OnHost(NamedTuple):
@@ -37,7 +38,8 @@ class OnHost(NamedTuple):
 class Offer(NamedTuple):
     """What a command installs on one host, and what it holds back."""
 
-    agents: Mapping[str, Item | HeldBack]
+    results: Mapping[Ref, Item | HeldBack]
+    installed: list[Ref]
     personas: list[Persona]
     workflows: dict[str, Item]
     held: list[HeldBack]
@@ -54,14 +56,6 @@ class Views:
         return [HOSTS[host_id] for host_id in self.catalog.hosts]
 
     @cached_property
-    def packs_of(self) -> dict[str, list[str]]:
-        return inverted((name, pack.personas) for name, pack in self.catalog.packs.items())
-
-    @cached_property
-    def workflows_of(self) -> dict[str, list[str]]:
-        return inverted((name, workflow.personas) for name, workflow in self.catalog.workflows.items())
-
-    @cached_property
     def packs_with(self) -> dict[str, list[str]]:
         """The packs that hold each workflow."""
         return inverted((name, pack.workflows) for name, pack in self.catalog.packs.items())
@@ -74,9 +68,6 @@ class Views:
 
     def named(self, names: Iterable[str]) -> list[Persona]:
         return [self.catalog.personas[name] for name in names]
-
-    def access(self, workflow: Workflow) -> Access:
-        return max((persona.access for persona in self.named(workflow.personas)), key=ACCESS_LEVELS.index)
 
     def grouped(self, draw: Callable[[Host], Key]) -> dict[Key, list[str]]:
         """Each different thing that `draw` gives, with its hosts."""
@@ -93,12 +84,14 @@ class Views:
                 forced = self._agent(host, persona.name, persona.name) if outcome.cause == "limit" else None
                 yield OnHost(host, outcome, unenforced=forced if isinstance(forced, Item) else None)
 
-    def outcomes(self, persona: Persona) -> list[Item | HeldBack]:
-        """One for each host, for pages that list every persona."""
-        return [self.downloads.agents(host_id)[persona.name] for host_id in self.catalog.hosts]
+    def outcomes(self, ref: Ref) -> list[Item | HeldBack]:
+        """One for each host, for pages that list every item."""
+        return [self.downloads.outcomes(host_id)[ref] for host_id in self.catalog.hosts]
 
     def verdict(self, host_id: str, outcome: Item | HeldBack) -> str:
         """A host keeps a persona within what it asks for, which is no limit if it asks for everything."""
+        if outcome.ref.kind != PERSONA:
+            return outcome.verdict
         persona = self.catalog.personas[outcome.name]
         if (native := persona.native.get(host_id)) and native.bounds:
             everything = "inherit" in native.bounds.most.words or not HOSTS[host_id].read({}).most.beyond(
@@ -115,51 +108,65 @@ class Views:
             for host_id, each in zip(self.catalog.hosts, outcomes, strict=True)
         )
 
-    def lacking_its_limit(self, outcomes: Iterable[Item | HeldBack]) -> list[str]:
-        """The hosts on which `--allow-unenforced` installs a persona that is held back."""
-        pairs = zip(self.catalog.hosts, outcomes, strict=True)
-        return [host_id for host_id, each in pairs if isinstance(each, HeldBack) and each.cause == "limit"]
-
     def outcomes_of(self, name: str) -> list[Item | HeldBack]:
         """As `outcomes`, without compiling the rest of the catalog."""
         return [self._agent(host, name) for host in self.hosts]
 
-    def in_pack(self, pack: str, name: str) -> list[Item | HeldBack]:
-        return [self.pack_on(host, pack).agents[name] for host in self.hosts]
-
-    def held_in(self, host: Host, bundle: BundleRecord) -> Iterator[HeldBack]:
-        """A record has no cause. A persona that only a profile holds back has a limit that the host lacks."""
-        for each in bundle.held_back:
-            plain = self.downloads.agents(host.id)[each.persona]
-            yield HeldBack(plain.ref, each.reason, plain.cause if isinstance(plain, HeldBack) else "limit")
+    def in_pack(self, pack: str, ref: Ref) -> list[Item | HeldBack]:
+        """One for each host. A host's own keys may leave a skill out of a pack, where it then counts as held back."""
+        absent = HeldBack(ref, "nothing that is installed needs it", "choice")
+        return [self.pack_on(host, pack).results.get(ref, absent) for host in self.hosts]
 
     @staticmethod
-    def by_reason(held: Iterable[HeldBack]) -> dict[tuple[str, str], list[str]]:
-        return inverted((each.name, [(each.reason, each.cause)]) for each in held if each.ref.kind == PERSONA)
+    def in_bundle(bundle: BundleRecord) -> list[Ref]:
+        workflows = dict.fromkeys(each.workflow for each in bundle.prompts)
+        personas = (each.persona for each in bundle.files)
+        return [*refs(PERSONA, personas), *refs(WORKFLOW, workflows), *refs(SKILL, bundle.skills)]
+
+    def held_in(self, host: Host, bundle: BundleRecord) -> Iterator[HeldBack]:
+        """A record has no cause. An item that only a profile holds back has a limit that the host lacks."""
+        reasons = {Ref(PERSONA, each.persona): each.reason for each in bundle.held_back}
+        reasons |= {Ref(WORKFLOW, each.workflow): each.reason for each in bundle.held_back_prompts}
+        reasons |= {Ref(SKILL, each.skill): each.reason for each in bundle.held_back_skills}
+        for ref, reason in reasons.items():
+            plain = self.downloads.outcomes(host.id)[ref]
+            yield HeldBack(ref, reason, plain.cause if isinstance(plain, HeldBack) else "limit")
+
+    def by_reason(self, held: Iterable[HeldBack]) -> dict[tuple[str, str], list[Ref]]:
+        """The personas, commands and skills for each reason and cause."""
+        causes = {each.ref: (each.reason, each.cause) for each in held if each.cause != "choice"}
+        return inverted((ref, [causes[ref]]) for ref in listed(self.catalog, causes))
 
     def pack_on(self, host: Host, name: str) -> Offer:
         if (host, name) not in self._offers:
             build = self._compile(host, self.catalog.packs[name].refs)
             workflows = {each.name: each for each in build.items_of(WORKFLOW)}
             personas = self.named(each.name for each in build.items_of(PERSONA))
-            self._offers[host, name] = Offer(build.results_of(PERSONA), personas, workflows, build.held)
+            installed = [each.ref for each in build.items]
+            self._offers[host, name] = Offer(build.results, installed, personas, workflows, build.held)
         return self._offers[host, name]
 
+    def whole_on(self, host: Host) -> list[Ref]:
+        """All that a host gets of the catalog."""
+        return [ref for ref, each in self.downloads.outcomes(host.id).items() if isinstance(each, Item)]
+
     def not_packaged(self, host: Host, pack: str | None) -> list[HeldBack]:
-        """The personas that a host gets as files, but not in its own kind of package."""
-        if not host.package or not (host.package.ignored or host.package.replaced):
+        """The items that a host gets as files, but not in its own kind of package."""
+        if not host.package or not (host.package.ignored or host.package.replaced or self.catalog.skills):
             return []
-        plain = self.pack_on(host, pack).agents if pack else self.downloads.agents(host.id)
+        plain = self.pack_on(host, pack).results if pack else self.downloads.outcomes(host.id)
         held = Package(self.catalog, host, host.package, pack).build.held
-        return [each for each in held if each.ref.kind == PERSONA and isinstance(plain[each.name], Item)]
+        return [each for each in held if isinstance(plain.get(each.ref), Item)]
 
     def starter(self, host: Host) -> str | None:
         """The first pack that has something for this host."""
-        return next((name for name in self.catalog.packs if self.pack_on(host, name).personas), None)
+        return next((name for name in self.catalog.packs if self.pack_on(host, name).installed), None)
 
     def first_workflow(self, host: Host, pack: str) -> Item | None:
-        """The one that can change least, for a first try."""
-        workflows = self.pack_on(host, pack).workflows.values()
+        """The one with steps that can change least, for a first try. A command may not take any request."""
+        workflows = (
+            each for name, each in self.pack_on(host, pack).workflows.items() if name in self.catalog.workflows
+        )
         return min(workflows, key=lambda each: ACCESS_LEVELS.index(self.catalog.access(each.ref)), default=None)
 
     def workflow_on(self, host: Host, name: str) -> Item | HeldBack:
@@ -181,7 +188,7 @@ class Views:
         return compile_catalog(self.catalog, Target(host, selection, unenforced=unenforced))
 
 
-def inverted(pairs: Iterable[tuple[str, Iterable[Key]]]) -> dict[Key, list[str]]:
+def inverted(pairs: Iterable[tuple[Name, Iterable[Key]]]) -> dict[Key, list[Name]]:
     names = defaultdict(list)
     for name, keys in pairs:
         for key in keys:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from persona_catalog.progress import Progress
@@ -18,6 +18,8 @@ class Writer:
     top: Path
     """The folder of the whole site."""
     manual: Sequence[Searchable]
+    _written: set[tuple[str, ...]] = field(default_factory=set)
+    """The parts that `write_one` has made."""
 
     @property
     def folder(self) -> Path:
@@ -29,13 +31,13 @@ class Writer:
         if not site.placement.framed:
             self._write_parts(progress)
             return
-        personas = [page for page in site.pages.values() if page.template == "persona"]
-        with drawing(site, personas) as contents, indexing([*self.manual, *site.searchable()], self.folder) as index:
+        items = [page for page in site.pages.values() if page.item]
+        with drawing(site, items) as contents, indexing([*self.manual, *site.searchable()], self.folder) as index:
             self._write_parts(progress)
-            others = (page for page in site.pages.values() if page.template != "persona")
+            others = (page for page in site.pages.values() if not page.item)
             write_files(self.folder, (site.page_file(page, site.content(page)) for page in others))
             write_files(self.top, site.site_files())
-            write_files(self.folder, progress(map(site.page_file, personas, contents), len(personas), "Pages    "))
+            write_files(self.folder, progress(map(site.page_file, items, contents), len(items), "Pages    "))
             for part in progress(index, len(index), "Search   "):
                 part.result()
 
@@ -56,8 +58,9 @@ class Writer:
                 for part in index:
                     part.result()
         for starts, make in site.parts.items():
-            if path.startswith(starts) and not (self.folder / starts[0]).exists():
+            if path.startswith(starts) and starts not in self._written:
                 write_files(self.folder, make())
+                self._written.add(starts)
 
     def _write_parts(self, progress: Progress) -> None:
         for make in progress(self.site.parts.values(), len(self.site.parts), "Downloads"):

@@ -18,6 +18,7 @@ from persona_catalog.cli.output import count, progress, say, say_json
 @json_option
 def command(named: str | None, out: Path | None, site_url: str | None, base: str | None, as_json: bool) -> None:
     """Build the site, the bundles and the manifest."""
+    from persona_catalog.web.kinds import listed, tally
     from persona_catalog.web.plugin import SiteArguments
     from persona_catalog.web.project import build_site
 
@@ -25,7 +26,10 @@ def command(named: str | None, out: Path | None, site_url: str | None, base: str
     catalog, built = build_site(SiteArguments(named, base, progress), out, site_url)
     shown = os.path.relpath(built) if built.is_relative_to(Path.cwd()) else str(built)
     if as_json:
-        say_json({"out": shown, "title": catalog.title, "personas": len(catalog.personas)})
+        numbers = {"personas": len(catalog.personas), "commands": len(catalog.commands), "skills": len(catalog.skills)}
+        say_json({"out": shown, "title": catalog.title, **numbers})
     else:
-        size = f"{count(len(catalog.personas), 'persona')} for {count(len(catalog.hosts), 'host')}"
+        size = (
+            f"{tally(catalog, listed(catalog, catalog.refs)) or '0 personas'} for {count(len(catalog.hosts), 'host')}"
+        )
         say(f"Built {catalog.title}: {size}. Open {Path(shown, 'index.html')}, or run `persona-catalog serve`.")
