@@ -59,7 +59,9 @@ def _pi_skill(instructions: str) -> str:
 def _copilot_skill(instructions: str) -> str:
     """With no placeholder, the request is appended as typed."""
     request = "The request is all that follows `ARGUMENTS:` below, and may be empty."
-    return f"{request}\n\n{_defused(instructions, _CLAUDE_ARGUMENT)}"
+    # Copilot drops one backslash before any `$`.
+    inert = _defused(instructions, _CLAUDE_ARGUMENT).replace("\\$", "\\\\$")
+    return f"{request}\n\n{inert}"
 
 
 def _codex_skill(instructions: str) -> str:

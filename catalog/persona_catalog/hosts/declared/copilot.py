@@ -160,6 +160,9 @@ HOST = Host(
     },
     # It would also read Claude Code's marketplace, but prefers this one, so a repository can hold both.
     package=plugin_format(
-        "copilot", manifests={".claude-plugin/plugin.json": {}}, marketplace=".github/plugin/marketplace.json"
+        "copilot",
+        manifests={".claude-plugin/plugin.json": {}},
+        marketplace=".github/plugin/marketplace.json",
+        names_workflows=True,
     ),
 )
