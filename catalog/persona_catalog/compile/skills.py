@@ -32,7 +32,15 @@ def compile_skill(catalog: Catalog, target: Target, naming: Naming, ref: Ref) ->
     if not files:
         return HeldBack(ref, "it cannot be read", power=Power())
     orders = (skill.body, {path: content for path, content in skill.files.items() if path != SKILL_FILE}, skill.modes)
-    return Item(ref, files, power, catalog.needs(ref), orders)
+    return Item(ref, files, power, catalog.needs(ref), orders, _name_notices(host, naming.called(ref)))
+
+
+def _name_notices(host: Host, name: str) -> tuple[str, ...]:
+    """A notice if what starts the skill is also one of the host's own commands."""
+    typed = host.skill_use.command
+    if any(way.command == typed and name in way.reserved.split() for way in host.workflow_files):
+        return (f"{host.name} has a `{typed.format(name)}` of its own, and one hides the other; rename the skill",)
+    return ()
 
 
 def _power(skill: Skill) -> Power:
@@ -92,6 +100,8 @@ def skill_notices(host: Host, skills: Sequence[Skill], grant: Grant) -> Iterator
     for skill in skills:
         if skill.is_typed_only and use.hides_typed_only:
             yield f"it does not get the skill `{skill.name}`: {host.name} hides one that has `{TYPED_ONLY}`"
+    if skills and use.asks_to_load:
+        yield f"{host.name} needs approval before it loads its skills, {use.asks_to_load}"
     if not any(len(skill.files) > 1 for skill in skills):
         return
     if "read" not in grant and "bash" not in grant:

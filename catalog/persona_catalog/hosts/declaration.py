@@ -66,6 +66,8 @@ class SkillUse(NamedTuple):
     """Whether a skill's inline commands and forks run when a child loads it, whatever tools the child has."""
     hides_typed_only: bool = False
     """Whether `disable-model-invocation` also keeps a skill from a child that names it."""
+    asks_to_load: str = ""
+    """When a child gets nothing of a skill, not even its text, without approval."""
     asks_for_files: str = ""
     """When a child cannot read a skill's other files without approval."""
     max_description: int | None = None

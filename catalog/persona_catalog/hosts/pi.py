@@ -19,8 +19,12 @@ EXTENSIONS = Grant.of(["ext:*"])
 _DEFAULT_TOOLS = Grant.of(["read", "bash", "edit", "write"])
 _RESERVED = ("powershell", "codemode", "tool_search", "subagent", "inherit")
 _ONE_TOOL = re.compile(r"ext:[^/]+/(\w[\w-]*)")
-# Pi's own, and those that its subagent extensions bring.
-_COMMANDS = "scoped-models parallel-cleanup parallel-research parallel-review prompt-workflow review-loop subagent-cost"
+# Pi's own, and those that its subagent extensions bring. The workflow keeps its `/skill:` command.
+_COMMANDS = """
+    agents bug changelog clone compact copy debug export fork hotkeys import llama login logout mcp model name new
+    parallel-cleanup parallel-research parallel-review prompt-workflow quit reload resume review-loop run scoped-models
+    session settings share subagent-cost subagents thinking tree trust
+"""
 _WORKFLOW_FILES = (
     WorkflowFile("skills", "{}/SKILL.md", "/skill:{}", workflow_files.PI_SKILL, reserved="council-mode pi-subagents"),
     WorkflowFile(

@@ -25,12 +25,15 @@ from persona_catalog.hosts.toolset import Toolset, is_isolated, mcp_parts, mcp_w
 from persona_catalog.library.fields import tools_in
 from persona_catalog.library.grant import CHANGERS, Bounds, Grant
 
-_COMMANDS = (
-    "add-dir auto-mode-setup claude-api code-review deep-research fewer-permission-prompts install-github-app "
-    "install-slack-app list-agents output-style plugin-authoring privacy-settings release-notes reload-plugins "
-    "reload-skills remote-control run-skill-generator security-review team-onboarding terminal-setup update-config "
-    "workflow-authoring"
-)
+# A file takes the place of the command of its name. Of the one-word ones, these are the user's controls. The others,
+# such as `init` and `debug`, are prompts that a team may well replace.
+_COMMANDS = """
+    add-dir agents auto-mode-setup claude-api clear code-review compact config context deep-research exit
+    fewer-permission-prompts help hooks install-github-app install-slack-app list-agents login logout mcp memory model
+    output-style permissions plugin plugin-authoring privacy-settings release-notes reload-plugins reload-skills
+    remote-control resume rewind run-skill-generator sandbox security-review skills status team-onboarding
+    terminal-setup update-config usage workflow-authoring
+"""
 _MCP = re.compile(r"mcp__([\w.-]+?)(?:__([\w.-]+|\*))?")
 _HARMLESS = """
     TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate EnterPlanMode ExitPlanMode

@@ -13,7 +13,10 @@ from persona_catalog.hosts.native import Key, Switch, harmless
 from persona_catalog.hosts.toolset import Toolset, is_off, is_on
 from persona_catalog.library.grant import CHANGERS, PI_TOOLS, READERS, Bounds, Grant
 
-_COMMANDS = "create-statusline match-settings-to-the-task openai-docs review-agent skill-creator skill-installer"
+# Its own skills. A command starts with `$`, so those that start with `/` are not in the way.
+_COMMANDS = """
+    create-statusline imagegen match-settings-to-the-task openai-docs review-agent skill-creator skill-installer
+"""
 _AGENT_TOOLS = ("spawn_agent", "wait_agent", "followup_task", "send_message", "interrupt_agent", "list_agents")
 # It keeps the model from starting the skill, and `$NAME` still does.
 _TYPED_ONLY = {"{}/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"}

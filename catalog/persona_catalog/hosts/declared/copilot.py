@@ -19,10 +19,16 @@ from persona_catalog.hosts.native import Key, Listed, Switch, harmless
 from persona_catalog.hosts.package_format import plugin_format
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
 
-_COMMANDS = (
-    "add-dir allow-all collect-debug-logs customize-cloud-agent github-pr-media keep-alive list-dirs "
-    "reset-allowed-tools rubber-duck security-review terminal-setup"
-)
+# Its own command wins over a skill, also by an alias.
+_COMMANDS = """
+    add-dir agent agents allow-all app ask autopilot branch btw bug caffeinate cd changelog chronicle clear
+    collect-debug-logs compact computer config context continue copy customize-cloud-agent cwd delegate diagnose diff
+    discover-resources env exit experimental export feedback find fleet footer fork github-pr-media goal help ide init
+    instructions keep-alive limits list-dirs login logout lsp mcp memory model move new permissions plan plugin pr quit
+    refine release-notes remote rename research reset reset-allowed-tools restart resume review rewind rubber-duck
+    sandbox search security-review session sessions settings share skill skills statusline subagents tasks
+    terminal-setup theme undo update upgrade usage user version vim voice worktree yolo
+"""
 _TERMINAL_ONLY = "`copilot -p` starts no command, so in a script ask it to follow the workflow's SKILL.md"
 _GROUPS = ("read", "search", "edit", "execute", "web", "vscode", "agent", "runcommands", "runtasks", "runnotebooks")
 # Each grant with the names that give it: Copilot CLI's, Claude Code's, and VS Code's with and without their group.
@@ -146,7 +152,12 @@ HOST = Host(
     vendor=Vendor(("github-copilot",), ("gpt-", "claude-", "gemini-")),
     write_thinking=levels("reasoning-effort", "low", "medium", "high", "xhigh"),
     write_skills=named_skills,
-    skill_use=SkillUse("/{}", shows_folder=True, asks_for_files="if they come from a plugin", max_description=1024),
+    skill_use=SkillUse(
+        "/{}",
+        shows_folder=True,
+        asks_for_files="if their plugin was installed from a folder outside the project",
+        max_description=1024,
+    ),
     long_prompt=(30_000, "the prompt is over the 30,000 characters that Copilot's cloud agent takes"),
     delegation=Delegation("task", "agent_type", "prompt", ("name", "description"), {"mode": "sync"}),
     workflow_files=(

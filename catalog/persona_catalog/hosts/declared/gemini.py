@@ -22,7 +22,13 @@ from persona_catalog.hosts.package_format import PackageFormat
 from persona_catalog.hosts.toolset import Toolset, mcp_parts, mcp_word
 from persona_catalog.library.grant import Grant
 
-_COMMANDS = "antigravity-support bug-memory export-session setup-github skill-creator terminal-setup"
+# Its own command wins over a file. One of its aliases does not.
+_COMMANDS = """
+    about agents antigravity-support auth bug bug-memory chat clear commands compress copy directory docs editor
+    export-session extensions footer gemma help hooks ide init mcp memory model oncall permissions plan policies privacy
+    quit restore resume rewind settings setup-github shortcuts skill-creator skills stats tasks terminal-setup theme
+    tools vim
+"""
 _PLACEHOLDER = re.compile(r"\$\{\w+\}", re.ASCII)
 _MCP = re.compile(r"mcp_([\w.-]+)_\*|mcp_([^_]+)_([\w.-]+)")
 # Left alone it stops a child after 30 turns or 10 minutes, which would leave a change half made.
@@ -86,7 +92,7 @@ HOST = Host(
     read_grant=_TOOLS.read_list,
     vendor=Vendor(("google", "google-gemini-cli", "google-vertex"), ("gemini-", "flash", "pro", "auto", "inherit")),
     turns=Turns(default=30, unlimited=10_000),
-    skill_use=SkillUse(asks_for_files="if they are installed globally or from an extension"),
+    skill_use=SkillUse(asks_to_load="if they are installed globally or from an extension"),
     delegation=Delegation("invoke_agent", "agent_name", "prompt"),
     workflow_files=(WorkflowFile("commands", "{}.toml", "/{}", workflow_files.GEMINI_COMMAND, reserved=_COMMANDS),),
     syntax=syntax.GEMINI,
