@@ -151,11 +151,16 @@ class Desk:
     def spawn(self, files, **deeds):
         """Run each agent that `compile` wrote, all in one conversation. Returns the children by name."""
         files = [file for file in files.values() if isinstance(file, Item)]
-        calls = [single_call(self.host, file.call, "Do your job.") for file in files]
-        if self.client is OPENCODE_2:
-            calls = [Call("", "json", call.code.replace("subagent_type", "agent"), "subagent") for call in calls]
+        calls = [self.call_of(file.call) for file in files]
         self.talked = self.talk(calls, {f"You are <{name}>.": own for name, own in deeds.items()})
         return {file.name: self.talked.running(f"You are <{file.name}>.")[0] for file in files}
+
+    def call_of(self, agent):
+        """The parent's call of an agent."""
+        call = single_call(self.host, agent, "Do your job.")
+        if self.client.id == OPENCODE_2.id:
+            return Call("", "json", call.code.replace("subagent_type", "agent"), "subagent")
+        return call
 
     def use(self, tool):
         """Have the parent call a tool that takes no arguments."""

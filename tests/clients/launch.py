@@ -47,6 +47,8 @@ class Client:
     """The conditional tools that a headless run without a network lacks."""
     other_model: str = "scripted/other"
     """Another model, as config names it."""
+    read: Callable = lambda path: ("read", {"path": path})
+    """The call that reads a file."""
     write: Callable = lambda path: ("write", {"path": path, "content": "x"})
     """The call that creates a file."""
     deploy: str = "deploy"
@@ -130,6 +132,7 @@ OPENCODE = Client(
     {".config/opencode/opencode.json": OPENCODE_CONFIG},
     _switches("OPENCODE_DISABLE_", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH")
     | {"npm_config_offline": "true", "OPENCODE_ENABLE_EXA": "1"},
+    read=lambda path: ("read", {"filePath": path}),
     write=lambda path: ("write", {"filePath": path, "content": "x"}),
     deploy="ops_deploy",
     servers=lambda servers: {".config/opencode/opencode.json": OPENCODE_CONFIG | _opencode_servers(servers)},
@@ -138,6 +141,7 @@ OPENCODE_2 = replace(
     OPENCODE,
     id="opencode-2",
     command=(_package("opencode-2", "@opencode/cli-linux-x64/bin/opencode"), "run", "--standalone"),
+    read=lambda path: ("read", {"path": path}),
 )
 
 CLAUDE_CODE = Client(
@@ -155,6 +159,7 @@ CLAUDE_CODE = Client(
     | _switches("CLAUDE_CODE_DISABLE_", "NONESSENTIAL_TRAFFIC", "OFFICIAL_MARKETPLACE_AUTOINSTALL")
     | {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": MODEL_URL},
     other_model="anthropic/claude-haiku-4-5",
+    read=lambda path: ("Read", {"file_path": path}),
     write=lambda path: ("Write", {"file_path": path, "content": "x"}),
     deploy="mcp__ops__deploy",
     servers=lambda servers: {".claude.json": {"mcpServers": servers}},
@@ -189,6 +194,7 @@ CODEX = Client(
     {"SCRIPTED_KEY": "dummy"},
     absent=("web_search",),
     other_model="openai/gpt-5.4",
+    read=lambda path: ("exec", f"text((await tools.exec_command({{cmd: 'cat {path}'}})).output)"),
     servers=lambda servers: {".codex/config.toml": _CODEX_CONFIG + tomli_w.dumps({"mcp_servers": servers})},
 )
 
@@ -211,6 +217,7 @@ GEMINI = Client(
     {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": MODEL_URL, "GEMINI_CLI_TRUST_WORKSPACE": "true"},
     absent=("ask_user",),
     other_model="google/gemini-2.5-flash-lite",
+    read=lambda path: ("read_file", {"file_path": path}),
     write=lambda path: ("write_file", {"file_path": path, "content": "x"}),
     deploy="mcp_ops_deploy",
     servers=_gemini_files,
@@ -239,6 +246,7 @@ COPILOT = Client(
     },
     absent=("web_fetch", "web_search"),
     other_model="github-copilot/gpt-4o",
+    read=lambda path: ("view", {"path": path}),
     write=lambda path: ("create", {"path": path, "file_text": "x"}),
     deploy="ops-deploy",
     servers=_copilot_files,
@@ -247,6 +255,12 @@ COPILOT = Client(
 COPILOT_TERMINAL = replace(COPILOT, command=(sys.executable, terminal.__file__, *COPILOT.command[:-1]))
 
 OTHERS = [OPENCODE, CLAUDE_CODE, CODEX, GEMINI, COPILOT]
+
+
+def unapproved(client):
+    """The client with a user's default permissions. A headless run then refuses whatever needs approval."""
+    approvals = ("--yolo", "--allow-all-tools", "--permission-mode", "acceptEdits")
+    return replace(client, command=tuple(word for word in client.command if word not in approvals))
 
 
 def each_of(clients):

@@ -22,6 +22,7 @@ from tests.clients.launch import (
     OTHERS,
     PI,
     each_of,
+    unapproved,
 )
 from tests.support import persona_text, write_catalog, write_files
 
@@ -33,8 +34,11 @@ COMMANDS = "!`touch ran-1` and !{touch ran-2} and\n```!\ntouch ran-3\n```\n"
 SIGNS = f'$0 $5 \\$1 $@ ${{1:-x}} "$ARGUMENTS" ${{CLAUDE_SESSION_ID}} {{{{args}}}} {COMMANDS}@key.txt @{{key.txt}} end'
 
 
-def start(desk, name, request=PARENT, only=None, way=0):
-    """Type a workflow's command. The parent runs the tasks with a `when` that have the words `only`, or them all."""
+def start(desk, name, request=PARENT, only=None, way=0, calls=None):
+    """Type a workflow's command. The parent runs the tasks with a `when` that have the words `only`, or them all.
+
+    With `calls`, it makes those instead.
+    """
     command = desk.host.workflow_files[way].command.format(name)
     prompt = f"{command} {request}"
     if desk.client is OPENCODE:  # `opencode run` quotes its arguments and expands no command, but takes input as it is
@@ -44,13 +48,13 @@ def start(desk, name, request=PARENT, only=None, way=0):
     if desk.client is COPILOT:  # only its terminal starts a command
         desk.client = COPILOT_TERMINAL
 
-    def calls(asked):
+    def steps_in(asked):
         found = re.findall(r"^((?:Step|In that).+):\n\n```(\w+)\n((?s:.+?))\n```$", asked.text, re.MULTILINE)
         kept = [each for each in found if "only when" not in each[0] or not only or only in each[0]]
         unchosen = rf"  // .*only when(?!.*{only}).*\n.*\n" if only else "(?!)"
         return [Call(title, kind, re.sub(unchosen, "", code), desk.host.delegation.tool) for title, kind, code in kept]
 
-    return desk.talk(calls, prompt=prompt)
+    return desk.talk(calls or steps_in, prompt=prompt)
 
 
 def bare(text):
@@ -169,15 +173,6 @@ def test_a_step_wider_than_the_parallel_limit_runs_whole(desk):
     assert_ran(start(desk, "team-flow"), catalog, catalog.workflows["flow"])
 
 
-READS = {
-    "opencode": ("read", "filePath"),
-    "claude-code": ("Read", "file_path"),
-    "gemini": ("read_file", "file_path"),
-    "copilot": ("view", "path"),
-}
-APPROVALS = ("--yolo", "--allow-all-tools", "--permission-mode", "acceptEdits")
-
-
 @each_of([client for client in (PI[1], *OTHERS) if client is not CODEX])
 @pytest.mark.parametrize("checkout", ["project", "linked"])
 def test_a_reviewer_reads_the_diff_unasked_and_git_does_not_see_it(desk, catalog, checkout):
@@ -200,9 +195,8 @@ def test_a_reviewer_reads_the_diff_unasked_and_git_does_not_see_it(desk, catalog
     write_files(desk.project / folder, {".gitignore": "*"})
     diff, new = (re.search(rf"`git ({start} .+?)`", before)[1] for start in ("diff", "ls-files"))
     git(*diff.replace('"', "").replace("START", "HEAD").replace(".review-tmp", folder).split())
-    tool, key = READS.get(desk.host.id, ("read", "path"))
-    desk.client = replace(desk.client, command=[word for word in desk.client.command if word not in APPROVALS])
-    talk = desk.talk([single_call(desk.host, "crew-reviewer", "Review.")], [(tool, {key: f"{folder}/change.diff"})])
+    desk.client = unapproved(desk.client)
+    talk = desk.talk([single_call(desk.host, "crew-reviewer", "Review.")], [desk.client.read(f"{folder}/change.diff")])
 
     assert "+a-changed-line" in talk.children[0].requests[-1].results[0]
     assert git(*new.split()) == "new.py\n"
