@@ -48,7 +48,7 @@ def rows(host="claude-code"):
     ("host", "scout", "command"),
     [
         ("claude-code", "team-pair:scout", "/team-pair:both"),
-        ("copilot", "team-pair:scout", "/team-both"),
+        ("copilot", "team-pair:scout", "/team-pair:team-both"),
         ("gemini", "team-scout", "/team-both"),
         ("pi-nicobailon", "team-scout", "/skill:team-both"),
     ],

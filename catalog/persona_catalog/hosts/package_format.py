@@ -23,6 +23,8 @@ class PackageFormat:
     names_agents: bool = False
     """Whether the host puts `package:` before an agent's name."""
     names_workflows: bool = False
+    keeps_workflow_prefix: bool = False
+    """Whether a project's skill would hide a package's workflow that had the same bare name."""
     ignored: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The keys that have no effect in a package, each with those of its values that are no limit."""
     replaced: re.Pattern[str] | None = None

@@ -66,7 +66,8 @@ class Package:
         if not self.format.names_agents:
             return own
         namespaced = KINDS if self.format.names_workflows else (PERSONA,)
-        prefixed = [kind for kind in own.prefixed if kind not in namespaced]
+        kept = (WORKFLOW,) if self.format.keeps_workflow_prefix else ()
+        prefixed = [kind for kind in own.prefixed if kind not in namespaced or kind in kept]
         return replace(own, prefixed=prefixed, namespace=f"{self.name}:", namespaced=namespaced)
 
     @cached_property

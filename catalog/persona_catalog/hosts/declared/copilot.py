@@ -175,5 +175,6 @@ HOST = Host(
         manifests={".claude-plugin/plugin.json": {}},
         marketplace=".github/plugin/marketplace.json",
         names_workflows=True,
+        keeps_workflow_prefix=True,
     ),
 )
