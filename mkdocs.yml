@@ -12,6 +12,7 @@ validation:
 nav:
   - installing.md
   - workflows.md
+  - any-repository.md
   - skills.md
   - config.md
   - importing.md

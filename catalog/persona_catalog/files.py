@@ -1,4 +1,4 @@
-"""The one way to create or replace a file: whole, or not at all."""
+"""Reading a file without following a link, and the one way to create or replace one: whole, or not at all."""
 
 import errno
 import os
@@ -6,6 +6,8 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_MOST_READ = 16 * 1024 * 1024
 
 
 class Executable(bytes):
@@ -20,6 +22,23 @@ def with_mode(content: bytes, mode: int) -> bytes:
 def mode_of(content: bytes) -> int:
     """The permissions that a file with this content has in an archive."""
     return 0o755 if isinstance(content, Executable) else 0o644
+
+
+def read_regular(path: Path) -> tuple[bytes | None, str | None]:
+    """A regular file's content, or what is in its place. Nothing that we write is as large as what is left unread."""
+    try:
+        status = path.lstat()
+        if stat.S_ISREG(status.st_mode):
+            with path.open("rb") as file:
+                # The open file's size: another run may have replaced the path since it was looked at.
+                content = file.read(min(os.fstat(file.fileno()).st_size, _MOST_READ) + 1)
+                return with_mode(content, status.st_mode), None
+    except FileNotFoundError:
+        return None, None
+    except OSError as error:
+        return None, f"cannot be read ({error.strerror})"
+    kinds = {stat.S_IFLNK: "is a link", stat.S_IFDIR: "is a folder"}
+    return None, kinds.get(stat.S_IFMT(status.st_mode), "is not a regular file")
 
 
 def replace_file(path: Path, content: bytes, *, spare: Path | None = None, durable: bool = False) -> None:

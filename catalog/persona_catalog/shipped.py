@@ -7,3 +7,6 @@ _TOP = _PACKAGE if (_PACKAGE / "personas").is_dir() else _PACKAGE.parent.parent
 
 PERSONAS = _TOP / "personas"
 TEMPLATES = _TOP / "templates"
+
+INVENTORY = ".persona-catalog-files"
+"""The list by which a folder shows that a build made it."""

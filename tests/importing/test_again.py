@@ -1,5 +1,6 @@
 """Importing again updates what was not edited, and refuses the rest."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -47,31 +48,53 @@ def test_a_changed_file_updates_its_persona_however_it_is_named(named):
     assert {name: list(one.tools) for name, one in personas().items()} == {"helper": ["read", "grep"]}
 
 
-@pytest.mark.parametrize(("old", "new"), [("Report", "Tell"), ("Drafted", "Read"), ("status:", "# Ours\nstatus:")])
-def test_an_edited_persona_is_kept_and_a_change_is_refused(old, new):
+CURATED = [
+    ("Report", "Tell"),
+    ("Drafted by import, not yet reviewed.", "We need it."),
+    ("status: included", "# Ours\nstatus: excluded  # for now"),
+    ("source:\n", "author: Ada\ntags: [ours]\nsource:\n  url: https://example.invalid\n"),
+]
+
+
+@pytest.mark.parametrize(("old", "new"), CURATED)
+def test_an_edit_stays_while_the_rest_is_updated(old, new):
     import_files({PATH: agent("tools: Read, Bash")})
     edit(PERSONA, old, new)
-    PERSONA.rename("personas/general/moved.md")
+    moved = PERSONA.rename("personas/general/moved.md")
+    before = moved.read_text()
+    assert (import_files({})[PATH]["outcome"], moved.read_text()) == ("duplicate", before)
+    assert import_files({PATH: agent("tools: Read")})[PATH]["outcome"] == "updated"
+    assert moved.read_text() == before.replace("read, bash", "read")
+    assert list(personas()) == ["moved"]
+
+
+def test_only_a_change_to_the_same_thing_is_refused():
+    import_files({PATH: agent("tools: Read, Bash")})
+    edit(PERSONA, "Report", "Tell")
     before = snapshot(Path("personas"))
-    assert import_files({})[PATH]["outcome"] == "duplicate"
-    row = import_files({PATH: agent("tools: Read")})[PATH]
-    assert row["outcome"] == "failed" and "general/moved.md" in row["message"]
-    assert snapshot(Path("personas")) == before
+    row = import_files({PATH: agent("tools: Read", "Shout.")})[PATH]
+    assert (row["outcome"], snapshot(Path("personas"))) == ("failed", before)
+    assert row["message"].startswith("the text changed there and here")
+    edit(PERSONA, "Tell what you find.", "Shout.")
+    assert import_files({})[PATH]["outcome"] == "updated"
+
+
+def test_a_draft_that_was_excluded_follows_its_mended_file():
+    import_files({PATH: agent("tools: Read\nnet: no")})
+    import_files({PATH: agent("tools: Read")})
+    assert (personas()["helper"].included, list(personas()["helper"].tools)) == (True, ["read"])
 
 
 def test_namesakes_each_update_their_own():
     import_files({"a/x.md": agent("tools: Read"), "b/x.md": agent("tools: Grep"), "c/x.md": agent("tools: Grep")})
     rows = import_files({"a/x.md": agent("tools: Glob"), "b/x.md": agent("tools: Bash")})
-    assert [(row["outcome"], row["name"]) for row in rows.values()] == [
-        ("updated", "helper"),
-        ("imported", "helper-3"),
-        ("duplicate", "helper-2"),
-    ]
+    assert [row["outcome"] for row in rows.values()] == ["updated", "imported", "duplicate"]
+    assert (rows["a/x.md"]["name"], rows["c/x.md"]["name"], len(personas())) == ("a-helper", "b-helper", 3)
 
 
 def test_another_teams_namesake_replaces_nothing_but_a_new_download_does(project):
     write_files(project, {f"ours-1/{PATH}": agent("tools: Bash"), f"theirs/{PATH}": agent().replace("Helps", "Aids")})
-    assert [import_rows(folder)[0]["name"] for folder in ("ours-1", "theirs")] == ["helper", "helper-2"]
+    assert [import_rows(folder)[0]["name"] for folder in ("ours-1", "theirs")] == ["helper", "theirs-helper"]
     shutil.move("ours-1", "ours-2")
     write_files(project, {f"ours-2/{PATH}": agent("tools: Read")})
     assert [(row["outcome"], row["name"]) for row in import_rows("ours-2")] == [("updated", "helper")]
@@ -84,19 +107,69 @@ def test_an_unedited_persona_of_the_first_version_is_updated(original):
     assert (row["outcome"], row["differences"], list(personas())) == ("updated", [], ["helper"])
 
 
-@pytest.mark.parametrize(("old", "new"), [("Drafted by import, not yet reviewed.", "Ours."), ("included", "excluded")])
-def test_an_edited_persona_of_the_first_version_is_kept(old, new):
-    before = snapshot(write_catalog(Path("personas"), {"general/helper": FIRST_PERSONA.replace(old, new)}))
-    assert import_files({PATH: FIRST_ORIGINAL})[PATH]["outcome"] == "duplicate"
-    assert import_files({PATH: agent("tools: Read")})[PATH]["outcome"] == "failed"
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Drafted by import, not yet reviewed.", "Ours."),
+        ("or a skill.\n", 'or a skill. We call it "the helper".\n'),
+        ("included", "excluded"),
+        ("read, bash", "read, bash  # ask before you widen this"),
+        ("you find.", "you find. Be brief."),
+    ],
+)
+def test_an_edit_of_a_persona_of_the_first_version_stays(old, new):
+    write_catalog(Path("personas"), {"general/helper": FIRST_PERSONA.replace(old, new)})
+    assert import_files({PATH: FIRST_ORIGINAL})[PATH]["outcome"] == "updated"
+    assert new in PERSONA.read_text()
+    assert personas()["helper"].native["claude-code"].keys["model"] == "haiku"
+
+
+def test_narrowed_tools_of_the_first_version_are_not_given_back():
+    before = snapshot(write_catalog(Path("personas"), {"general/helper": FIRST_PERSONA.replace("read, bash", "read")}))
+    assert import_files({PATH: FIRST_ORIGINAL})[PATH]["outcome"] == "failed"
     assert snapshot(Path("personas")) == before
+
+
+# As version 0.2.0 wrote it, from SECOND_ORIGINAL at source/PATH.
+SECOND_PERSONA = """\
+---
+description: Helps.
+tools: read
+status: included
+rationale: Drafted by import, not yet reviewed. Taken from an agent for Claude Code.
+native:
+  claude-code:
+    tools: Read, Bash(git diff:*)
+    maxTurns: 5
+source:
+  path: .claude/agents/helper.md
+  host: claude-code
+  fingerprint: 6257b7b91054a954-6a8fa0f2-3bf8c545
+---
+Report what you find.
+"""
+SECOND_ORIGINAL = agent("tools: Read, Bash(git diff:*)\nmaxTurns: 5")
+
+
+@pytest.mark.parametrize(("old", "new"), [("", ""), *CURATED])
+@pytest.mark.parametrize("has_changed", [False, True])
+def test_a_persona_of_the_second_version_keeps_its_edit_and_moves_to_the_ledger(old, new, has_changed):
+    write_catalog(Path("personas"), {"general/helper": SECOND_PERSONA.replace(old, new)})
+    row = import_files({PATH: SECOND_ORIGINAL.replace("5", "9") if has_changed else SECOND_ORIGINAL})[PATH]
+    if has_changed and old == "Report":  # that version kept too little to tell the two changes apart
+        assert row["outcome"] == "failed"
+        return
+    assert row["outcome"] == ("updated" if has_changed else "duplicate")
+    assert new in PERSONA.read_text() and "fingerprint" not in PERSONA.read_text()
+    assert personas()["helper"].native["claude-code"].keys["maxTurns"] == (9 if has_changed else 5)
+    assert list(json.loads(Path("personas/imported.json").read_text())["taken"]) == ["persona helper"]
 
 
 def test_the_catalogs_own_exports_and_a_hosts_worktrees_are_not_taken(project):
     write_files(project, {PATH: agent(), f".claude/worktrees/old/{PATH}": agent("tools: Bash")})
     import_rows(".claude")
     edit(exported("claude-code"), "Report", "Tell")
-    assert [row["outcome"] for row in import_rows(".claude") if row["name"]] == ["duplicate", "skipped"]
+    assert [row["outcome"] for row in import_rows(".claude")] == ["duplicate", "skipped"]
     assert list(personas()) == ["helper"]
 
 
@@ -108,13 +181,13 @@ def test_another_projects_agent_with_the_same_description_replaces_nothing(proje
     write_files(project, {f"{folders[0]}/{PATH}": agent("tools: Read"), f"{folders[1]}/{PATH}": other})
     import_rows(folders[0])
     before = PERSONA.read_bytes()
-    assert [(row["outcome"], row["name"]) for row in import_rows(folders[1])] == [("imported", "helper-2")]
+    assert [row["name"] for row in import_rows(folders[1])] == [f"{Path(folders[1]).name}-helper"]
     assert PERSONA.read_bytes() == before
 
 
 def test_a_namesake_does_not_replace_a_persona_of_the_first_version():
     write_catalog(Path("personas"), {"general/helper": FIRST_PERSONA})
-    assert import_files({PATH: agent("tools: Write", "Other.")})[PATH]["name"] == "helper-2"
+    assert import_files({PATH: agent("tools: Write", "Other.")})[PATH]["name"] == "source-helper"
 
 
 def test_an_update_names_a_guard_that_it_lifts():

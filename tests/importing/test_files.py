@@ -92,7 +92,7 @@ def test_a_line_that_calls_for_an_orchestrator_is_a_warning_and_no_exclusion():
 def test_import_and_check_name_the_files_that_a_prompt_needs():
     body = "Follow ${CLAUDE_PLUGIN_ROOT}/guides/voice.md, ../guides/terms.md and scripts/lint.py. Fix src/app.py."
     rows = import_files({"kit/agents/a.md": agent("tools: Read", body), "kit/scripts/lint.py": ""})
-    for report in (rows["kit/agents/a.md"]["message"], run("check").output):
+    for report in (rows["kit/agents/a.md"]["differences"][0], run("check").output):
         assert "${CLAUDE_PLUGIN_ROOT}/guides/voice.md, ../guides/terms.md, scripts/lint.py" in report
         assert "src/app.py" not in report
 
@@ -122,15 +122,15 @@ def test_a_new_catalog_has_an_id_and_the_same_input_gives_the_same_bytes(project
 def test_repeats_are_one_persona_and_namesakes_are_several():
     rows = import_files({"a/x.md": agent(), "b/x.md": agent().replace("\n", "\r\n"), "c/x.md": agent("tools: Read")})
     assert [(row["outcome"], row["name"]) for row in rows.values()] == [
-        ("imported", "helper"),
-        ("duplicate", "helper"),
-        ("imported", "helper-2"),
+        ("imported", "a-helper"),
+        ("duplicate", "a-helper"),
+        ("imported", "c-helper"),
     ]
 
 
 def test_an_existing_catalog_is_left_as_it_is_even_if_invalid():
     before = snapshot(write_catalog(Path("personas"), {"ops/Helper": persona_text(tools="nonsense")}, prefix="mine"))
-    assert import_files({"ops/helper.md": agent()})["ops/helper.md"]["name"] == "helper-2"
+    assert import_files({"ops/helper.md": agent()})["ops/helper.md"]["name"] == "source-helper"
     assert before.items() < snapshot(Path("personas")).items()
 
 
@@ -139,8 +139,8 @@ OTHERS = {
     "notes.md": ("# Notes\n", "skipped", "no frontmatter"),
     "logo.png": (b"\x89PNG", "skipped", "not a .md"),
     "pyproject.toml": ("[project]\nname = 'x'", "skipped", "developer_instructions"),
-    ".claude/commands/ship.md": (agent(), "skipped", "`commands` folder"),
-    ".claude/commands/agents/list.md": (agent(), "skipped", "`commands` folder"),
+    ".claude/commands/ship.md": (agent(), "imported", ""),
+    ".claude/commands/agents/list.md": (agent(), "imported", ""),
     ".claude/agent-memory/helper/notes.md": (agent(), "skipped", "`agent-memory` folder"),
     ".claude/projects/x/memory/notes.md": (agent(), "skipped", "`projects` folder"),
     "copied-note.md": (agent("type: feedback"), "skipped", "memory note"),
@@ -148,9 +148,8 @@ OTHERS = {
     "docs/oncall.md": (agent(), "skipped", "no frontmatter"),
     "post.md": ("---\ntitle: Hello\ndescription: A post.\n---\nText.", "skipped", "no frontmatter"),
     "site/config.toml": ("[agents]\nmax_threads = 4", "skipped", "defines none"),
-    "kit/SKILL.md": (agent(), "skipped", "skill"),
-    "kit/extra/part.md": (agent(), "skipped", "part of a skill"),
-    "skills/x/SKILL.md": (agent(), "skipped", "skill"),
+    "kit/SKILL.md": (agent(name="kit"), "imported", ""),
+    "skills/x/SKILL.md": (agent(), "imported", "mended"),
     "open.md": ("---\nname: a\ntools: Read\nLook.", "failed", "not closed"),
     "empty.md": (agent(body=""), "failed", "the prompt is empty"),
     "utf16.md": (agent().encode("utf-16"), "failed", "not UTF-8"),
@@ -182,7 +181,7 @@ def test_every_file_gets_an_outcome_and_a_bad_one_stops_nothing():
     assert {path: row["outcome"] for path, row in rows.items()} == {path: case[1] for path, case in OTHERS.items()}
     assert [path for path, row in rows.items() if OTHERS[path][2] not in row["message"]] == []
     assert all(
-        list(row) == ["source", "outcome", "name", "message", "host", "original_name", "differences", "renamed"]
+        list(row) == ["source", "outcome", "name", "message", "host", "original_name", "differences", "renamed", "kind"]
         for row in rows.values()
     )
     assert list(personas()) == ["helper"]
@@ -195,7 +194,7 @@ def test_a_whole_project_with_loops_pipes_and_its_own_catalog(project):
     os.mkfifo("pipe.md")
     for outcome in ("imported", "duplicate"):
         rows = json.loads(run("import", ".", "absent", "--json").stdout)["files"]
-        assert [row["outcome"] for row in rows] == [outcome, "skipped", "failed"]
+        assert [row["outcome"] for row in rows] == [outcome, "failed", "skipped"]
 
 
 def test_the_catalog_is_not_its_own_source():
@@ -207,9 +206,9 @@ def test_the_catalog_is_not_its_own_source():
 
 def test_the_limit_on_personas_holds(monkeypatch):
     monkeypatch.setattr(folder, "MAX_PERSONAS", 1)
-    rows = import_files({"a.md": agent(name="a"), "b.md": agent(name="b")})
-    assert "over the limit" in rows["b.md"]["message"]
-    assert list(personas()) == ["a"]
+    write_files(Path("source"), {"a.md": agent(name="a"), "b.md": agent(name="b")})
+    assert "over the limit" in run("import", "source").stderr
+    assert not Path("personas").exists()
 
 
 @pytest.mark.posix

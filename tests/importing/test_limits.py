@@ -264,7 +264,12 @@ SERVER = "  tracker:\n    command: run\n    env:\n      LOGIN: hunter2"
         (CLAUDE, agent("mcpServers:\ntracker:\nenv:\nTOKEN: hunter2")),
         (CLAUDE, agent(f"  mcpServers:\n{SERVER}").replace("Helps.", ">\n  Helps.")),
         (CLAUDE, agent(f"---\nmcpServers:\n{SERVER}")),
-        (CLAUDE, agent("hooks: {Stop: [{command: notify hunter2}]}\nauthor: hunter2\nnotes: {a: hunter2}")),
+        (
+            CLAUDE,
+            agent(
+                "hooks: {Stop: [{command: notify hunter2}]}\nauthor: Ada <hunter2@example.invalid>\nnotes: {a: hunter2}"
+            ),
+        ),
         (CLAUDE, agent("model: arn:aws:bedrock:eu-west-1:123456789012:profile/hunter2")),
         (CLAUDE, agent("model: https://example.invalid/hunter2")),
         (CLAUDE, agent('tools: Read, Bash(curl -H "X-Key: hunter2":*)')),

@@ -10,13 +10,14 @@ from bench.round_trip import difference
 from persona_catalog.compile.agents import compile_agent
 from persona_catalog.compile.model import HeldBack, Naming
 from persona_catalog.config.settings import NO_SETTINGS
-from persona_catalog.curate.importing.draft import draft_persona
-from persona_catalog.curate.importing.finding import Candidate
-from persona_catalog.curate.importing.originals import Originals
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.grant import TOOLS, Grant
 from persona_catalog.library.model import Persona
 from persona_catalog.library.persona_file import parse_persona
+from persona_catalog.library.yaml_text import to_yaml
+from persona_catalog.sources.agents.draft import draft_persona
+from persona_catalog.sources.agents.finding import Candidate
+from persona_catalog.sources.agents.originals import Originals
 from tests.importing.helpers import agent, exported, import_files, import_one, personas
 from tests.support import run, write_catalog, write_files
 
@@ -144,7 +145,7 @@ def test_it_ends_with_what_will_not_come_back_and_why():
     write_files(Path("source"), files | {"d.md": agent(body="")})
     ending = run("import", "source").output.rpartition("\n\n")[2]
     assert ending.splitlines() == [
-        "1 of 4 agents will come back the same on the host that each came from.",
+        "1 of 4 items will come back whole on their own host.",
         "     1 will not: hooks are never carried (b)",
         "     1 will not: held back: Claude Code keeps the name `explore` for an agent of its own (explore)",
         "     1 failed, each for the cause shown above",
@@ -153,7 +154,7 @@ def test_it_ends_with_what_will_not_come_back_and_why():
 
 def test_an_agent_that_stands_in_for_a_hosts_own_is_not_counted_under_a_prefix_either():
     [difference] = import_files({"a.md": agent(name="Explore")})["a.md"]["differences"]
-    assert "`prefixed: false` would hold it back" in difference
+    assert "no longer stands in for Claude Code's own" in difference
 
 
 def test_a_copilot_title_comes_back_and_workflows_call_it():
@@ -168,8 +169,8 @@ def test_a_copilot_title_comes_back_and_workflows_call_it():
 
 def test_a_title_cannot_take_another_personas_calls():
     rows = import_files({"a.agent.md": agent(name="QA"), "b.agent.md": agent("tools: [execute]", name="QA")})
-    assert [row["renamed"] for row in rows.values()] == [False, True]
-    assert "\nname: team-qa-2\n" in exported("copilot", "qa-2").read_text()
+    assert [row["renamed"] for row in rows.values()] == [True, True]
+    assert "\nname: team-b-agent-qa\n" in exported("copilot", "b-agent-qa").read_text()
 
 
 def test_an_emoji_is_written_as_it_was_typed():
@@ -196,7 +197,7 @@ def test_an_exported_file_comes_back_no_wider(host, project, tools, description,
     path = write_files(project / host.project_root, {file.file.path: file.file.content}) / file.file.path
     [read] = Originals(host).within(Candidate(path, project, True))
     draft = draft_persona(read())
-    back = parse_persona(draft.text("", "").encode(), "", "", draft.name, HOSTS)
+    back = parse_persona(f"---\n{to_yaml(draft.keys)}---\n{draft.body}\n".encode(), "", "", draft.name, HOSTS)
     assert (back.name, back.body, back.included) == ("team-scout", original.body, True)
     assert all(word in file.grant for word in back.tools)
     if host.id != "cursor":  # its files are not YAML, so a description that looks like YAML is ambiguous

@@ -91,7 +91,7 @@ def test_the_owners_catalog_file_keeps_its_comments(theirs, extra):
     assert all(f"# {part.split()[0]}" in Path("personas/catalog.yml").read_text() for part in extra.split("# ")[1:])
 
 
-def test_again_updates_the_unedited_and_refuses_the_rest(theirs):
+def test_again_updates_what_is_the_sources_and_keeps_what_is_ours(theirs):
     take(theirs, "--pack", "pair")
     for name in ("first", "second"):
         edit(theirs / f"review/{name}.md", "read, grep", "read, bash")
@@ -102,12 +102,14 @@ def test_again_updates_the_unedited_and_refuses_the_rest(theirs):
     assert take(theirs, "--pack", "pair") == {
         "fragment report": "duplicate",
         "persona first": "updated",
-        "persona second": "failed",
-        "workflow both": "failed",
+        "persona second": "updated",
+        "workflow both": "updated",
         "pack pair": "duplicate",
     }
     first, second = personas()["first"], personas()["second"]
     assert ("bash" in first.tools, first.body.endswith("a table."), second.rationale) == (True, True, "Ours.")
+    assert "bash" in second.tools
+    assert all(text in Path("personas/catalog.yml").read_text() for text in ("# Ours", "Next:"))
 
 
 def test_a_rename_there_replaces_the_copy(theirs):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from persona_catalog.library.sources import download
+from persona_catalog.sources import download
 from tests.install.harness import AGENTS, CATALOG, SCOUT, revise, team
 from tests.server import serving
 from tests.support import run, snapshot
@@ -105,7 +105,10 @@ FAULTS = {
     "link entry": (lambda site: publish(site, zipped([link_entry()])), "link"),
     "other method": (lambda site: publish(site, zipped(method=zipfile.ZIP_BZIP2)), "deflated"),
     "large persona": (lambda site: publish(site, zipped([("review/big.md", "x" * 2**21)])), "1 MiB"),
-    "large unpacked": (lambda site: publish(site, zipped([("x.txt", bytes(201 * 2**20))])), "200 MiB"),
+    "large unpacked": (
+        lambda site: publish(site, zipped([(f"a/{n}.md", bytes(2**20)) for n in range(201)])),
+        "200 MiB",
+    ),
     "large as listed": (lambda site: publish(site, bytes=2**30), "200 MiB"),
     "invalid persona": (lambda site: publish(site, zipped([("review/bad.md", "x")])), "/agents/review/bad.md:1"),
 }

@@ -143,7 +143,7 @@ def test_import_fails_only_the_files_with_text_in_tags():
             "c.md": agent(body=f"Look.\u200b {flag('gbwls')}", name="c"),
         }
     )
-    assert [(row["outcome"], 'spell "obey"' in row["message"]) for row in rows.values()] == [
+    assert [(row["outcome"], 'spell "obey"' in row["message"]) for _, row in sorted(rows.items())] == [
         ("failed", True),
         ("failed", True),
         ("imported", False),

@@ -12,8 +12,8 @@ import pytest
 
 from persona_catalog.library.catalog import BUNDLED
 from persona_catalog.library.project import find_catalog
-from persona_catalog.library.sources import download, read_source
 from persona_catalog.problems import ProblemError
+from persona_catalog.sources import download, read_source
 from tests.curate.helpers import commit, git
 from tests.server import serving
 from tests.support import persona_text, run, snapshot, write_catalog, write_files
@@ -156,7 +156,7 @@ def test_ssh_runs_with_the_users_own_command(repository, monkeypatch):
         ("git+{url}@--upload-pack=x", "not a branch"),
         ("git+{url}@main:refs/heads/x", "not a branch"),
         ("git+{url}#subdirectory=../x", "does not name a folder"),
-        ("git+{url}#subdirectory=teams", "no teams/catalog.yml"),
+        ("git+{url}#subdirectory=teams", "it holds no catalog.yml, and no agent"),
         ("git+{url}/gone", "cannot be reached"),
         ("git+ext::true", "not supported"),
         ("git+http://127.0.0.1:1/x", "not supported"),

@@ -45,6 +45,9 @@ def test_the_manifest_and_the_checksums_describe_every_download(site):
         content, archive = (site / bundle["path"]).read_bytes(), zipfile.ZipFile(site / bundle["path"])
         assert (digest(content), len(content)) == (bundle["sha256"], bundle["bytes"])
         members = {name: digest(archive.read(name)) for name in archive.namelist() if "/." not in name}
+        of_skills = tuple(f"skills/{name}/" for name in bundle["skills"])
+        assert all(f"{folder}SKILL.md" in members for folder in of_skills)
+        members = {name: its for name, its in members.items() if not name.startswith(of_skills)}
         assert members == {file["path"]: file["sha256"] for file in bundle["files"] + bundle["prompts"]}
         if bundle["name"] == "all":
             assert sorted(each["persona"] for each in bundle["files"] + bundle["held_back"]) == sorted(included)
@@ -72,7 +75,7 @@ def test_a_profiles_bundle_is_what_export_writes(site, project, host, profile):
 
 def test_the_published_schemas_accept_the_bundled_catalog(site):
     archive = zipfile.ZipFile(site / "catalog.zip")
-    for name in (name for name in archive.namelist() if not name.startswith("_fragments/")):
+    for name in (name for name in archive.namelist() if not name.startswith("_")):
         text, kind = archive.read(name).decode(), "catalog" if name == "catalog.yml" else "persona"
         data = yaml.safe_load(text if kind == "catalog" else text.split("---")[1])
         jsonschema.validate(data, json.loads((site / f"schemas/{kind}.json").read_text()))

@@ -67,7 +67,7 @@ def test_each_page_says_what_its_item_brings_and_who_uses_it(project):
     assert "claude-code/team-ship" in command and "codexheld back it calls stylist" in command
     assert "export workflow:ship --allow-unenforced --host codex" in command
     assert "Bringshouse-style skillstylist persona" in command
-    assert "Gemini CLI asks before it reads its skills' other files" in text(site, "personas/stylist")
+    assert "Gemini CLI needs approval before it loads its skills" in text(site, "personas/stylist")
 
 
 def test_power_is_in_words_and_a_skill_with_hooks_is_not_offered(project):

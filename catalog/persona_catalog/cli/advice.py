@@ -11,13 +11,13 @@ from persona_catalog.config.models import model_warning
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import AGENTS
 from persona_catalog.install.installed import catalog_names
-from persona_catalog.install.manifest import Entry, content_hash, item_in
 from persona_catalog.install.places import recorded
 from persona_catalog.install.plan import Plan
 from persona_catalog.library.items import PERSONA
 from persona_catalog.library.overlay import PI_SUBAGENTS
 from persona_catalog.linediff import opcodes
 from persona_catalog.problems import Problem
+from persona_catalog.records.manifest import Entry, content_hash, item_in
 
 _OWN_NAME = re.compile(rb"""(?m)^name[ \t]*[:=][ \t]*["']?([^"'\r\n]{0,200}[^"'\s])["']?[ \t\r]*$""")
 _END_OF_KEYS = re.compile(r"---\s*|\w+ = '''")

@@ -14,13 +14,13 @@ from persona_catalog.cli.output import count, progress, say, say_json
 from persona_catalog.compile.model import Build, Item
 from persona_catalog.hosts.declaration import AGENTS
 from persona_catalog.install.installed import catalog_names
-from persona_catalog.install.manifest import item_in
 from persona_catalog.install.plan import Change, Plan
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
 from persona_catalog.library.prompt import Tokens
 from persona_catalog.linediff import lines_of, unified
 from persona_catalog.problems import Problem
+from persona_catalog.records.manifest import item_in
 
 file_progress = partial(progress, shown_from=500)
 

@@ -14,7 +14,7 @@ from persona_catalog.cli.report import report
 from persona_catalog.install.plan import Change
 from persona_catalog.install.status import State, matching_entries, states
 from persona_catalog.install.sync import Synced
-from persona_catalog.library.sources import public_address
+from persona_catalog.library.addresses import public_address
 from persona_catalog.problems import Problem
 
 _EXAMPLE = {"catalog": "bundled", "hosts": ["claude-code"], "packs": ["starter"]}

@@ -118,6 +118,7 @@ def compile_agent(
         max_turns=_own_turns(host, native, settings, keys),
         settings=settings,
         unenforced=fault,
+        origins=persona.origins if catalog and not catalog.curated else (),
     )
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from persona_catalog.compile.model import Build, Item
 from persona_catalog.config.settings import NO_SETTINGS, Settings, resolve
 from persona_catalog.hosts.declaration import Host
-from persona_catalog.hosts.gains import RESTRAINS_IF_SET, Power, any_change, given, lifted
+from persona_catalog.hosts.gains import RESTRAINS_IF_SET, UNSET, Power, any_change, given, lifted, ranked
 from persona_catalog.hosts.workflow_files import TYPED_ONLY
 from persona_catalog.library.grant import CHANGERS, READ_ONLY_COMMANDS, TOOLS, Grant
 from persona_catalog.library.items import PERSONA, SKILL, Ref, closure
@@ -36,6 +36,7 @@ class Before:
     """What the user has asked for it to gain, besides what their config gives."""
     is_edit: bool = False
     """Whether this is the user's own edit of its file. No setting of theirs asks for that to be undone."""
+    origins: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,9 @@ def judge(before: Before | None, after: Item, build: Build) -> Judgement:
             *(lifted("house rule", rule) for rule in asked.house_rules if rule not in after.settings.house_rules),
         ]
     else:
-        gained = [*after.grant.beyond(before.power.grant), *_other_keys(before.power, after.power)]
+        gained = [*after.grant.beyond(before.power.grant), *_other_keys(after.ref.kind, before.power, after.power)]
+    if before.origins and after.origins and set(before.origins).isdisjoint(after.origins):
+        gained.append(f"heir:{before.origins[0]}>{after.origins[0]}")
     needs = {}
     for need in closure((ref for ref in after.needs if not _was_needed(ref, before, asked)), build.needs):
         needed = build.results[need]
@@ -91,11 +94,13 @@ def _was_needed(need: Ref, before: Before, asked: Settings) -> bool:
     return need in before.needs or (need.kind == SKILL and is_given)
 
 
-def _other_keys(old: Power, new: Power) -> Iterator[str]:
-    """What a skill's keys give, apart from those whose power is in its grant."""
+def _other_keys(kind: str, old: Power, new: Power) -> Iterator[str]:
+    """What the keys of a skill or a command give, apart from those whose power is in its grant."""
+    # A model may start a skill unless it says otherwise, and a command only if it says so.
+    compare_starting = RESTRAINS_IF_SET if kind == SKILL else ranked(UNSET, "false")
     for name in sorted({*old.keys, *new.keys}):
         if old.keys.get(name) != new.keys.get(name):
-            yield from (RESTRAINS_IF_SET if name == TYPED_ONLY else any_change)(name, old, new)
+            yield from (compare_starting if name == TYPED_ONLY else any_change)(name, old, new)
 
 
 def only_reads(item: Item) -> bool:

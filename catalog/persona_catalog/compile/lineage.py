@@ -25,6 +25,12 @@ class Lineage:
         """
         names = self.new.renames | {ref: ref for ref in self.new.refs}
         found = {ref: names[ref] for ref in self.old.refs if ref in names}
+        if not self.new.curated:  # a namesake has come or gone, so that the same file has another name
+            by_path = {
+                str(each.source.get("path")): ref for ref, each in self.new.prompts.items() if ref not in self.old
+            }
+            lost = {ref: str(each.source.get("path")) for ref, each in self.old.prompts.items() if ref not in found}
+            found |= {ref: by_path[path] for ref, path in lost.items() if path in by_path}
         taken = {ref.name for ref in found.values() if ref.kind == PERSONA}
         gone = {name: each for name, each in self.old.personas.items() if Ref(PERSONA, name) not in found}
         new = {name: each for name, each in self.new.personas.items() if name not in taken}
@@ -70,4 +76,4 @@ class Lineage:
             return Before(replace(old.power, grant=self.old.personas[old.name].tools), needs, None, known_as)
         if isinstance(old, HeldBack):  # its power is what it asked for, without what the host adds to that
             return Before(old.power, needs, None, known_as, item.settings.config_turns, item.added)
-        return Before(old.power, needs, old.orders, known_as, old.settings.config_turns)
+        return Before(old.power, needs, old.orders, known_as, old.settings.config_turns, origins=old.origins)

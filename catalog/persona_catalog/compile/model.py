@@ -116,6 +116,8 @@ class Item:
     settings: Settings = NO_SETTINGS
     unenforced: str = ""
     """Why the host does not keep its limit, if it was written all the same."""
+    origins: tuple[str, ...] = ()
+    """The plugins or the host that it was read from, in a repository that is read in place."""
     is_brought: bool = False
     """Whether it is a skill that is there only while another item needs it."""
 
@@ -181,6 +183,11 @@ class Build:
     def files(self) -> Iterator[File]:
         for item in self.items:
             yield from item.files
+
+    def licenses(self) -> dict[str, bytes]:
+        """The licence texts that cover its items, by their paths in a bundle or a package."""
+        names = self.catalog.licenses_of(item.ref for item in self.items) if self.items else []
+        return {f"licenses/{name}.txt": self.catalog.licenses[name].encode() for name in names}
 
     def items_of(self, kind: str) -> list[Item]:
         return [item for item in self.items if item.ref.kind == kind]

@@ -25,14 +25,17 @@ def compile_skill(catalog: Catalog, target: Target, naming: Naming, ref: Ref) ->
     if limit and len(skill.keys.get("description", "")) > limit:
         return HeldBack(ref, f"{host.name} drops a skill whose description is over {limit:,} characters", power=power)
     call = (host.skill_use.command or "{}").format(naming.called(ref))
+    is_at_home = skill.as_found and host.id in skill.from_source("host") and host.skill_use.goes_by_folder
+    contents = {**skill.files, SKILL_FILE: skill.as_found} if is_at_home else skill.files
     files = tuple(
         File(SKILLS, f"{skill.name}/{path}", content, call if path == SKILL_FILE else "")
-        for path, content in skill.files.items()
+        for path, content in contents.items()
     )
     if not files:
         return HeldBack(ref, "it cannot be read", power=Power())
     orders = (skill.body, {path: content for path, content in skill.files.items() if path != SKILL_FILE}, skill.modes)
-    return Item(ref, files, power, catalog.needs(ref), orders, _name_notices(host, naming.called(ref)))
+    notices, origins = _name_notices(host, naming.called(ref)), () if catalog.curated else skill.origins
+    return Item(ref, files, power, catalog.needs(ref), orders, notices, origins=origins)
 
 
 def _name_notices(host: Host, name: str) -> tuple[str, ...]:
@@ -73,7 +76,8 @@ def runs_through(catalog: Catalog, host: Host, naming: Naming, names: Collection
 
 def _runs_when_loaded(host: Host, entry: Skill | Command) -> bool:
     if isinstance(entry, Skill):
-        texts = (entry.files[path].decode(errors="replace") for path in (SKILL_FILE, *entry.configs))
+        contents = (entry.as_found, *(entry.files[path] for path in (SKILL_FILE, *entry.configs)))
+        texts = (content.decode(errors="replace") for content in contents)
         return "context" in entry.keys or "agent" in entry.keys or any(map(host.syntax.inline_commands, texts))
     keys = entry.native.get(host.id, {})
     if keys.get(TYPED_ONLY, True):

@@ -12,11 +12,14 @@ from persona_catalog.hosts.declaration import Host, WorkflowFile
 from persona_catalog.hosts.dialects import UnwritableError
 from persona_catalog.hosts.gains import Power
 from persona_catalog.hosts.syntax import REQUEST
+from persona_catalog.hosts.workflow_files import TYPED_ONLY
 from persona_catalog.library.command import Command
-from persona_catalog.library.items import PERSONA, Ref
+from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
 
 _REQUEST_RULE = f"Below, `{REQUEST}` stands for the request, word for word."
+_WHOLE_WORD = (r"(?<![\w.:/-])", r"(?![\w/-]|[.:]\w)")
+_QUOTED = ("(?<=[\"'`])", "(?=[\"'`])")
 
 
 class _Content(NamedTuple):
@@ -34,7 +37,8 @@ def compile_workflow(catalog: Catalog, target: Target, naming: Naming, ref: Ref)
     host, power = target.host, Power()
     if command := catalog.commands.get(ref.name):
         content = _of_command(catalog, host, naming, ref, command)
-        power = Power(host.read_command(content.keys, content.own_text)[1])
+        started = {} if content.keys.get(TYPED_ONLY, True) else {TYPED_ONLY: "false"}
+        power = Power(host.read_command(content.keys, content.own_text)[1], started, frozenset(started))
         orders: object = (command.body, command.syntax)
     else:
         workflow = catalog.workflows[ref.name]
@@ -46,20 +50,28 @@ def compile_workflow(catalog: Catalog, target: Target, naming: Naming, ref: Ref)
     files, reason = [], f"{host.name} takes no workflows"
     for way in host.workflow_files:
         try:
-            files += _files(host, way, naming, ref, content)
+            files += _files(host, way, _spelling(catalog, way, naming, ref), content)
         except UnwritableError as error:
             reason = str(error)
     if not files:
         return HeldBack(ref, reason, power=power)
+    origins = command.origins if command and not catalog.curated else ()
     notices = (files[0].caveat,) if files[0].caveat else ()
-    return Item(ref, tuple(files), power, catalog.needs(ref), orders, notices)
+    return Item(ref, tuple(files), power, catalog.needs(ref), orders, notices, origins=origins)
 
 
-def _files(host: Host, way: WorkflowFile, naming: Naming, ref: Ref, content: _Content) -> list[File]:
-    exported, typed = naming.exported(ref).name, way.command.format(naming.called(ref))
-    if naming.called(ref) in way.reserved.split():
-        way_out = "rename it" if ref in naming.bare else "use another prefix"
-        raise UnwritableError(f"{host.name} has a `{typed}` of its own; {way_out}")
+def _spelling(catalog: Catalog, way: WorkflowFile, naming: Naming, ref: Ref) -> tuple[str, str]:
+    """What stands for a workflow in its file's path, and in the command that starts it."""
+    command = catalog.commands.get(ref.name)
+    if command and command.typed and way.nests and ref in naming.bare and not naming.namespace:
+        return command.typed.replace(":", "/"), command.typed.replace(":", way.nests)
+    return naming.exported(ref).name, naming.called(ref)
+
+
+def _files(host: Host, way: WorkflowFile, spelling: tuple[str, str], content: _Content) -> list[File]:
+    exported, typed = spelling[0], way.command.format(spelling[1])
+    if spelling[1] in way.reserved.split():
+        raise UnwritableError(f"{host.name} has a `{typed}` of its own; use another prefix, or rename it")
     check_description(content.description)
     head = {**way.format.head(exported, content.description), **content.keys}
     is_own = content.own_text and way is host.workflow_files[-1]
@@ -80,15 +92,27 @@ def _of_command(catalog: Catalog, host: Host, naming: Naming, ref: Ref, command:
 
 
 def _with_calls(text: str, catalog: Catalog, host: Host, naming: Naming, ref: Ref) -> str:
-    """The text with each persona that it brings under the name that this target gives it.
+    """The text with each persona and command that it brings under the name that this target gives it.
 
-    Its author wrote the name that the catalog exports. A name with no prefix may be a plain word, so it counts only in
-    quotes or backticks.
+    Its author wrote the names that the catalog exports.
     """
-    own = Naming.of(catalog)
-    personas = (catalog.personas[need.name] for need in catalog.needs(ref) if need.kind == PERSONA)
-    calls = {own.start(PERSONA) + each.name: agent_name(host, each, naming.call_start(PERSONA)) for each in personas}
-    if not (calls := {name: call for name, call in calls.items() if name != call}):
+    own, way = Naming.of(catalog), host.workflow_files[0]
+    agents, commands = {}, {}
+    for need in (ref, *catalog.needs(ref)):
+        if need.kind == PERSONA:
+            agents[own.called(need)] = agent_name(host, catalog.personas[need.name], naming.call_start(PERSONA))
+        elif need.kind == WORKFLOW and need.name in catalog.commands:
+            written = catalog.commands[need.name].typed if need in own.bare else None
+            commands[f"/{written or own.called(need)}"] = way.command.format(_spelling(catalog, way, naming, need)[1])
+    return _replaced(with_agent_names(text, agents, catalog.prefixed), commands, _WHOLE_WORD)
+
+
+def with_agent_names(text: str, names: Mapping[str, str], are_prefixed: bool) -> str:
+    """The text with each of these names replaced. One with no prefix may be a plain word, so it needs quotes."""
+    return _replaced(text, names, _WHOLE_WORD if are_prefixed else _QUOTED)
+
+
+def _replaced(text: str, names: Mapping[str, str], bounds: tuple[str, str]) -> str:
+    if not (changed := [name for name in names if names[name] != name]):
         return text
-    before, after = (r"(?<![\w:/-])", r"(?![\w/-]|\.\w)") if catalog.prefixed else ("(?<=[\"'`])", "(?=[\"'`])")
-    return re.sub(f"{before}(?:{'|'.join(calls)}){after}", lambda found: calls[found[0]], text)
+    return re.sub(f"{bounds[0]}(?:{'|'.join(changed)}){bounds[1]}", lambda found: names[found[0]], text)

@@ -6,10 +6,10 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
+from persona_catalog.library.addresses import BUNDLED_NAME, is_address
 from persona_catalog.library.document import Document, InvalidError
 from persona_catalog.library.fields import Name, Names, Section, Text
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
-from persona_catalog.library.sources import BUNDLED_NAME, is_address
 from persona_catalog.problems import suggest
 
 

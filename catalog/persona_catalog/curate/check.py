@@ -8,20 +8,21 @@ from typing import Any
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Target
 from persona_catalog.config.models import model_warning
-from persona_catalog.curate.evidence import signs
 from persona_catalog.curate.mentions import unknown_calls
 from persona_catalog.curate.portability import gaps
 from persona_catalog.curate.skill_checks import departures, missing_files
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import recover_catalog
+from persona_catalog.library.evidence import signs
 from persona_catalog.library.folder import path_prefix
 from persona_catalog.library.hidden_in_files import hidden_warnings
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure, refs
 from persona_catalog.library.model import Catalog, Persona
+from persona_catalog.library.needed_files import needed_files
+from persona_catalog.library.schema import DRAFTED
 from persona_catalog.library.similar import near_repeats
-from persona_catalog.library.sources import CatalogSource
 from persona_catalog.problems import Problem
 from persona_catalog.progress import Progress, no_progress
+from persona_catalog.sources import CatalogSource
 
 MAX_DESCRIPTION_TOKENS = 100
 
@@ -40,9 +41,13 @@ class Finding:
 
 def check_source(source: CatalogSource, progress: Progress = no_progress) -> tuple[Catalog, list[Finding]]:
     """As much of the catalog as can be read, and the errors, warnings and notes. Errors hide no warnings."""
-    catalog = recover_catalog(source.files, source.origin, HOSTS, source.problems)
+    catalog = source.recover()
     if not catalog.problems:
-        return catalog, _review(catalog, source.origin, progress)
+        findings = [*_review(catalog, source.origin, progress), *_drafts(catalog)]
+        return catalog, [
+            *(replace(each, problem=source.relocate(each.problem)) for each in findings),
+            *_not_carried(source),
+        ]
     sound: dict[str, Any] = {
         kind: {name: each for name, each in getattr(catalog, kind).items() if each.frontmatter.path}
         for kind in ("personas", "commands", "skills")
@@ -59,8 +64,55 @@ def _review(catalog: Catalog, origin: str, progress: Progress = no_progress) -> 
         for finding in _prompt(persona, catalog)
     ]
     findings = [*_descriptions(catalog), *_held_back(catalog), *_models(catalog), *_hidden(catalog, origin), *prompts]
-    findings += (*_skills_and_commands(catalog), *_others_held_back(catalog))
+    findings += (*_skills_and_commands(catalog), *_others_held_back(catalog), *_lacking(catalog))
     return sorted(findings, key=lambda found: (found.level == "note", found.problem.path, found.problem.line or 0))
+
+
+def _drafts(catalog: Catalog) -> Iterator[Finding]:
+    if drafts := sum(persona.rationale.startswith(DRAFTED) for persona in catalog.personas.values()):
+        message = f"{drafts:,} of {len(catalog.personas):,} rationales are still drafts"
+        yield Finding("note", "draft", catalog.document.problem((), message, "Say why each persona is in, or out."))
+
+
+def _not_carried(source: CatalogSource) -> Iterator[Finding]:
+    """What a repository that is read in place has, and its catalog does not."""
+    catalog, base = source.catalog(), path_prefix(source.origin)
+    for persona in catalog.personas.values() if source.parsed else ():
+        if not persona.included:
+            problem = persona.frontmatter.problem(
+                (), f"it is excluded: {persona.rationale}", "Mend it, to have it installed."
+            )
+            yield Finding("warning", "not-carried", source.relocate(problem))
+    paths: dict[str, list[str]] = {}
+    for each in catalog.left_out:
+        paths.setdefault(each.reason, []).append(each.path)
+    for reason, named in paths.items():
+        more = f", nor are {', '.join(named[1:20])}" if named[1:] else ""
+        more += f" and {len(named) - 20:,} more" if named[20:] else ""
+        yield Finding(
+            "note",
+            "not-carried",
+            Problem(
+                base + named[0], None, f"it is not installed{more}", f"{reason[:1].upper()}{reason[1:].rstrip('.')}."
+            ),
+        )
+
+
+def _lacking(catalog: Catalog) -> Iterator[Finding]:
+    """What an item named in the source that it was read from, and does not have here."""
+    for ref, item in catalog.prompts.items():
+        if ref.kind == PERSONA and not catalog.personas[ref.name].included:
+            continue
+        known = item.from_source("needs_files")
+        files = [path for path in known if path in item.body] if ref.kind == SKILL else needed_files(item.body, known)
+        if files:
+            message = f"the text needs files that no export carries: {', '.join(files)}"
+            remedy = "Put them in a skill, or their text in the prompt, or name files that each project has."
+            yield Finding("warning", "needs-files", Problem(item.frontmatter.path, item.body_line, message, remedy))
+        if lacks := item.from_source("lacks"):
+            message = f"it names what did not come along from its source: {'; '.join(lacks)}"
+            remedy = "Add those to the catalog, or reword it." + " Then remove `source.lacks`." * catalog.curated
+            yield Finding("warning", "reliance", Problem(item.frontmatter.path, item.body_line, message, remedy))
 
 
 def _prompt(persona: Persona, catalog: Catalog) -> Iterator[Finding]:

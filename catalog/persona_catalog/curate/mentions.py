@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from persona_catalog.compile.model import Naming
-from persona_catalog.curate.evidence import signs
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.command import Command
+from persona_catalog.library.evidence import signs
 from persona_catalog.library.items import PERSONA, Ref, closure
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.skill import Skill
@@ -34,9 +34,11 @@ def unknown_calls(catalog: Catalog, ref: Ref, entry: Command | Skill) -> Iterato
         if persona and persona.included:
             exported = naming.exported(Ref(PERSONA, persona.name)).name
             bring = "" if persona.name in brought else f"Add `persona:{persona.name}` to `brings`."
+            if name != exported and not catalog.curated and isinstance(entry, Skill):
+                continue  # it is among what the skill lacks
             if name != exported:
                 fault, remedy = f"the export calls it `{exported}`", f"Write `{exported}`. {bring}".strip()
-            elif bring:
+            elif bring and catalog.curated:
                 fault, remedy = "it is not installed with this item", bring
             else:
                 continue
@@ -51,7 +53,8 @@ def _called(entry: Command | Skill, brought: set[str], prefix: str, catalog: Cat
     """The names by which it calls agents, each with the line of its first call."""
     body, offsets = entry.body, dict[str, int]()
     for found in _CALL.finditer(body) if "_type" in body or "agent_name" in body else ():
-        offsets.setdefault(found[1], found.start())
+        if not re.match(" [a-z]", body[found.end() : found.end() + 2]) or "-" in found[1]:  # or it is a sentence
+            offsets.setdefault(found[1], found.start())
     # A persona's name may be a plain word, so it takes more than the word to make a call.
     for found in _BEFORE_AGENT.finditer(body) if catalog.personas else ():
         if found[1].removeprefix(prefix) in catalog.personas:

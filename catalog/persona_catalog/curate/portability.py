@@ -1,19 +1,14 @@
 """What a persona had where it was written, and lacks on other hosts."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-from persona_catalog.curate.needed_files import needed_files
-from persona_catalog.hosts.toolset import names_in
+from persona_catalog.hosts.toolset import asks_to_read_only, names_in
 from persona_catalog.library.model import Persona
 
 
 def gaps(persona: Persona) -> Iterator[tuple[str, str, str]]:
     """Each as a rule, a message and a remedy."""
-    if files := needed_files(persona.body, names_in(persona.source.get("needs_files"))):
-        message = f"the prompt needs files that no export carries: {', '.join(files)}"
-        yield "needs-files", message, "Put their text in the prompt or a fragment, or name files that each project has."
     # A mode that a host ignores is its author's wish to write nothing, not a loss.
     native = {host: own for host, own in persona.native.items() if not asks_to_read_only(own.keys)}
     writing = [host for host, own in native.items() if own.bounds and own.bounds.most.writes]
@@ -26,10 +21,6 @@ def gaps(persona: Persona) -> Iterator[tuple[str, str, str]]:
         if named := [tool for tool in tools if _is_named(tool, persona.body)]:
             message = f"the prompt names `{'`, `'.join(named[:5])}`, which only its tools for {host} list"
             yield "portability", message, "Reword the prompt so that it works without, or leave other hosts out."
-
-
-def asks_to_read_only(keys: Mapping[str, Any]) -> bool:
-    return keys.get("permissionMode") == "plan" or keys.get("sandbox_mode") == "read-only"
 
 
 def _is_named(tool: str, body: str) -> bool:

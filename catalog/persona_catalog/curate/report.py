@@ -90,7 +90,7 @@ def _counted(refs: Iterable[Ref], one: str, many: str) -> str:
 def _widening_row(found: Widening) -> tuple[str, ...]:
     through = found.through + (f", on {', '.join(found.hosts)}" if found.hosts else "")
     access = found.after if found.before == found.after else f"{found.before or 'not included'} → **{found.after}**"
-    name = f"`{found.persona}`" if found.kind == PERSONA else f"{found.kind} `{found.persona}`"
+    name = f"`{found.persona}`" if found.kind == PERSONA else f"{found.kind} {_code(found.persona)}"
     return (
         name,
         through,

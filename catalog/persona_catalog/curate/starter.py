@@ -4,12 +4,15 @@ import json
 import re
 import secrets
 import subprocess
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from persona_catalog.library.folder import CATALOG_FILE
+from persona_catalog.hosts import HOSTS
+from persona_catalog.library.catalog import recover_catalog
+from persona_catalog.library.folder import CATALOG_FILE, read_limited
 from persona_catalog.library.schema import WEB_ADDRESS
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.shipped import TEMPLATES
@@ -31,6 +34,21 @@ def starter_files(folder: Path, prefix: str, requirement: str) -> dict[str, byte
     if not any((folder / "personas").glob("*/*.md")):
         files["personas/research/decision-finder.md"] = _fill("decision-finder.md")
     return files
+
+
+def not_applied(folder: Path, prefix: str | None, requirement: str | None) -> Iterator[Problem]:
+    """The options that had no effect on a file, since that was there already."""
+    settings = folder / "personas" / CATALOG_FILE
+    catalog = recover_catalog({CATALOG_FILE: read_limited(settings)}, "", HOSTS)
+    if prefix and catalog.prefix != prefix:
+        message = f"--prefix was not applied: this file was kept, and has the prefix `{catalog.prefix}`"
+        yield Problem(str(settings), None, message, f"To change it, write `prefix: {prefix}` there.")
+    if requirement and on_network(requirement) and catalog.tool_url != requirement:
+        yield Problem(
+            str(settings), None, "--tool-url was not applied to it", f'Write `tool_url: "{requirement}"` there.'
+        )
+    if requirement and requirement.encode() not in read_limited(folder / WORKFLOW):
+        yield Problem(str(folder / WORKFLOW), None, "--tool-url was not applied to it", f"Set TOOL to {requirement}.")
 
 
 def workflow_file(requirement: str) -> bytes:

@@ -13,6 +13,8 @@ from persona_catalog.library.grant import ACCESS_LEVELS, Access, Grant
 from persona_catalog.library.items import PERSONA, Ref, closure
 from persona_catalog.library.model import Catalog
 
+FILE = "file"
+"""The kind of a row that is about a part of a repository which no item carries."""
 _OWN_TOOLS = "its own tools"
 
 
@@ -65,6 +67,9 @@ def review(base: Catalog, head: Catalog) -> Review:
             found.widening.append(replace(row, hosts=()) if is_everywhere else row)
             if profile is None:
                 told[row.ref] = told.get(row.ref, Grant()) | Grant.of(row.gained)
+    for path, unread in head.unread.items():
+        if base.unread.get(path) != unread:
+            found.widening.append(Widening(path, None, ("unread:",), None, "extended", "its text", (), FILE))
     found.widening.sort(key=lambda row: (row.persona, row.kind, row.profile or ""))
     return found
 

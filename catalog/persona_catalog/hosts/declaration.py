@@ -8,11 +8,11 @@ from typing import Any, Literal, NamedTuple
 
 from persona_catalog.hosts.dialects import Dialect, Entries
 from persona_catalog.hosts.gains import Power, as_text, given
-from persona_catalog.hosts.native import Key, check_keys, powers
+from persona_catalog.hosts.native import Key, check_keys, harmless, powers
 from persona_catalog.hosts.package_format import PackageFormat
 from persona_catalog.hosts.syntax import PLAIN, Syntax
 from persona_catalog.hosts.toolset import Toolset
-from persona_catalog.hosts.workflow_files import TYPED_ONLY, Format
+from persona_catalog.hosts.workflow_files import Format
 from persona_catalog.library.fields import tools_in
 from persona_catalog.library.grant import TOOLS, Bounds, Grant
 from persona_catalog.library.known_hosts import Native
@@ -70,6 +70,8 @@ class SkillUse(NamedTuple):
     """When a child gets nothing of a skill, not even its text, without approval."""
     asks_for_files: str = ""
     """When a child cannot read a skill's other files without approval."""
+    goes_by_folder: bool = False
+    """Whether it names a skill by its folder, and loads one whatever its frontmatter lacks."""
     max_description: int | None = None
     """The length above which it drops a skill."""
 
@@ -85,8 +87,22 @@ class WorkflowFile(NamedTuple):
     """What happens to a request that is typed after this command, if it does not arrive as typed."""
     beside: Mapping[str, str] = {}
     """Further files that it needs, each path with its text."""
+    nests: str = ""
+    """What stands between a folder's name and its file's in a command. Empty if the host takes no folders here."""
     reserved: str = ""
     """The host's own commands of this kind, between spaces."""
+
+
+class Habits(NamedTuple):
+    """Where a repository keeps things for a host, besides the folders that this tool writes."""
+
+    plugin: str = ""
+    """The manifest that makes a folder one of its plugins."""
+    marketplace: str = ""
+    """The file that lists a repository's plugins."""
+    command_folders: tuple[str, ...] = ()
+    shared_root: str = ""
+    """Another folder from which it loads skills, and in which a second copy would stop it from loading either."""
 
 
 class GlobalFolder(NamedTuple):
@@ -154,6 +170,7 @@ class Host:
     """That of a command in the last of `workflow_files`."""
     command_keys: Mapping[str, Key] = field(default_factory=dict)
     """The keys of its own that a command may carry."""
+    habits: Habits = field(default_factory=Habits)
     package: PackageFormat | None = None
     """None if its installer brings no agents, or would not keep their limits."""
 
@@ -199,11 +216,9 @@ class Host:
 
     def read_command(self, keys: Mapping[str, Any], text: str) -> tuple[Mapping[str, Any], Grant]:
         """A command's keys as this host spells them, and its power with this text in the host's syntax."""
-        checked = check_keys(self.command_keys, keys)
+        checked = check_keys({**self.command_keys, **harmless("description")}, keys)
         words = [given("command", command) for command in self.syntax.inline_commands(text)]
         words += (given("file", path) for path in self.syntax.attached_files(text))
-        if TYPED_ONLY in checked and not checked[TYPED_ONLY]:
-            words.append(given(TYPED_ONLY, "false"))
         words += (given("allowed-tools", tool) for tool in tools_in(checked.get("allowed-tools")))
         others = {name: value for name, value in checked.items() if name != "allowed-tools"}
         return checked, powers(self.command_keys, others) | Grant.of(" ".join(word.split()) for word in words)

@@ -61,6 +61,8 @@ def _yaml(value: Any) -> str:
 
 
 def _fenced(lines: list[str], prompt: str) -> str:
+    if not lines and not prompt.lstrip().startswith("---"):
+        return f"{prompt}\n"
     return "\n".join(("---", *lines, "---", "", prompt, ""))
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from persona_catalog.hosts import gains, syntax, workflow_files
-from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, SkillUse, WorkflowFile, same_keys
+from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Habits, Host, SkillUse, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import PI_YAML, Entries
 from persona_catalog.hosts.native import Key, harmless
 from persona_catalog.hosts.toolset import Toolset, names_in
@@ -45,6 +45,7 @@ pi_host = partial(
     family=PI_SUBAGENTS,
     skill_use=SkillUse("/skill:{}"),
     workflow_files=_WORKFLOW_FILES,
+    habits=Habits(command_folders=("prompts",)),
     syntax=syntax.PI,
     command_keys=harmless("argument-hint"),
 )

@@ -134,6 +134,10 @@ def is_isolated(keys: Mapping[str, Any]) -> bool:
     return str(keys.get("isolation")).lower() not in ("none", "off", "false", "")
 
 
+def asks_to_read_only(keys: Mapping[str, Any]) -> bool:
+    return keys.get("permissionMode") == "plan" or keys.get("sandbox_mode") == "read-only"
+
+
 def mcp_parts(word: str) -> tuple[str, str] | None:
     """The server and the tool of an `mcp:` word. A whole server's tool is `*`."""
     found = re.fullmatch(r"mcp:(\w[\w.-]*)(?:/([\w.-]+|\*))?", word)

@@ -19,11 +19,12 @@ from persona_catalog.install.places import (
 )
 from persona_catalog.install.plan import Plan, Policy, Want
 from persona_catalog.install.reconcile import reconcile
+from persona_catalog.library.addresses import BUNDLED_NAME, is_address
 from persona_catalog.library.catalog import parse_identity
 from persona_catalog.library.items import WORKFLOW, Ref
-from persona_catalog.library.sources import BUNDLED_NAME, is_address, read_source
 from persona_catalog.problems import Problem, ProblemError, suggest
 from persona_catalog.progress import Progress
+from persona_catalog.sources import read_source
 
 # `kind:name`, `category/name` or a file's own name. A backup's name or a longer path is another file's, and no match.
 _NAME = re.compile(r"(?:(\w+):)?(?:[\w-]+/)?([\w-]+)(?:\.agent\.md|\.md|\.toml)?")

@@ -1,6 +1,7 @@
 """What `export`, `preview` and `refresh` want in each place."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from persona_catalog.config.settings import Config
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import AGENTS
 from persona_catalog.install.installed import catalog_names, installed_items
-from persona_catalog.install.manifest import Manifest
 from persona_catalog.install.places import (
     Manifests,
     Place,
@@ -26,13 +26,14 @@ from persona_catalog.install.places import (
 )
 from persona_catalog.install.plan import Plan, Policy, Want
 from persona_catalog.install.reconcile import reconcile
-from persona_catalog.library.catalog import parse_catalog
+from persona_catalog.library.addresses import BUNDLED_NAME
 from persona_catalog.library.items import closure
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.selection import check_prefix, select_items, select_packs
-from persona_catalog.library.sources import BUNDLED_NAME, read_source
 from persona_catalog.problems import Problem, ProblemError, suggest
 from persona_catalog.progress import Progress
+from persona_catalog.records.manifest import Manifest
+from persona_catalog.sources import CatalogSource, read_source
 
 POLICIES = {
     "export": Policy("export"),
@@ -64,12 +65,13 @@ class Request:
 
 def open_catalog(named: str | None, beside: Path = Path()) -> Catalog:
     source = read_source(named, beside=beside)
-    return parse_catalog(source.files, source.origin, HOSTS, source.problems)
+    return source.catalog()
 
 
 def export(command: str, request: Request, progress: Progress) -> list[Plan]:
     """Run `export`, `preview` or `refresh`."""
-    catalog, root = open_catalog(request.catalog), request.root
+    source, root = read_source(request.catalog), request.root
+    catalog = source.catalog()
     if not catalog.offered:
         message = "the catalog includes no persona"
         raise ProblemError(Problem(catalog.document.path, None, message, "Set `status: included` on at least one."))
@@ -78,19 +80,19 @@ def export(command: str, request: Request, progress: Progress) -> list[Plan]:
     config = load_config(find_files(os.environ, root, request.config), catalog, prefix, HOSTS)
     places, left = apart_from_sync(command, choose_places(request.hosts, root, prefix, catalog))
     policy = replace(POLICIES[command], allow_widening=request.allow_widening)
-    return update(places, policy, request, catalog, replace(config, warnings=(*config.warnings, *left)), progress)
+    return update(places, policy, request, source, replace(config, warnings=(*config.warnings, *left)), progress)
 
 
 def update(
-    places: list[Place], policy: Policy, request: Request, catalog: Catalog, config: Config, progress: Progress
+    places: list[Place], policy: Policy, request: Request, source: CatalogSource, config: Config, progress: Progress
 ) -> list[Plan]:
     """Reconcile places that `sync` does not keep with one catalog."""
-    return reconcile(
-        places,
-        lambda found: {place: _want(policy, request, catalog, config, place, found[place]) for place in places},
-        policy,
-        progress,
-    )
+
+    def wants(found: Mapping[Place, Manifests]) -> dict[Place, Want]:
+        each = {place: _want(policy, request, source.catalog(), config, place, found[place]) for place in places}
+        return {place: replace(want, originals=source.real_places()) for place, want in each.items()}
+
+    return reconcile(places, wants, policy, progress)
 
 
 def show(request: Request) -> tuple[Item, Build]:

@@ -4,7 +4,6 @@ import os
 import platform
 import re
 import signal
-import stat
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,17 +11,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from persona_catalog.files import Executable, with_mode
-from persona_catalog.install.manifest import (
-    MAX_MANIFEST_BYTES,
+from persona_catalog.files import Executable, read_regular
+from persona_catalog.library.items import PERSONA, refs
+from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.records.manifest import (
     Entry,
     Manifest,
     content_hash,
     manifest_name,
     parse_manifest,
 )
-from persona_catalog.library.items import PERSONA, refs
-from persona_catalog.problems import Problem, ProblemError
 
 _CALLED = re.compile(r'(?:"agent"|"subagent_type"|\bagent): "([a-z0-9-]+)"')
 _STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]  # Windows has no HUP
@@ -140,23 +138,6 @@ class Folder:
                 if prefix != self.prefix:
                     found[prefix] = replace(self, prefix=prefix).read_manifest()
         return found
-
-
-def read_regular(path: Path) -> tuple[bytes | None, str | None]:
-    """A regular file's content, or what is in its place. Nothing that we write is as large as what is left unread."""
-    try:
-        status = path.lstat()
-        if stat.S_ISREG(status.st_mode):
-            with path.open("rb") as file:
-                # The open file's size: another run may have replaced the path since it was looked at.
-                content = file.read(min(os.fstat(file.fileno()).st_size, MAX_MANIFEST_BYTES) + 1)
-                return with_mode(content, status.st_mode), None
-    except FileNotFoundError:
-        return None, None
-    except OSError as error:
-        return None, f"cannot be read ({error.strerror})"
-    kinds = {stat.S_IFLNK: "is a link", stat.S_IFDIR: "is a folder"}
-    return None, kinds.get(stat.S_IFMT(status.st_mode), "is not a regular file")
 
 
 @contextmanager

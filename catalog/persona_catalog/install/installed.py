@@ -11,11 +11,11 @@ from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import AGENTS, Host
 from persona_catalog.hosts.gains import Power
 from persona_catalog.install.folder import OnDisk
-from persona_catalog.install.manifest import Entry, conflict_sides, content_hash, item_in
 from persona_catalog.install.places import Manifests, Place, recorded
 from persona_catalog.library.grant import TOOLS, Grant
 from persona_catalog.library.items import Ref
 from persona_catalog.library.model import Catalog
+from persona_catalog.records.manifest import Entry, conflict_sides, content_hash, item_in
 
 Key = tuple[str, str]
 """A folder of the host's, and a file's name in it."""
@@ -52,7 +52,7 @@ class Installed:
             tools = build.catalog.personas[item.name].tools
             accepted = Grant.of(tool for tool in TOOLS if tool in tools and tool not in self.host.tools.every)
         needs = [now_named.get(need, need) for need in entry.needs]
-        return Before(power, needs, None, entry.known_as, entry.config_turns, accepted)
+        return Before(power, needs, None, entry.known_as, entry.config_turns, accepted, origins=entry.origins)
 
     def as_edited(self, item: Item) -> Iterator[Before]:
         """The item as the user has edited it, or as each side of a merge has it. Nothing if it sets no limit."""

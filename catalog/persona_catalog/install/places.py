@@ -10,11 +10,11 @@ from pathlib import Path
 from persona_catalog.hosts import DEFAULT_HOST, HOSTS
 from persona_catalog.hosts.declaration import AGENTS, SKILLS, Host
 from persona_catalog.install.folder import Folder
-from persona_catalog.install.manifest import Manifest
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.project import find_project
 from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.records.manifest import Manifest
 
 Manifests = Mapping[str, Manifest]
 """By folder, agents first."""

@@ -1,18 +1,19 @@
 """The planner: what to do with each file of a place, given what is wanted there. It reads, and writes nothing."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
 from persona_catalog.compile.gate import Before, judge
 from persona_catalog.compile.model import Build, File, HeldBack, Item
 from persona_catalog.install.folder import OnDisk
 from persona_catalog.install.installed import Installed, Key, catalog_names, installed_items
-from persona_catalog.install.manifest import Entry, Manifest, item_in
 from persona_catalog.install.places import Manifests, Place, recorded
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.items import PERSONA, SKILL, Ref, closure
 from persona_catalog.problems import Problem
+from persona_catalog.records.manifest import Entry, Manifest
 
 Action = Literal["create", "adopt", "unchanged", "update", "remove", "forget", "keep", "refuse"]
 
@@ -51,6 +52,8 @@ class Want:
     """The items that may arrive, since the user has just asked for them. None is all."""
     earlier: Callable[[Item], Sequence[Before]] = lambda item: ()
     """What the source's earlier revision made of an item."""
+    originals: Mapping[Ref, Sequence[Path]] = field(default_factory=dict)
+    """Where the items are, if their source is a folder that was read in place."""
     warnings: Sequence[Problem] = ()
     problems: Sequence[Problem] = ()
 
@@ -183,8 +186,12 @@ class Planner:
             if olds or self.policy.adds or item.is_brought:
                 planned[name] = olds
                 changes = self._wanted(item, build, olds)
+                owners = {key: old.name for old in olds for key in old.files}
+                owners |= {file[:2]: name for file in item.files}
                 for each in {name, *(old.name for old in olds)}:
-                    self.changes[each] = [one for one in changes if item_in(one.folder, one.filename).name == each.name]
+                    self.changes[each] = [
+                        one for one in changes if owners.get((one.folder, one.filename), name) == each
+                    ]
                 if all(change.action != "refuse" for change in changes):
                     self.renewed[name] = tuple(map(build.naming.exported, item.needs))
         while waiting := {name: lack for name in self.renewed if (lack := self._lacking(name))}:

@@ -9,17 +9,17 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from persona_catalog.compile.model import File
+from persona_catalog.compile.model import File, HeldBack, Item
 from persona_catalog.files import Executable, drafted, replace_file
 from persona_catalog.hosts.declaration import AGENTS
 from persona_catalog.install.folder import Folder, OnDisk, locked, remove_empty
 from persona_catalog.install.installed import Key
-from persona_catalog.install.manifest import Entry, Manifest, content_hash, dump_manifest
 from persona_catalog.install.places import Manifests, Place, check_apart
 from persona_catalog.install.plan import Change, Others, Plan, Planner, Policy, Want
 from persona_catalog.library.items import SKILL
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.progress import Progress, no_progress
+from persona_catalog.records.manifest import Entry, Manifest, content_hash, dump_manifest
 
 
 def reconcile(
@@ -49,6 +49,7 @@ def reconcile(
 
 
 def _plan(manifests: Mapping[Place, Manifests], wants: Mapping[Place, Want], policy: Policy) -> list[Plan]:
+    wants = {place: _without_originals(place, want) for place, want in wants.items()}
     wanted = {
         place: {file[:2]: file for file in want.build.files()} if want.build else {} for place, want in wants.items()
     }
@@ -62,6 +63,31 @@ def _plan(manifests: Mapping[Place, Manifests], wants: Mapping[Place, Want], pol
         others = _others(place, want, before, wanted[place], beside)
         plans.append(Planner(place, want, before, policy, others).plan())
     return plans
+
+
+def _without_originals(place: Place, want: Want) -> Want:
+    """The want without the items whose originals this host loads already. A source must never become our files."""
+    if not want.build or not want.originals:
+        return want
+    root, shared = place.folder().path.parent, place.host.habits.shared_root
+    roots = [root.resolve(), *([root.resolve().with_name(shared)] if shared else [])]
+    there = {
+        ref
+        for ref, paths in want.originals.items()
+        if any(
+            real.is_relative_to(each) for path in paths for real in (path.absolute(), path.resolve()) for each in roots
+        )
+    }
+    results = {
+        ref: replace(each, needs=tuple(need for need in each.needs if need not in there))
+        if isinstance(each, Item)
+        else each
+        for ref, each in want.build.results.items()
+    }
+    results |= {
+        ref: HeldBack(ref, "its original is in this folder already", "choice") for ref in results if ref in there
+    }
+    return replace(want, build=replace(want.build, results=results))
 
 
 def _others(

@@ -9,19 +9,20 @@ from typing import Any, Literal
 
 from persona_catalog.config.files import find_files, load_config, read_project
 from persona_catalog.hosts import HOSTS
-from persona_catalog.install.export import POLICIES, Request, open_catalog, update
+from persona_catalog.install.export import POLICIES, Request, update
 from persona_catalog.install.installed import catalog_names, installed_items
-from persona_catalog.install.manifest import Entry, Manifest
 from persona_catalog.install.places import Place, installs, recorded
 from persona_catalog.install.plan import Change, Plan, Want
 from persona_catalog.install.reconcile import reconcile
 from persona_catalog.install.sync import CHECK, sync
+from persona_catalog.library.addresses import BUNDLED_NAME, public_address
 from persona_catalog.library.items import KINDS, SKILL, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.project import USUAL_FOLDER
-from persona_catalog.library.sources import BUNDLED_NAME, public_address
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.progress import no_progress
+from persona_catalog.records.manifest import Entry, Manifest
+from persona_catalog.sources import CatalogSource, read_source
 
 State = Literal["current", "stale", "missing", "edited", "left over", "in the way"]
 
@@ -92,22 +93,28 @@ class _Candidates:
     """The catalogs that we can tell exported files came from: those named, the project's own, and the bundled one."""
 
     def __init__(self, root: Path, named: Sequence[str]) -> None:
-        self._opened: dict[str, Catalog | None] = {name: open_catalog(name) for name in named}
+        self._opened: dict[str, CatalogSource | None] = {name: _valid(name) for name in named}
         self._root, self._names = root, (*named, USUAL_FOLDER)
 
-    def source_of(self, place: Place, last: Manifest) -> tuple[str, Catalog] | None:
+    def source_of(self, place: Place, last: Manifest) -> tuple[str, CatalogSource] | None:
         origin = last.origin(place.prefix)
         for name in (BUNDLED_NAME,) if origin == BUNDLED_NAME else self._names:
             if name not in self._opened:
                 self._opened[name] = None
                 with suppress(ProblemError, OSError):
-                    self._opened[name] = open_catalog(name, self._root)
-            catalog = self._opened[name]
-            if not catalog or last.catalog_id not in (None, catalog.id):
+                    self._opened[name] = _valid(name, self._root)
+            source = self._opened[name]
+            if not source or last.catalog_id not in (None, source.catalog().id):
                 continue
-            if Manifest.of(catalog, place.prefix).origin(place.prefix) == origin:
-                return name, catalog
+            if Manifest.of(source.catalog(), place.prefix).origin(place.prefix) == origin:
+                return name, source
         return None
+
+
+def _valid(named: str, beside: Path = Path()) -> CatalogSource:
+    source = read_source(named, beside=beside)
+    source.catalog()
+    return source
 
 
 def _synced(root: Path, warnings: list[Problem]) -> Iterator[Standing]:
@@ -129,10 +136,12 @@ def _synced(root: Path, warnings: list[Problem]) -> Iterator[Standing]:
 def _exported(place: Place, catalogs: _Candidates, warnings: list[Problem]) -> Standing:
     last = recorded(place.read_manifests())
     if not last.synced and (found := catalogs.source_of(place, last)):
-        name, catalog = found
+        name, source = found
         try:
-            config = load_config(find_files(os.environ, place.root, None), catalog, place.prefix, HOSTS, _NOT_HERE)
-            [plan] = update([place], _LOOK, Request(catalog=name), catalog, config, no_progress)
+            config = load_config(
+                find_files(os.environ, place.root, None), source.catalog(), place.prefix, HOSTS, _NOT_HERE
+            )
+            [plan] = update([place], _LOOK, Request(catalog=name), source, config, no_progress)
             return Standing(place, last, {path: state for path, state, _ in states(plan)}, public_address(name))
         except ProblemError as error:
             warnings += error.problems
@@ -147,10 +156,10 @@ def _entry(place: Place, catalogs: _Candidates) -> dict[str, Any]:
     asked = [name for name, each in installed.items() if not each.entry.is_brought]
     entry: dict[str, Any]
     if found := catalogs.source_of(place, last):
-        known = catalog_names(found[1], place.prefix)
+        known = catalog_names(found[1].catalog(), place.prefix)
         refs = {name: known[name] for name in asked if name in known}
-        entry = {"catalog": found[0]} | _in_few_words(found[1], set(refs.values()))
-        entry |= {"prefix": place.prefix} if place.prefix != found[1].prefix else {}
+        entry = {"catalog": found[0]} | _in_few_words(found[1].catalog(), set(refs.values()))
+        entry |= {"prefix": place.prefix} if place.prefix != found[1].catalog().prefix else {}
     else:
         refs = {
             name: Ref(name.kind, name.name.removeprefix(f"{place.prefix}-" * (name.kind != SKILL))) for name in asked

@@ -10,8 +10,7 @@ from persona_catalog.compile.model import HeldBack, Naming, Target
 from persona_catalog.config.files import load_config
 from persona_catalog.config.project import InstallEntry, ProjectFile
 from persona_catalog.hosts import HOSTS
-from persona_catalog.install.lockfile import LOCK_FILE, Lock, Pinned, open_pinned, read_lock, write_lock
-from persona_catalog.install.manifest import Manifest
+from persona_catalog.install.pinned import Pinned, open_pinned
 from persona_catalog.install.places import Manifests, Place, check_apart, check_host, default_host, installs, recorded
 from persona_catalog.install.plan import Plan, Policy, Want
 from persona_catalog.install.reconcile import reconcile
@@ -20,6 +19,8 @@ from persona_catalog.library.model import Catalog
 from persona_catalog.library.selection import check_prefix, select_items, select_packs
 from persona_catalog.problems import Problem, ProblemError, suggest
 from persona_catalog.progress import Progress, no_progress
+from persona_catalog.records.lock import LOCK_FILE, Lock, read_lock, write_lock
+from persona_catalog.records.manifest import Manifest
 
 SYNC = Policy("sync", backs_up=True, is_whole=True)
 CHECK = replace(SYNC, allow_widening=True, writes=False)
@@ -180,7 +181,7 @@ def _want(place: Place, asked: _Asked, before: Sequence[Manifest]) -> Want:
         for ref in named
         if isinstance(held := build.results[ref], HeldBack) and held.cause != "rule"
     ]
-    want = Want(choices, build, warnings=warnings)
+    want = Want(choices, build, originals=source.originals, warnings=warnings)
     if source.is_as_locked or not (source.earlier or before):
         return want
 

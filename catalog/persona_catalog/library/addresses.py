@@ -1,9 +1,11 @@
-"""Reading and showing an address without giving away a credential."""
+"""Telling what kind of source is named, and showing its address without giving away a credential."""
 
 import re
 from urllib.parse import SplitResult, urlsplit
 
 from persona_catalog.problems import refusal
+
+BUNDLED_NAME = "bundled"
 
 
 def public_address(text: str) -> str:
@@ -22,3 +24,12 @@ def split_address(url: str) -> SplitResult:
         pass
     remedy = "Write it as SCHEME://HOST[:PORT]/PATH, with a slash after the host, and no password."
     raise refusal("--catalog", "the address is not valid", remedy)
+
+
+def is_address(named: str) -> bool:
+    """Whether `named` is meant as a URL or a git address, and not as a path."""
+    return bool(re.match(r"\s*(git\+\w*(:|@)|\w[\w+.-]+://|[^/\\]+@[\w.-]+:|[^/\\]{2,}:[^/\\]*@)", named, re.I))
+
+
+def is_repository(named: str) -> bool:
+    return named.lower().startswith("git+") and is_address(named)

@@ -14,6 +14,7 @@ from persona_catalog.library.fragments import is_fragment, with_fragments
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.hidden_in_files import hidden_errors
 from persona_catalog.library.known_hosts import KnownHosts
+from persona_catalog.library.licenses import is_license, read_licenses
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.persona_file import parse_persona, recover_persona
 from persona_catalog.library.references import References
@@ -26,7 +27,7 @@ from persona_catalog.shipped import PERSONAS
 
 BUNDLED = PERSONAS
 
-_BY_NAME = ("categories", "packs", "workflows", "profiles")
+_BY_NAME = ("categories", "packs", "workflows", "profiles", "skills")
 
 
 def is_bundled(catalog: Catalog) -> bool:
@@ -60,8 +61,9 @@ def recover_catalog(
     base = path_prefix(origin)
     files = {path: files[path] for path in sorted(files) if is_catalog_file(path)}
     personas = dict(with_fragments(_read_personas(files, base, hosts, problems), files, base, problems))
-    commands, skills = read_commands(files, base, hosts, problems), read_skills(files, base, problems)
-    if not (personas or commands or skills or problems):
+    commands = read_commands(files, base, hosts, problems)
+    found_nothing = not (personas or commands or problems or any(map(in_skills, files)))
+    if found_nothing:
         remedy = "Add one as <category>/<name>.md, or a skill as _skills/<name>/SKILL.md."
         problems.append(Problem(origin, None, "the catalog holds no personas", remedy))
     document = Document()
@@ -71,6 +73,7 @@ def recover_catalog(
     except ProblemError as error:
         problems += error.problems
         file = _valid_part(document.data, hosts)
+    skills = read_skills(files, file.skills, base, problems)
     problems += References(document, file, personas, commands, skills, hosts).problems()
     prompts = (*personas.values(), *commands.values(), *skills.values())
     documents = {each.path: each for each in (document, *(prompt.frontmatter for prompt in prompts))}
@@ -80,12 +83,14 @@ def recover_catalog(
     described = {name: file.categories.get(name) or "" for name in (*file.categories, *sorted(used)) if name in used}
     rank = {name: index for index, name in enumerate(described)}
     in_order = sorted(personas.values(), key=lambda persona: (rank[persona.category], persona.name))
-    settled: dict[str, Any] = {"hosts": tuple(filter(hosts.__contains__, file.hosts or hosts)), "categories": described}
+    settled: dict[str, Any] = {"skills": skills}
+    settled |= {"hosts": tuple(filter(hosts.__contains__, file.hosts or hosts)), "categories": described}
+    licenses = read_licenses(files, base, problems)
     return Catalog(
         **dict(file) | settled,
         personas={persona.name: persona for persona in in_order},
         commands=commands,
-        skills=skills,
+        licenses=licenses,
         document=document,
         files=_with_lf(files),
         problems=tuple(sorted(problems, key=lambda problem: (problem.path, problem.line or 0))),
@@ -100,7 +105,7 @@ def _with_lf(files: Mapping[str, bytes]) -> dict[str, bytes]:
 def catalog_of(personas: Iterable[Persona], hosts: KnownHosts) -> Catalog:
     """A catalog of nothing but these personas."""
     settings: dict[str, Any] = dict(_valid_part({}, hosts)) | {"hosts": tuple(hosts), "categories": {}}
-    settings |= {"commands": {}, "skills": {}}
+    settings |= {"commands": {}, "skills": {}, "licenses": {}}
     return Catalog(**settings, personas={each.name: each for each in personas}, document=Document(), files={})
 
 
@@ -145,7 +150,7 @@ def _read_personas(
 ) -> dict[str, Persona]:
     personas: dict[str, Persona] = {}
     for path, content in files.items():
-        if path == CATALOG_FILE or is_fragment(path) or in_commands(path) or in_skills(path):
+        if path == CATALOG_FILE or is_fragment(path) or in_commands(path) or in_skills(path) or is_license(path):
             continue
         place = PurePosixPath(path)
         category, name = place.parent.name.lower(), place.stem.lower()

@@ -23,6 +23,7 @@ class Command(Prompt):
     """In `body`, `{input}` is the request, unless it is in the `syntax` of a host."""
 
     syntax: str | None = None
+    typed: str | None = None
     native: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Each host's own keys. None removes a key that would have been written."""
     power: Grant = field(default_factory=Grant)
@@ -76,8 +77,9 @@ def parse_command(content: bytes, path: str, name: str, hosts: KnownHosts) -> Co
             problems += (document.problem(("native", host), *finding) for finding in error.findings)
     if problems:
         raise ProblemError(*problems)
-    written = (name, head.description, parts.body, head.syntax, native, power)
-    return Command(*written, brings=head.brings, frontmatter=document, body_line=parts.body_line)
+    written = (name, head.description, parts.body, head.syntax, head.typed, native, power)
+    shared = head.model_dump(include={"brings", "author", "license", "source"})
+    return Command(*written, **shared, frontmatter=document, body_line=parts.body_line)
 
 
 def _faults(document: Document, head: CommandFrontmatter, name: str, hosts: KnownHosts) -> Iterator[Problem]:

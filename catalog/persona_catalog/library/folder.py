@@ -6,6 +6,7 @@ from pathlib import Path
 
 from persona_catalog.files import with_mode
 from persona_catalog.library.document import MAX_FILE_BYTES, with_lf
+from persona_catalog.library.licenses import is_license
 from persona_catalog.library.skill_files import check_skill_sizes, in_skills, is_left_out, skill_folder
 from persona_catalog.problems import Problem, ProblemError, refusal
 from persona_catalog.shipped import PERSONAS
@@ -18,7 +19,9 @@ _NOT_PERSONAS = ("readme.md", "license.md", "changelog.md", "contributing.md")
 
 
 def is_catalog_file(path: str) -> bool:
-    """Whether a POSIX path within a catalog is part of it: `catalog.yml`, Markdown, or a file of a skill."""
+    """Whether a POSIX path within a catalog is part of it: `catalog.yml`, Markdown, a licence or a skill's file."""
+    if is_license(path):
+        return "/." not in path
     if skill_folder(path):
         return not any(map(is_left_out, path.split("/")))
     parts = path.lower().split("/")

@@ -4,7 +4,12 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE
 
 from persona_catalog.library.addresses import public_address
 from persona_catalog.problems import refusal
@@ -22,19 +27,36 @@ _SETTINGS = (
 )
 
 
-def run_git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    """The user's own git, with their login. It may ask for one only where someone can answer."""
+def run_git(
+    folder: Path, *arguments: str, given: bytes = b"", meanwhile: Callable[[], None] = lambda: None
+) -> subprocess.CompletedProcess[bytes]:
+    """Run the user's own git, with their login. It may ask for one only where someone can answer.
+
+    `meanwhile` is called several times a second while it runs. If that raises, git is ended.
+    """
     environment = {name: value for name, value in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(name)}
     environment |= {"GIT_ALLOW_PROTOCOL": "https:ssh:file", "LANGUAGE": "en"}
     environment.setdefault("GIT_TERMINAL_PROMPT", "1" if sys.stderr.isatty() else "0")
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     command = ["git", "-C", str(folder), *settings, *arguments]
-    try:
-        return subprocess.run(command, input=given, capture_output=True, env=environment, timeout=PATIENCE_SECONDS)
-    except FileNotFoundError:
-        raise refusal("git", "it is not installed, or not on the PATH", "Install git.") from None
-    except subprocess.TimeoutExpired:
-        return subprocess.CompletedProcess(command, 1, b"", f"timed out after {PATIENCE_SECONDS} seconds".encode())
+    with tempfile.TemporaryFile() as request:
+        request.write(given)
+        request.seek(0)
+        try:
+            git = subprocess.Popen(command, stdin=request, stdout=PIPE, stderr=PIPE, env=environment)
+        except FileNotFoundError:
+            raise refusal("git", "it is not installed, or not on the PATH", "Install git.") from None
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    with git:
+        try:
+            while time.monotonic() < deadline:
+                with suppress(subprocess.TimeoutExpired):
+                    output, errors = git.communicate(timeout=0.1)
+                    return subprocess.CompletedProcess(command, git.returncode, output, errors)
+                meanwhile()
+        finally:
+            git.terminate()
+    return subprocess.CompletedProcess(command, 1, b"", f"timed out after {PATIENCE_SECONDS} seconds".encode())
 
 
 def git_output(folder: Path, *arguments: str, given: bytes = b"") -> bytes:

@@ -14,6 +14,7 @@ TOOLS = (*PI_TOOLS, "web_fetch", "web_search", "ask_user")
 
 _IN_WORDS = {
     "new:": "a place in the project, which nobody asked for",
+    "unread:": "a change that this tool cannot judge, such as a hook, a server or an unreadable key",
     "inherit": "all that the parent has",
     "skills": "all of your skills",
     "mcp:*": "your MCP servers",
@@ -118,6 +119,8 @@ def in_words(word: str) -> str:
         return f"any tool whose name starts with {word[4:-1]}"
     if word.startswith("need:"):
         return f"the use of `{word.removeprefix('need:')}`, which may do more than read"
+    if word.startswith("heir:"):
+        return "the name of an item of `{}`, though it comes from `{}`".format(*word[5:].partition(">")[::2])
     if word.startswith("lift:"):
         return f"freedom from {word.removeprefix('lift:')}"
     return _IN_WORDS.get(word) or word.removeprefix("tool:").removeprefix("set:")

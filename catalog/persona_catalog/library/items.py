@@ -1,10 +1,12 @@
 """Naming the items of a catalog, whatever their kind, and following what they need."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 PERSONA, WORKFLOW, SKILL = "persona", "workflow", "skill"
 KINDS = (PERSONA, WORKFLOW, SKILL)
+
+Named = TypeVar("Named")
 
 
 class Ref(NamedTuple):
@@ -27,10 +29,10 @@ def refs(kind: str, names: Iterable[str]) -> list[Ref]:
     return [Ref(kind, name) for name in names]
 
 
-def closure(start: Iterable[Ref], needs: Callable[[Ref], Iterable[Ref]]) -> list[Ref]:
+def closure(start: Iterable[Named], needs: Callable[[Named], Iterable[Named]]) -> list[Named]:
     """These items and all that they need, each once. An item follows what it needs, unless they need each other."""
-    ordered: list[Ref] = []
-    seen: set[Ref] = set()
+    ordered: list[Named] = []
+    seen: set[Named] = set()
     pending = [(ref, False) for ref in reversed(list(start))]
     while pending:
         ref, is_ready = pending.pop()

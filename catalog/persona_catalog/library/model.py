@@ -1,6 +1,6 @@
 """A catalog as it was read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, Literal
@@ -11,7 +11,7 @@ from persona_catalog.library.grant import ACCESS_LEVELS, Access, Grant
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure, refs
 from persona_catalog.library.known_hosts import Native
 from persona_catalog.library.prompt import Prompt
-from persona_catalog.library.schema import Pack, Profile, Workflow
+from persona_catalog.library.schema import LeftOut, Pack, Profile, Workflow
 from persona_catalog.library.skill import Skill
 from persona_catalog.problems import Problem
 
@@ -32,7 +32,6 @@ class Persona(Prompt):
     append: tuple[str, ...] = ()
     renamed_from: tuple[str, ...] = ()
     native: Mapping[str, Native] = field(default_factory=dict)
-    source: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def included(self) -> bool:
@@ -74,6 +73,9 @@ class Catalog:
     id: str | None
     tool_url: str | None
     description: str
+    author: str
+    license: str
+    curated: bool
     hosts: tuple[str, ...]
     categories: Mapping[str, str]
     personas: Mapping[str, Persona]
@@ -83,12 +85,17 @@ class Catalog:
     commands: Mapping[str, Command]
     skills: Mapping[str, Skill]
     profiles: Mapping[str, Profile]
+    left_out: tuple[LeftOut, ...]
+    licenses: Mapping[str, str]
+    """The text of each file in `_licenses/`, by its stem."""
     document: Document = field(compare=False, repr=False)
     """`catalog.yml`, for pointing at its lines."""
     files: Mapping[str, bytes] = field(compare=False, repr=False)
     """What the catalog was read from, by path within it."""
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     """If there are any, this holds only what could be read, and the rest counts as not granted."""
+    unread: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """In a repository that is read in place: by path, a digest of what a host may act on and the gate cannot judge."""
 
     @cached_property
     def included(self) -> tuple[Persona, ...]:
@@ -146,12 +153,27 @@ class Catalog:
         levels += ("extended" for each in items if each in self.with_power)
         return max(levels, key=ACCESS_LEVELS.index, default="read-only")
 
+    @cached_property
+    def prompts(self) -> dict[Ref, Prompt]:
+        """The items that have a file of their own."""
+        return {ref: each for ref, each in self._entries.items() if isinstance(each, Prompt)}
+
+    def licenses_of(self, items: Iterable[Ref]) -> list[str]:
+        """The licence texts that cover these items: those that they name, and any that no item names."""
+        prompts = (self.prompts[ref] for ref in items if ref in self.prompts)
+        named = {name for prompt in prompts for name in prompt.from_source("licenses")}
+        return [name for name in self.licenses if name in named or name not in self._named_licenses]
+
+    @cached_property
+    def _named_licenses(self) -> set[str]:
+        return {name for prompt in self.prompts.values() for name in prompt.from_source("licenses")}
+
     def emptied(self) -> "Catalog":
         """A catalog with nothing in it, to compare a first version with."""
         nothing: dict[str, Any] = {
             key: {} for key in ("personas", "packs", "workflows", "commands", "skills", "profiles")
         }
-        return replace(self, **nothing, document=Document(), problems=())
+        return replace(self, **nothing, document=Document(), problems=(), unread={})
 
     def keys_of(self, ref: Ref) -> tuple[str, ...]:
         """What a user may call an item."""

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from persona_catalog.library.folder import is_meant_as_catalog_file, read_limited
+from persona_catalog.library.folder import CATALOG_FILE, is_meant_as_catalog_file, read_limited
 from persona_catalog.shipped import PERSONAS
 
 USUAL_FOLDER = "personas"
@@ -27,7 +27,7 @@ def find_catalog(start: Path = Path()) -> Path:
         # Personas with no catalog.yml are a catalog with a fault. Other tools have a catalog.yml too, but no personas.
         if is_catalog(usual) or _has_items(usual):
             return usual
-        if is_catalog(folder) and _has_items(folder):
+        if is_catalog(folder) and (_has_items(folder) or _has_prefix(folder)):
             return folder
     return PERSONAS
 
@@ -53,6 +53,11 @@ def _upward(start: Path) -> Iterator[Path]:
         yield Path(os.path.normpath(start / os.path.relpath(folder, real)))
         if is_repository:
             return
+
+
+def _has_prefix(folder: Path) -> bool:
+    file = folder / CATALOG_FILE
+    return file.is_file() and bool(re.search(rb"(?im)^prefix *:", read_limited(file)))
 
 
 def _has_items(folder: Path) -> bool:

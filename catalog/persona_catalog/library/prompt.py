@@ -1,7 +1,8 @@
 """What personas, commands and skills have in common: a description and a text, and what those cost."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
 
 from persona_catalog.library.document import Document
 
@@ -11,6 +12,11 @@ CHARACTERS_PER_TOKEN = 4.7
 def estimate_tokens(text: str) -> int:
     """An estimate that needs no tokenizer: real prompts average 4.7 characters a token."""
     return max(1, round(len(text) / CHARACTERS_PER_TOKEN))
+
+
+def first_line(text: str) -> str:
+    """The start of a text's first line, to stand in for a description that it lacks."""
+    return " ".join(text[:400].lstrip("# \n").split("\n")[0].split()[:30])
 
 
 @dataclass(frozen=True)
@@ -23,9 +29,22 @@ class Prompt:
     _: KW_ONLY
     brings: tuple[str, ...] = ()
     """The items to install with it, as `KIND:NAME`."""
+    author: str = ""
+    license: str = ""
+    source: Mapping[str, Any] = field(default_factory=dict)
     frontmatter: Document = field(default_factory=Document, compare=False, repr=False)
     """Has no `path` if the file is invalid."""
     body_line: int = field(default=1, compare=False)
+
+    def from_source(self, key: str) -> list[str]:
+        """One of the lists under `source`."""
+        value = self.source.get(key) or []
+        return [str(each) for each in (value if isinstance(value, list) else [value])]
+
+    @property
+    def origins(self) -> tuple[str, ...]:
+        """The plugins, or else the host, that it was read from. They tell it from another item of its name."""
+        return tuple(self.from_source("plugins") or self.from_source("host"))
 
     @property
     def description_tokens(self) -> int:

@@ -33,6 +33,7 @@ class References:
         for name, profile in self.file.profiles.items():
             yield from self._profile(name, profile)
         yield from self._renames()
+        yield from self._known(("skills",), SKILL, self.file.skills, self.skills)
         for prompt in (*self.personas.values(), *self.commands.values(), *self.skills.values()):
             if prompt.brings and (not isinstance(prompt, Persona) or prompt.included):
                 yield from self._brings(prompt.frontmatter, ("brings",), prompt.brings)
@@ -128,7 +129,13 @@ def clashes(
 ) -> Iterator[Problem]:
     """Workflows, commands and skills that would be exported under one name. Most hosts keep all three as skills."""
     taken = {f"{prefix}-{name}": f"the workflow `{name}`" for name in workflows}
+    typed: dict[str, str] = {}
     for name, command in commands.items():
+        first = typed.setdefault((command.typed or name).lower(), name)
+        if first != name and command.frontmatter.path:
+            yield command.frontmatter.problem(
+                ("typed",), f"it would be typed as `{first}` is", "Change one of the two."
+            )
         exported = f"{prefix}-{name}" if prefixed else name
         other = f"the workflow `{name}`" if name in workflows else taken.get(exported)
         if other and command.frontmatter.path:

@@ -17,6 +17,11 @@ from persona_catalog.problems import suggest
 Item = TypeVar("Item")
 ByName = Annotated[dict[Name, Item], BeforeValidator(lower_keys)]
 
+DRAFTED = "Drafted by import, not yet reviewed."
+"""How a rationale starts that nobody has written yet."""
+
+TYPED_NAME = "[A-Za-z0-9_-]{1,80}(:[A-Za-z0-9_-]{1,80}){0,4}"
+
 # `${HOME}`, `@{u}` and `{{name}}` are some other program's, and stay text.
 PLACEHOLDER = re.compile(r"(?:(?<![$@!{])|(?=\{previous\}))\{(\w+)\}")
 _REQUIREMENT = re.compile(r"(?i)orchestrator|browser|(mcp|skill):\S+")
@@ -75,7 +80,23 @@ def _brought(words: tuple[str, ...]) -> tuple[str, ...]:
 Brings = Annotated[Names, AfterValidator(_brought), Field(description="Items to install with this one, as KIND:NAME.")]
 
 
-class Frontmatter(Section):
+Source = Annotated[
+    dict[str, Any],
+    BeforeValidator(
+        lambda value: {"path": value} if isinstance(value, str) else value, json_schema_input_type=str | dict[str, Any]
+    ),
+]
+
+
+class Credited(Section):
+    """The keys that say whose work an item is."""
+
+    author: Line = ""
+    license: Line = Field("", description="The licence's name. Its text goes in `_licenses/`.")
+    source: Source = Field(default_factory=dict, description="Where it came from, and what did not come along.")
+
+
+class Frontmatter(Credited):
     """The top of a persona file."""
 
     misplaced: ClassVar = dict.fromkeys(
@@ -96,16 +117,9 @@ class Frontmatter(Section):
     append: Names = Field((), description="Files in `_fragments/` to add after the prompt.")
     renamed_from: Annotated[Names, AfterValidator(lambda names: tuple(map(check_name, names)))] = ()
     native: ByKey[dict[str, Any]] = Field(default_factory=dict, description="A host's own keys, by host.")
-    source: Annotated[
-        dict[str, Any],
-        BeforeValidator(
-            lambda value: {"path": value} if isinstance(value, str) else value,
-            json_schema_input_type=str | dict[str, Any],
-        ),
-    ] = Field(default_factory=dict)
 
 
-class CommandFrontmatter(Section):
+class CommandFrontmatter(Credited):
     """The top of a command's file."""
 
     misplaced: ClassVar = dict.fromkeys(
@@ -115,9 +129,25 @@ class CommandFrontmatter(Section):
 
     name: Text | None = None
     description: Line
+    typed: Annotated[str, Field(pattern=f"^{TYPED_NAME}$")] | None = Field(
+        None, description="Its name on a host that keeps commands in folders, such as `git:push`, if it has no prefix."
+    )
     syntax: Name | None = Field(None, description="The host in whose syntax the body is written.")
     brings: Brings = ()
     native: ByKey[dict[str, Any]] = Field(default_factory=dict, description="A host's own keys, by host.")
+
+
+class SkillFacts(Credited):
+    """What `catalog.yml` says of a skill, whose own files stay as they are."""
+
+    brings: Brings = ()
+
+
+class LeftOut(Section):
+    """Something in a repository that its catalog does not carry."""
+
+    path: Line
+    reason: Line
 
 
 class Pack(Section):
@@ -218,8 +248,13 @@ class CatalogFile(Section):
     id: Name | None = Field(None, description="Tells this catalog from another that has the same prefix.")
     tool_url: Annotated[Text, AfterValidator(_web_address)] | None = Field(None, description="Where to get this tool.")
     description: Line = ""
+    author: Line = ""
+    license: Line = ""
+    curated: bool = Field(True, description="False says that nobody has judged the items.")
     hosts: Names = ()
     categories: ByName[Line | None] = Field(default_factory=dict)
     packs: ByName[Pack] = Field(default_factory=dict)
     workflows: ByName[Workflow] = Field(default_factory=dict)
     profiles: ByName[Profile] = Field(default_factory=dict)
+    skills: ByName[SkillFacts] = Field(default_factory=dict)
+    left_out: tuple[LeftOut, ...] = ()

@@ -1,9 +1,10 @@
 """A skill: a folder in the format of the Agent Skills specification, which is carried as it is."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,10 +13,11 @@ from persona_catalog.library.document import Document, decode
 from persona_catalog.library.fields import Section, raw_keys, slugify, tools_in
 from persona_catalog.library.frontmatter import split_frontmatter
 from persona_catalog.library.grant import Grant
-from persona_catalog.library.prompt import Prompt
-from persona_catalog.library.schema import Brings
+from persona_catalog.library.loose_yaml import read_entries
+from persona_catalog.library.prompt import Prompt, first_line
+from persona_catalog.library.schema import Brings, SkillFacts
 from persona_catalog.library.skill_files import SKILL_FILE, in_skills, lookalikes, path_fault, skill_folder
-from persona_catalog.library.yaml_text import parse_yaml
+from persona_catalog.library.yaml_text import parse_yaml, to_yaml
 from persona_catalog.problems import Problem, ProblemError
 
 MAX_NAME_LENGTH, MAX_DESCRIPTION_LENGTH = 64, 1024
@@ -38,6 +40,8 @@ class Skill(Prompt):
     """`files` are by POSIX path within its folder, with `SKILL.md` first."""
 
     files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    as_found: bytes = field(default=b"", repr=False)
+    """The `SKILL.md` that its own host gets, where `files` has one that was mended to fit the specification."""
     modes: tuple[int, ...] = field(init=False, repr=False)
     """Makes two of these differ where only an executable bit does."""
 
@@ -52,7 +56,7 @@ class Skill(Prompt):
     @cached_property
     def inline_commands(self) -> tuple[str, ...]:
         """The commands that a host may run in place of a piece of its text."""
-        text = self.files.get(SKILL_FILE, b"").decode(errors="replace").replace("\r\n", "\n")
+        text = (self.as_found or self.files.get(SKILL_FILE, b"")).decode(errors="replace").replace("\r\n", "\n")
         return tuple(dict.fromkeys((short or block).strip() for short, block in _INLINE.findall(text)))
 
     @cached_property
@@ -95,7 +99,9 @@ class _Brings(Section):
     brings: Brings = ()
 
 
-def read_skills(files: Mapping[str, bytes], base: str, problems: list[Problem]) -> dict[str, Skill]:
+def read_skills(
+    files: Mapping[str, bytes], facts: Mapping[str, SkillFacts], base: str, problems: list[Problem]
+) -> dict[str, Skill]:
     """The skills among a catalog's files, by name. What is wrong is added to `problems`."""
     folders: dict[str, dict[str, bytes]] = {}
     for path in filter(in_skills, files):
@@ -110,12 +116,42 @@ def read_skills(files: Mapping[str, bytes], base: str, problems: list[Problem]) 
         if name in skills:
             problems.append(Problem(base + folder, 1, f"duplicate skill `{name}`", "Rename one of the two folders."))
         try:
-            skills[name] = parse_skill(members, base + folder, name)
+            skills[name] = _with_facts(members, base + folder, name, facts.get(name))
         except ProblemError as error:
             problems += error.problems
             plain = slugify(name) or "unnamed"
             skills.setdefault(plain, Skill(plain, "", ""))
     return dict(sorted(skills.items()))
+
+
+def _with_facts(files: Mapping[str, bytes], folder: str, name: str, facts: SkillFacts | None) -> Skill:
+    """A skill with what `catalog.yml` says of it. One that was read from a host's folder may be mended."""
+    if not facts:
+        return parse_skill(files, folder, name)
+    skill = (parse_found_skill if facts.source.get("host") else parse_skill)(files, folder, name)
+    brings = tuple(dict.fromkeys((*skill.brings, *facts.brings)))
+    author, license = skill.author or facts.author, skill.license or facts.license
+    return replace(skill, brings=brings, source=facts.source, author=author, license=license)
+
+
+def parse_found_skill(files: Mapping[str, bytes], folder: str, name: str) -> Skill:
+    """As `parse_skill`, but with frontmatter that the specification would refuse mended for other hosts."""
+    try:
+        return parse_skill(files, folder, name)
+    except ProblemError:
+        if SKILL_FILE not in files:
+            raise
+    found = _from_its_frontmatter(files[SKILL_FILE])
+    parts = split_frontmatter(text := decode(found, folder + SKILL_FILE))
+    entries, body = (read_entries(parts.head), parts.body) if parts else ([], text.strip())
+    if len({key.lower() for key, _ in entries}) < len(entries) or (not parts and text.startswith("---")):
+        return parse_skill(files, folder, name)  # which of two values a host takes is not known
+    keys = {key.lower(): value for key, value in entries if key.lower() != "name"}
+    described = keys.pop("description", None)
+    description = described if isinstance(described, str) and described.strip() else first_line(body) or name
+    head = to_yaml({"name": name, "description": str(description), **json.loads(json.dumps(keys))})
+    mended = with_mode(f"---\n{head}---\n\n{body}\n".encode(), mode_of(found))
+    return replace(parse_skill({**files, SKILL_FILE: mended}, folder, name), as_found=found)
 
 
 def parse_skill(files: Mapping[str, bytes], folder: str, name: str) -> Skill:
@@ -137,10 +173,17 @@ def parse_skill(files: Mapping[str, bytes], folder: str, name: str) -> Skill:
         description=" ".join(keys["description"].split()),
         body=parts.body,
         brings=Document(path, listed, document.lines).validate(_Brings, {}).brings if listed["brings"] else (),
+        author=_credit(keys, "author"),
+        license=_credit(keys, "license"),
         frontmatter=document,
         body_line=parts.body_line,
         files={SKILL_FILE: b"", **files} | {SKILL_FILE: _from_its_frontmatter(files[SKILL_FILE])},
     )
+
+
+def _credit(keys: Mapping[str, Any], key: str) -> str:
+    value = keys.get(key) or raw_keys(keys.get("metadata")).get(key)
+    return _on_one_line(value) if isinstance(value, str) else ""
 
 
 def _from_its_frontmatter(content: bytes) -> bytes:

@@ -93,3 +93,38 @@ class _Reader:
 
     def refuse(self, event: Any, message: str, remedy: str) -> ProblemError:
         return ProblemError(Problem(self.path, self.first_line + event.start_mark.line, message, remedy))
+
+
+class _Dumper(yaml.SafeDumper):
+    """For text with emoji, which the one in C would write as escapes."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+class _QuickDumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _style(text: str) -> str:
+    """Several lines are a block, unless blank ones end it, which could not be told from the space between entries."""
+    if "\n" not in text:
+        return ""
+    return "|" if text.removesuffix("\n")[-1:].strip() and text.replace("\n", "").isprintable() else '"'
+
+
+def _text_node(dumper: Any, text: str) -> Any:
+    return dumper.represent_scalar("tag:yaml.org,2002:str", str(text), _style(text))
+
+
+for _dumper in (_Dumper, _QuickDumper):
+    _dumper.add_representer(str, _text_node)
+    _dumper.add_multi_representer(str, _text_node)
+
+
+def to_yaml(data: Any) -> str:
+    """Data as YAML in block style, with no line wrapped."""
+    options: Any = {"sort_keys": False, "allow_unicode": True, "width": 2**30}
+    text = str(yaml.dump(data, Dumper=_QuickDumper, **options))
+    return str(yaml.dump(data, Dumper=_Dumper, **options)) if "\\U" in text else text

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Build
-from persona_catalog.install.manifest import Entry, Manifest, dump_manifest, manifest_name
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
 from persona_catalog.publish.archive import make_zip
 from persona_catalog.publish.records import (
@@ -18,6 +17,7 @@ from persona_catalog.publish.records import (
     sha256,
 )
 from persona_catalog.publish.whole_set import offers_whole_set
+from persona_catalog.records.manifest import Entry, Manifest, dump_manifest, manifest_name
 
 
 def bundles_of(whole: Build, origin: Manifest) -> Iterator[tuple[BundleRecord, bytes]]:
@@ -39,7 +39,7 @@ def bundles_of(whole: Build, origin: Manifest) -> Iterator[tuple[BundleRecord, b
 
 def _bundle(name: str, build: Build, origin: Manifest) -> tuple[BundleRecord, bytes]:
     host, prefix = build.target.host, build.catalog.prefix
-    members = {file.path: file.content for file in build.files()}
+    members = {file.path: file.content for file in build.files()} | build.licenses()
     entries: dict[str, dict[str, Entry]] = {}
     for item in build.items:
         for file in item.files:

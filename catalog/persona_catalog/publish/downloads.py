@@ -7,7 +7,6 @@ from functools import cached_property
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Build, HeldBack, Item, Target
 from persona_catalog.hosts import HOSTS
-from persona_catalog.install.manifest import Manifest
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, refs
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_zip
@@ -21,6 +20,7 @@ from persona_catalog.publish.records import (
     sha256,
     skill_record,
 )
+from persona_catalog.records.manifest import Manifest
 
 
 class Downloads:

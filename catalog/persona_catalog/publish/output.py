@@ -22,8 +22,8 @@ from filelock import FileLock, Timeout
 from persona_catalog.files import Executable, mode_of
 from persona_catalog.library.document import with_lf
 from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.shipped import INVENTORY
 
-INVENTORY = ".persona-catalog-files"
 _WORK_PREFIX = ".persona-catalog-build-"
 # As `sha256sum` writes it. The inventories of 0.1 have names alone.
 _LISTED = re.compile(r"^(?:([0-9a-f]{64})  )?(.+)$", re.MULTILINE)

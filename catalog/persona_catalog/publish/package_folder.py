@@ -4,11 +4,10 @@ from contextlib import closing
 from pathlib import Path
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import parse_catalog
-from persona_catalog.library.sources import read_own
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.publish.output import Staging, differences, write_files, write_inventory
 from persona_catalog.publish.packages import Package, packages_of, repository_files, repository_parts
+from persona_catalog.sources import read_own
 
 
 def load_packages(named: str | None, host_id: str) -> tuple[list[Package], Path | None]:
@@ -20,7 +19,7 @@ def load_packages(named: str | None, host_id: str) -> tuple[list[Package], Path 
         remedy = f"There are packages for {takers}. For another host, use `export` or `sync`."
         raise ProblemError(Problem(f"--host {host_id}", None, message, remedy))
     source = read_own(named)
-    return packages_of(parse_catalog(source.files, source.origin, HOSTS, source.problems), host), source.folder
+    return packages_of(source.catalog(), host), source.own_folder
 
 
 def stale_files(folder: Path, packages: list[Package]) -> dict[str, str]:

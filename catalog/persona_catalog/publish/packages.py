@@ -87,10 +87,10 @@ class Package:
         return self._files(self.version)
 
     def _files(self, version: str) -> dict[str, bytes]:
-        author = {"name": self.catalog.title}
+        author = {"name": self.catalog.author or self.catalog.title}
         about = {"name": self.name, "version": version, "description": self.description, "author": author}
         manifests = {path: _json({**about, **more}) for path, more in self.format.manifests.items()}
-        return manifests | {file.path: file.content for file in self.build.files()}
+        return manifests | {file.path: file.content for file in self.build.files()} | self.build.licenses()
 
     def commands(self, source: str, download: str | None = None) -> InstallCommands:
         """`source` is the marketplace if the host has them, and otherwise the package."""

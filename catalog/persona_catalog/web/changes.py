@@ -8,9 +8,10 @@ from persona_catalog.curate.base import load_base
 from persona_catalog.curate.diff import compare
 from persona_catalog.curate.report import markdown
 from persona_catalog.curate.widening import Widening
+from persona_catalog.library.addresses import is_address, public_address
 from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
-from persona_catalog.library.sources import is_address, public_address
+from persona_catalog.sources import CatalogSource
 from persona_catalog.web.kinds import COMMAND
 
 # A name in a table's row or a heading, with any kind that stands before it or in the last cell. No line of a diff
@@ -31,13 +32,13 @@ class Comparison:
     new_orders: list[Ref]
 
 
-def compare_with(base: str, folder: Path | None, catalog: Catalog) -> Comparison:
+def compare_with(base: str, source: CatalogSource, catalog: Catalog) -> Comparison:
     def linked(row: re.Match[str]) -> str:
         kind = (row["before"] or row["after"] or PERSONA).lower()
         ref = Ref(WORKFLOW if kind == COMMAND else kind, row["name"])
         return f"{row['start']}[`{ref.name}`](../{ref.kind}s/{ref.name}/index.html)" if ref in catalog else row[0]
 
-    changes, widening = compare(load_base(base, folder), catalog), dict[Ref, list[Widening]]()
+    changes, widening = compare(load_base(base, source), catalog), dict[Ref, list[Widening]]()
     for gain in changes.widening:
         widening.setdefault(gain.ref, []).append(gain)
     # A site holds no password, and no path of the machine that built it.

@@ -21,15 +21,14 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page as MkDocsPage
 
 from persona_catalog.curate.starter import network_origin, pip_requirement
-from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import BUNDLED, is_bundled, parse_catalog
+from persona_catalog.library.catalog import BUNDLED, is_bundled
 from persona_catalog.library.fields import slugify
-from persona_catalog.library.sources import read_own
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.progress import Progress, no_progress
 from persona_catalog.publish.discovery import INDEX
 from persona_catalog.publish.output import Staging, write_inventory
 from persona_catalog.shipped import TEMPLATES
+from persona_catalog.sources import CatalogSource, read_own
 from persona_catalog.web.embedding import add_pages, forget_drawn, show_drawn
 from persona_catalog.web.manual import frame_page, name_files
 from persona_catalog.web.search import Searchable
@@ -87,13 +86,13 @@ class CatalogPlugin(BasePlugin[Options]):
             self._folder = source.folder
             if named is None and self._command == "serve" and source.folder != BUNDLED:
                 self._found = str(source.folder)
-            self.catalog = parse_catalog(source.files, source.origin, HOSTS, source.problems)
+            self.catalog = source.catalog()
             path, url = self._path(framed), _public(config.site_url or "")
             tool = pip_requirement(self.catalog.tool_url) if self.catalog.tool_url else network_origin()
-            self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._changes(), tool)
+            self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._changes(source), tool)
             # Plain MkDocs in someone else's theme treats their output folder as it always has.
             if self._command in ("build", "gh-deploy") and (framed or self.arguments):
-                self._staging = Staging(Path(config.site_dir), self._folder)
+                self._staging = Staging(Path(config.site_dir), source.own_folder)
                 config.site_dir = str(self._staging.path)
         if framed:
             config.theme.static_templates.discard("sitemap.xml")
@@ -195,12 +194,12 @@ class CatalogPlugin(BasePlugin[Options]):
             raise ProblemError(Problem("mkdocs.yml", None, f"the plugin's path `{given}` is not valid", remedy))
         return "".join(f"{part}/" for part in parts)
 
-    def _changes(self) -> "Comparison | None":
+    def _changes(self, source: CatalogSource) -> "Comparison | None":
         if not self.arguments or self.arguments.base is None:
             return None
         from persona_catalog.web.changes import compare_with
 
-        return compare_with(self.arguments.base, self._folder, self.catalog)
+        return compare_with(self.arguments.base, source, self.catalog)
 
     def _place(self, files: Files, placement: Placement) -> Site:
         self._site = Site(self.catalog, placement)

@@ -93,7 +93,10 @@ def _address(arguments: SiteArguments, docs: str, root: str) -> tuple[str, int, 
 
 def _configure(arguments: SiteArguments, docs: str, **overrides: str | None) -> tuple[MkDocsConfig, CatalogPlugin]:
     """`docs` is a scratch folder, for a site that has no `mkdocs.yml`."""
-    if file := next((name for name in _CONFIGS if Path(name).exists()), None):
+    file = next((name for name in _CONFIGS if Path(name).exists()), None)
+    # A repository that is itself the catalog may have a MkDocs site that has nothing to do with this one.
+    is_the_repository = arguments.catalog is not None and Path(arguments.catalog).resolve() == Path.cwd()
+    if file and not (is_the_repository and NAME.encode() not in Path(file).read_bytes()):
         config = load_config(file, **overrides)
     else:
         for name in _FOR_THE_SERVER:

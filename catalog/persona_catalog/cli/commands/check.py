@@ -23,6 +23,8 @@ RULES = (
     "skill-spec",
     "missing-file",
     "unknown-call",
+    "not-carried",
+    "draft",
 )
 _KEYS = {"error": "problems", "warning": "warnings", "note": "notes"}
 
@@ -41,7 +43,7 @@ def command(named: str | None, strict: bool, ignore: tuple[str, ...], as_json: b
     each is an annotation.
     """
     from persona_catalog.curate.check import check_source
-    from persona_catalog.library.sources import read_own
+    from persona_catalog.sources import read_own
 
     source = read_own(named)
     catalog, findings = check_source(source, partial(progress, shown_from=500))

@@ -29,13 +29,11 @@ def command(base: str, named: str | None, fail_on: str | None, limit: int, as_js
     from persona_catalog.curate.base import load_base
     from persona_catalog.curate.diff import compare
     from persona_catalog.curate.report import markdown
-    from persona_catalog.hosts import HOSTS
-    from persona_catalog.library.catalog import parse_catalog
-    from persona_catalog.library.sources import read_own
+    from persona_catalog.sources import read_own
 
     source = read_own(named)
-    head = parse_catalog(source.files, source.origin, HOSTS, source.problems)
-    changes = compare(load_base(base, source.folder), head)
+    head = source.catalog()
+    changes = compare(load_base(base, source), head)
     if as_json:
         say_json(asdict(changes))
     else:

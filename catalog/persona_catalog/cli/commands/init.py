@@ -15,27 +15,29 @@ from persona_catalog.cli.output import say
     metavar="GIT_URL",
     help="Where CI installs this tool from; add @REF to pin it.  [default: where it was installed from]",
 )
-@click.option("--prefix", default="team", show_default=True, help="The start of every exported agent's name.")
-def command(folder: Path, tool_url: str | None, prefix: str) -> None:
+@click.option("--prefix", help="The start of every exported agent's name.  [default: team]")
+def command(folder: Path, tool_url: str | None, prefix: str | None) -> None:
     """Start a team's catalog, with CI for GitHub.
 
     Pull requests get a check, a diff and a preview of the site; main is published on GitHub Pages. Files that DIR
     already has are kept.
     """
-    from persona_catalog.curate.starter import WORKFLOW, pip_requirement, starter_files, tool_origin
+    from persona_catalog.curate.starter import WORKFLOW, not_applied, pip_requirement, starter_files, tool_origin
     from persona_catalog.files import create_file
     from persona_catalog.library.fields import slugify
 
-    if not prefix or slugify(prefix) != prefix:
+    if prefix is not None and (not prefix or slugify(prefix) != prefix):
         raise click.BadParameter("use lower-case letters, digits and hyphens.", param_hint="--prefix")
     requirement = pip_requirement(tool_origin() if tool_url is None else tool_url)
     writes_workflow = not os.path.lexists(folder / WORKFLOW)
-    for path, content in starter_files(folder, prefix, requirement).items():
+    for path, content in starter_files(folder, prefix or "team", requirement).items():
         if os.path.lexists(folder / path):
             say(f"kept    {folder / path}")
         else:
             create_file(folder / path, content)
             say(f"created {folder / path}")
+    for warning in not_applied(folder, prefix, requirement if tool_url else None):
+        say(f"warning: {warning}", err=True)
     if writes_workflow:
         say(f"\nCI installs this tool from {requirement}, with no credentials.")
         if not requirement.removeprefix("git+").startswith("http"):

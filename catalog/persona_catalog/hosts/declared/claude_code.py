@@ -10,6 +10,7 @@ from persona_catalog.hosts import gains, syntax, workflow_files
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
+    Habits,
     Host,
     SkillUse,
     Vendor,
@@ -123,10 +124,14 @@ HOST = Host(
         shows_folder=True,
         runs_for_child=True,
         hides_typed_only=True,
+        goes_by_folder=True,
         asks_for_files="if they are installed globally or from a plugin",
     ),
+    habits=Habits(".claude-plugin/plugin.json", ".claude-plugin/marketplace.json", ("commands",)),
     delegation=Delegation("Agent", "subagent_type", "prompt", ("description",), {"run_in_background": False}),
-    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.CLAUDE_COMMAND, reserved=_COMMANDS),),
+    workflow_files=(
+        WorkflowFile("commands", "{}.md", "/{}", workflow_files.CLAUDE_COMMAND, nests=":", reserved=_COMMANDS),
+    ),
     syntax=syntax.CLAUDE,
     command_keys={
         "allowed-tools": Key("power", Listed),

@@ -7,7 +7,16 @@ from typing import Any, Literal
 from pydantic import PositiveInt
 
 from persona_catalog.hosts import gains, workflow_files
-from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, SkillUse, Vendor, WorkflowFile, same_keys
+from persona_catalog.hosts.declaration import (
+    Delegation,
+    GlobalFolder,
+    Habits,
+    Host,
+    SkillUse,
+    Vendor,
+    WorkflowFile,
+    same_keys,
+)
 from persona_catalog.hosts.dialects import Dialect, Entries, read_toml, toml
 from persona_catalog.hosts.native import Key, Switch, harmless
 from persona_catalog.hosts.toolset import Toolset, is_off, is_on
@@ -123,6 +132,7 @@ HOST = Host(
     write_thinking=_write_thinking,
     reads_skills=True,
     skill_use=SkillUse("${}"),
+    habits=Habits(".codex-plugin/plugin.json", shared_root=".agents"),
     delegation=Delegation(
         "spawn_agent",
         "agent_type",

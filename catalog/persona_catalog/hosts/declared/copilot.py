@@ -6,6 +6,7 @@ from persona_catalog.hosts import gains, syntax, workflow_files
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
+    Habits,
     Host,
     SkillUse,
     Vendor,
@@ -159,6 +160,7 @@ HOST = Host(
         max_description=1024,
     ),
     long_prompt=(30_000, "the prompt is over the 30,000 characters that Copilot's cloud agent takes"),
+    habits=Habits(".github/plugin/plugin.json", ".github/plugin/marketplace.json"),
     delegation=Delegation("task", "agent_type", "prompt", ("name", "description"), {"mode": "sync"}),
     workflow_files=(
         WorkflowFile("skills", "{}/SKILL.md", "/{}", workflow_files.COPILOT_SKILL, _TERMINAL_ONLY, reserved=_COMMANDS),

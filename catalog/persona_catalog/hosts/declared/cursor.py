@@ -4,7 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from persona_catalog.hosts import gains, workflow_files
-from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, SkillUse, Vendor, WorkflowFile, same_keys
+from persona_catalog.hosts.declaration import (
+    Delegation,
+    GlobalFolder,
+    Habits,
+    Host,
+    SkillUse,
+    Vendor,
+    WorkflowFile,
+    same_keys,
+)
 from persona_catalog.hosts.dialects import LINES, Entries
 from persona_catalog.hosts.native import Key, harmless
 from persona_catalog.hosts.toolset import Toolset, is_on
@@ -47,6 +56,7 @@ HOST = Host(
     vendor=Vendor(("cursor",), ("composer-", "gpt-", "claude-", "gemini-", "fast", "inherit")),
     write_thinking=_write_thinking,
     skill_use=SkillUse("/{}"),
+    habits=Habits(".cursor-plugin/plugin.json", ".cursor-plugin/marketplace.json", ("commands",)),
     delegation=Delegation(""),
     workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.CURSOR_COMMAND),),
 )

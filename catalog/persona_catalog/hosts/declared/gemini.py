@@ -9,6 +9,7 @@ from persona_catalog.hosts import gains, syntax, workflow_files
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
+    Habits,
     Host,
     SkillUse,
     Turns,
@@ -93,8 +94,11 @@ HOST = Host(
     vendor=Vendor(("google", "google-gemini-cli", "google-vertex"), ("gemini-", "flash", "pro", "auto", "inherit")),
     turns=Turns(default=30, unlimited=10_000),
     skill_use=SkillUse(asks_to_load="if they are installed globally or from an extension"),
+    habits=Habits("gemini-extension.json", command_folders=("commands",)),
     delegation=Delegation("invoke_agent", "agent_name", "prompt"),
-    workflow_files=(WorkflowFile("commands", "{}.toml", "/{}", workflow_files.GEMINI_COMMAND, reserved=_COMMANDS),),
+    workflow_files=(
+        WorkflowFile("commands", "{}.toml", "/{}", workflow_files.GEMINI_COMMAND, nests=":", reserved=_COMMANDS),
+    ),
     syntax=syntax.GEMINI,
     package=PackageFormat(
         manifests={"gemini-extension.json": {}},

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt
 
 from persona_catalog.hosts import gains, syntax, workflow_files
 from persona_catalog.hosts.complement import complement, let_through
-from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Host, SkillUse, WorkflowFile, same_keys
+from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Habits, Host, SkillUse, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import YAML, Entries
 from persona_catalog.hosts.native import Key, harmless
 from persona_catalog.hosts.rules import NO_RULE, UNRULED, Rule, wider_rules
@@ -215,8 +215,11 @@ HOST = Host(
     needs_provider=True,
     write_thinking=_write_thinking,
     skill_use=SkillUse("/{}"),
+    habits=Habits(command_folders=("commands", "command")),
     delegation=Delegation("task", "subagent_type", "prompt", ("description",), note=_V2_CALL),
-    workflow_files=(WorkflowFile("commands", "{}.md", "/{}", workflow_files.OPENCODE_COMMAND, caveat=_RUNS_REQUEST),),
+    workflow_files=(
+        WorkflowFile("commands", "{}.md", "/{}", workflow_files.OPENCODE_COMMAND, nests="/", caveat=_RUNS_REQUEST),
+    ),
     syntax=syntax.OPENCODE,
     command_keys={"agent": Key("power", str), **harmless("subtask", bool), **harmless("model")},
 )

@@ -1,0 +1,124 @@
+"""What releases 0.1 and 0.2 recorded of an import, as the digests of parts that the ledger has now.
+
+They kept digests of whole files, in a persona's `source.fingerprint` or in the ledger's `written`. From those it can
+be shown that a copy was not edited, or that its source has not changed. Where neither can, each difference conflicts.
+"""
+
+import hashlib
+import re
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from persona_catalog.hosts import HOSTS
+from persona_catalog.importing.merge import UNKNOWN, is_curators
+from persona_catalog.importing.piece import TEXT, Piece
+from persona_catalog.library.document import decode
+from persona_catalog.library.items import PERSONA
+from persona_catalog.library.model import Persona
+from persona_catalog.library.persona_file import parse_persona
+from persona_catalog.library.yaml_text import to_yaml
+from persona_catalog.problems import ProblemError
+from persona_catalog.sources.repository.found import digest
+
+_FINGERPRINT = re.compile(rb"(?m)^( ++fingerprint:[ '\"]*+)([0-9a-f]{16})(?:-([0-9a-f]{8})-([0-9a-f]{8}))?")
+_FIRST_DROPPED = ("model", "dropped_tools", "dropped_keys")
+_SECOND_SOURCE = ("host", "name", "dropped_keys", "dropped_tools", "needs_files")
+
+
+class Fingerprint(NamedTuple):
+    """Digests of what was read, of where that was, and of what was written. Release 0.1 kept only the first."""
+
+    read: str = ""
+    place: str = ""
+    seal: str = ""
+
+
+def fingerprint_of(piece: Piece) -> Fingerprint:
+    found = _FINGERPRINT.search(piece.files[piece.path]) if piece.key.kind == PERSONA else None
+    return Fingerprint(*((part or b"").decode() for part in found.groups()[1:])) if found else Fingerprint()
+
+
+def persona_of(piece: Piece) -> Persona | None:
+    with suppress(ProblemError):
+        return parse_persona(piece.files[piece.path], piece.path, "", piece.key.name, HOSTS)
+    return None
+
+
+def earlier_base(ours: Piece, theirs: Piece, written: str) -> dict[str, str]:
+    """What each part was when an earlier release copied it, as far as that can be shown."""
+    if (written and digest(_text(ours)) == written) or _is_sealed(ours):
+        return ours.parts
+    if written and digest(_text(theirs)) == written:
+        return theirs.parts
+    base = dict.fromkeys({**ours.parts, **theirs.parts}, UNKNOWN)
+    base |= {part: theirs.parts[part] for part in theirs.parts if part.startswith("source.") and part in ours.parts}
+    # The keys that no earlier release wrote, and that the curator has not either, are the source's to add.
+    for part in theirs.parts.keys() - ours.parts.keys():
+        if is_curators(part) or part == "brings":
+            del base[part]
+    mine, new = (persona_of(each) if each.key.kind == PERSONA else None for each in (ours, theirs))
+    if not mine or not new:
+        return base
+    recorded = fingerprint_of(ours)
+    owned = [part for part in base if not is_curators(part)]
+    if recorded.seal and recorded.read in _second_digests(ours, new, new):
+        return _as_in(theirs, base, owned)
+    if recorded.seal and recorded.read in _second_digests(ours, mine, new):
+        return _as_in(ours, base, owned)
+    if recorded.read and not recorded.seal:
+        return _first_base(base, ours, theirs, mine, new)
+    return base
+
+
+def _as_in(side: Piece, base: dict[str, str], parts: list[str]) -> dict[str, str]:
+    """The base in which one side has changed none of these parts."""
+    kept = {part: was for part, was in base.items() if part not in parts}
+    return kept | {part: side.parts[part] for part in parts if part in side.parts}
+
+
+def _first_base(base: dict[str, str], ours: Piece, theirs: Piece, mine: Persona, new: Persona) -> dict[str, str]:
+    """Release 0.1 wrote a description, tools and a prompt. Any other key is the curator's."""
+    base = {part: was for part, was in base.items() if is_curators(part)}
+    base |= {"requires": ours.parts["requires"]} if "requires" in theirs.parts and "requires" in ours.parts else {}
+    written = ("description", "tools", TEXT)
+    if _is_first_made_from(ours, mine, mine):
+        return base | {part: ours.parts[part] for part in written}
+    if _is_first_made_from(ours, mine, new):
+        return base | {part: theirs.parts[part] for part in ("description", TEXT)} | {"tools": ours.parts["tools"]}
+    # Its tools were edited, so a host's own list must not stand in for them.
+    return base | dict.fromkeys((*written, *(part for part in theirs.parts if part.startswith("native."))), UNKNOWN)
+
+
+def _is_first_made_from(ours: Piece, mine: Persona, texts: Persona) -> bool:
+    dropped = {key: mine.source[key] for key in _FIRST_DROPPED if key in mine.source}
+    off = "".join(re.findall(r'switched it off: "(.*?)"', mine.rationale))
+    rest = [texts.description, list(mine.tools), dropped, off, texts.body]
+    return any(digest([name, *rest]) == fingerprint_of(ours).read for name in _names(ours, texts))
+
+
+def _second_digests(ours: Piece, owned: Persona, drafted: Persona) -> set[str]:
+    """What 0.2 would have recorded of a draft with the source's parts from `owned`, and the decision from `drafted`."""
+    raw = owned.frontmatter.data
+    source = {key: value for key in _SECOND_SOURCE if (value := (persona_of(ours) or owned).source.get(key))}
+    keys: dict[str, Any] = {key: raw.get(key) for key in ("description", "tools", "skills", "requires")}
+    keys |= {"status": drafted.status, "rationale": drafted.rationale}
+    keys |= {"native": {host: dict(native.keys) for host, native in owned.native.items()}, "source": source}
+    draft = {key: value for key, value in keys.items() if value}
+    return {digest([name, draft, owned.body]) for name in _names(ours, drafted)}
+
+
+def _names(ours: Piece, other: Persona) -> set[str]:
+    """What it may have been called. A namesake got a number."""
+    return {ours.key.name, re.sub(r"-\d+$", "", ours.key.name), other.name}
+
+
+def _is_sealed(piece: Piece) -> bool:
+    """Whether a persona is as 0.2 wrote it."""
+    if not (seal := fingerprint_of(piece).seal):
+        return False
+    text = piece.files[piece.path].removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").rstrip()
+    return hashlib.sha256(_FINGERPRINT.sub(rb"\1\2", text, count=1)).hexdigest()[:8] == seal
+
+
+def _text(piece: Piece) -> str:
+    return decode(piece.files[piece.path], piece.path) if piece.files else to_yaml({piece.key.name: dict(piece.entry)})

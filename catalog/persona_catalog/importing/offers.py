@@ -1,0 +1,198 @@
+"""What a source offers to copy, whether it is one of our catalogs or a repository that was read in place."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from persona_catalog.compile.model import Naming
+from persona_catalog.compile.workflows import with_agent_names
+from persona_catalog.importing.ledger import Taken
+from persona_catalog.importing.piece import COMMAND, FRAGMENT, LICENSE, PACK, Key, Piece, pieces_of
+from persona_catalog.importing.yaml_edits import Change, edited
+from persona_catalog.library.document import decode
+from persona_catalog.library.frontmatter import split_frontmatter
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure
+from persona_catalog.library.licenses import LICENSES
+from persona_catalog.library.model import Catalog
+from persona_catalog.library.prompt import Prompt
+from persona_catalog.library.yaml_text import to_yaml
+from persona_catalog.problems import Problem, ProblemError, suggest
+from persona_catalog.sources import CatalogSource
+from persona_catalog.sources.repository import write_all
+from persona_catalog.sources.repository.findings import Findings, Written
+from persona_catalog.sources.repository.found import Found, digest
+
+
+@dataclass(frozen=True)
+class Offer:
+    piece: Piece
+    shown: str
+    """What the report calls it."""
+    record: Taken
+    """What the ledger is to say of it, besides its parts."""
+    uses: tuple[Key, ...] = ()
+    earlier_names: tuple[str, ...] = ()
+    written: Written | None = None
+    """Set if it was read from a host's own file."""
+    is_chosen: bool = True
+    """Whether it is copied when nothing is named."""
+
+    @property
+    def key(self) -> Key:
+        return self.piece.key
+
+
+def key_for(item: Found) -> Key:
+    return Key(COMMAND if item.kind == WORKFLOW else item.kind, item.name)
+
+
+def places_of(findings: Findings, item: Found, label: str, catalog: Path) -> tuple[str, ...]:
+    """Digests of where an item and its copies are: within a source that has a name, and as seen from the catalog."""
+    tree, places = findings.tree, []
+    for each in (item, *item.copies):
+        if findings.layout.is_named or not tree.folder:
+            places.append(digest([findings.layout.about.name or label, each.path, each.entry], 8))
+        if tree.folder:
+            path = os.path.realpath(tree.root / each.path)
+            with suppress(ValueError):  # there is no way to another drive
+                path = os.path.relpath(path, os.path.realpath(catalog))
+            places.append(digest([Path(path).parts, each.entry], 8))
+    return tuple(dict.fromkeys(places))
+
+
+def from_repository(findings: Findings, label: str, catalog: Path, naming: Naming, category: str | None) -> list[Offer]:
+    """Each item that can be read, each licence that one names, and a pack for each plugin."""
+    tree, offers = findings.tree, []
+    record = Taken(catalog=label, id=findings.name, revision=tree.revision)
+    bare = frozenset(item.ref for item in findings.items if item.kind == WORKFLOW and PERSONA not in naming.prefixed)
+    for written in write_all(findings, replace(naming, bare=bare), is_draft=True, category=category):
+        item = written.found
+        piece = Piece(key_for(item), written.files, written.facts)
+        licenses = [Key(LICENSE, name) for name in piece.values.get("source.licenses", ())]
+        its = record.model_copy(update={"places": places_of(findings, item, label, catalog), "read": item.identity})
+        uses = (*map(key_for, written.brings), *licenses)
+        offers.append(Offer(piece, shown_path(findings, item.path), its, uses, written=written))
+    for name, pack in findings.packs().items():
+        members = (
+            (kind, pack.get(f"{plural}s", ()))
+            for kind, plural in ((PERSONA, PERSONA), (COMMAND, WORKFLOW), (SKILL, SKILL))
+        )
+        uses = tuple(Key(kind, each) for kind, names in members for each in names)
+        offers.append(_entry_offer(Piece(Key(PACK, name), entry=pack), record, uses))
+    for name, text in findings.licenses.items():
+        offers.append(
+            replace(_entry_offer(Piece(Key(LICENSE, name), {f"{LICENSES}{name}.txt": text}), record), is_chosen=False)
+        )
+    return offers
+
+
+def shown_path(findings: Findings, path: str) -> str:
+    tree = findings.tree
+    return str(tree.folder / path) if tree.folder else f"{tree.origin}: {path}"
+
+
+def from_catalog(source: CatalogSource, label: str, naming: Naming, category: str | None) -> list[Offer]:
+    """All that one of our catalogs holds, but for its profiles."""
+    catalog = source.catalog()
+    record = Taken(catalog=label, id=catalog.id or catalog.prefix, revision=source.revision)
+    texts = {name: text.encode() for name, text in catalog.licenses.items()}
+    texts |= {f"{catalog.prefix}-{name}".rstrip("-"): text for name, text in source.read_licenses().items()}
+    unnamed = [*catalog.licenses_of(()), *(name for name in texts if name not in catalog.licenses)]
+    pieces, offers = pieces_of(catalog.files, catalog.document.data), []
+    for ref in catalog.refs:
+        entry, key = catalog.entry(ref), _key_in(catalog, ref)
+        piece, uses = pieces[key], [_key_in(catalog, need) for need in catalog.needs(ref)]
+        if isinstance(entry, Prompt):
+            licenses = list(dict.fromkeys((*filter(texts.__contains__, entry.from_source("licenses")), *unnamed)))
+            piece = _with_credit(piece, entry, catalog, label, licenses)
+            piece = _with_calls(piece, catalog, ref, naming) if key.kind == COMMAND else piece
+            uses += (Key(LICENSE, name) for name in licenses)
+        offer = _entry_offer(piece, record, tuple(uses))
+        if persona := catalog.personas.get(ref.name) if ref.kind == PERSONA else None:
+            moved = replace(piece, files={f"{category or persona.category}/{persona.name}.md": piece.files[piece.path]})
+            uses = [*(Key(FRAGMENT, name) for name in persona.append), *uses]
+            offer = replace(
+                offer, piece=moved, uses=tuple(uses), earlier_names=persona.renamed_from, is_chosen=persona.included
+            )
+        offers.append(offer)
+    for name, pack in catalog.packs.items():
+        offers.append(_entry_offer(pieces[Key(PACK, name)], record, tuple(_key_in(catalog, ref) for ref in pack.refs)))
+    others = [piece for key, piece in pieces.items() if key.kind == FRAGMENT]
+    others += (Piece(Key(LICENSE, name), {f"{LICENSES}{name}.txt": text}) for name, text in texts.items())
+    return [*offers, *(replace(_entry_offer(piece, record), is_chosen=False) for piece in others)]
+
+
+def select(offers: list[Offer], packs: Collection[str], names: Collection[str], label: str) -> list[Offer]:
+    """Those that were named, or else all, each after what it uses. Personas bring the workflows that need no more."""
+    known = {Key(offer.key.kind, name): offer for offer in offers for name in (*offer.earlier_names, offer.key.name)}
+    asked = [*(Key(PACK, name) for name in packs), *map(_named_key, names)]
+    if problems := list(_unknown(asked, known, label)):
+        raise ProblemError(*problems)
+    start = [known[key].key for key in asked] or [offer.key for offer in offers if offer.is_chosen]
+    chosen = set(start)
+    if names:
+        start += (each.key for each in offers if each.key.kind == WORKFLOW and chosen.issuperset(each.uses))
+    return [known[key] for key in closure(start, lambda key: known[key].uses)]
+
+
+def _named_key(word: str) -> Key:
+    kind, colon, name = word.partition(":")
+    return Key(kind, name) if colon else Key(PERSONA, word)
+
+
+def _unknown(asked: list[Key], known: Mapping[Key, Offer], label: str) -> Iterator[Problem]:
+    for kind, name in asked:
+        if (kind, name) not in known:
+            remedy = suggest(name, (key.name for key in known if key.kind == kind))
+            yield Problem("--pack" if kind == PACK else "--persona", None, f"{label} has no {kind} `{name}`", remedy)
+
+
+def _entry_offer(piece: Piece, record: Taken, uses: tuple[Key, ...] = ()) -> Offer:
+    """An offer that is known by its name in its source."""
+    its = record.model_copy(update={"places": (place_by_name(record.id, piece.key),)})
+    return Offer(piece, f"{record.catalog}: {piece.key}", its, uses)
+
+
+def place_by_name(source_id: str, key: Key) -> str:
+    return digest([source_id, *key], 8)
+
+
+def _key_in(catalog: Catalog, ref: Ref) -> Key:
+    return Key(COMMAND if ref.kind == WORKFLOW and ref.name in catalog.commands else ref.kind, ref.name)
+
+
+def _with_credit(piece: Piece, item: Prompt, catalog: Catalog, label: str, licenses: list[str]) -> Piece:
+    """A copy that says where it came from and whose it is. What it says of its own origins stays."""
+    credit = {
+        key: getattr(catalog, key) for key in ("author", "license") if getattr(catalog, key) and not getattr(item, key)
+    }
+    source = {"catalog": label} | ({"licenses": licenses} if licenses else {})
+    if not piece.has_frontmatter:
+        return replace(piece, entry={**piece.entry, **credit, "source": {**item.source, **source}})
+    text = decode(piece.files[piece.path], piece.path)
+    parts = split_frontmatter(text)
+    assert parts
+    if (
+        item.source
+        or parts.head.lstrip("\n").startswith((" ", "{"))
+        or re.search(r"(?im)^(source|author|license):", parts.head)
+    ):
+        changes = [
+            *(Change((key,), value) for key, value in credit.items()),
+            *(Change(("source", key), value) for key, value in source.items()),
+        ]
+        head = edited(parts.head, changes)
+    else:  # adding at the end is many times quicker
+        head = parts.head + to_yaml(credit | {"source": source})
+    return replace(piece, files={piece.path: text.replace(parts.head, head, 1).encode()})
+
+
+def _with_calls(piece: Piece, catalog: Catalog, ref: Ref, naming: Naming) -> Piece:
+    """A command whose text calls the personas that it brings by their names in the destination."""
+    own, body = Naming.of(catalog), catalog.commands[ref.name].body
+    names = {own.called(need): naming.called(need) for need in catalog.needs(ref) if need.kind == PERSONA}
+    head, _, tail = decode(piece.files[piece.path], piece.path).rpartition(body)
+    return replace(piece, files={piece.path: (head + with_agent_names(body, names, catalog.prefixed) + tail).encode()})

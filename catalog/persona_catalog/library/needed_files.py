@@ -1,0 +1,20 @@
+"""Files that a prompt counts on finding beside itself. An export carries the prompt alone."""
+
+import re
+from collections.abc import Iterable
+
+_TAIL = r"[\w./-]{0,200}\w"
+_IN_PACKAGE = re.compile(
+    rf"\$\{{?(?:(?:CLAUDE_|COPILOT_|CURSOR_)?PLUGIN_ROOT|CLAUDE_SKILL_DIR|extensionPath)\}}?(?:/{_TAIL})?"
+    rf"|(?<![\w/])~/\.(?:claude|codex|gemini|cursor|copilot|pi|config/opencode)/{_TAIL}\.md\b"
+)
+_ABOVE = re.compile(rf"(?<![\w./-])\.\./{_TAIL}\.(?:md|txt)\b")
+_FENCED = re.compile(r"(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)")
+_MAX_NAMED = 50
+
+
+def needed_files(body: str, known: Iterable[str] = ()) -> list[str]:
+    """Those that the text alone shows, and those of `known` that it still names."""
+    above = _ABOVE.findall(_FENCED.sub("", body)) if "../" in body else []
+    packaged = _IN_PACKAGE.findall(body) if "$" in body or "~/." in body else []
+    return list(dict.fromkeys([*packaged, *above, *(path for path in known if path in body)]))[:_MAX_NAMED]

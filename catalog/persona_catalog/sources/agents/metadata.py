@@ -1,0 +1,53 @@
+"""Keys that no host reads, and that only describe an agent. Any other unknown key might be a limit."""
+
+import re
+from typing import Any
+
+from persona_catalog.hosts import HOSTS
+from persona_catalog.library.known_hosts import tool_named
+from persona_catalog.sources.agents.frontmatter import plain_key
+
+_DESCRIBING = """
+    agenttype alias aliases archetype argumenthint author authors avatar capabilities categories category changelog
+    color colour compatibility complexity created createdat createdby date delegatewhen department dependencies
+    difficulty displayname documentation domain domains emoji example examples expertise focus framework frameworks
+    group homepage icon id keywords label labels language languages lastmodified lastupdated level licence license
+    maintainer maintainers maturity metadata modified notes owner owners persona priority proactive purpose related
+    relatedagents repository role schema shortdescription slug source specialization specialties status subcategory
+    summary tags team tier title topics trigger triggers type updated updatedat url usage usecases version vibe
+    whentouse
+"""
+# What one host reads as harmless only describes the agent on another. Turn limits are not among them.
+_ELSEWHERE = """
+    background effort fallbackmodels hidden isbackground mode model reasoningeffort skills temperature thinking topp
+    userinvocable
+"""
+_METADATA = frozenset(f"{_DESCRIBING} {_ELSEWHERE}".split())
+_LIMITING_KEY = re.compile(r".*tools|permission.*|readonly|sandbox.*|(dis)?allow.*|den[yi].*|forbid.*|restrict.*|hooks")
+_LIMITING_VALUES = ("readonly", "deny", "restricted", "sandboxed")
+
+
+def is_metadata(key: str, value: Any) -> bool:
+    plain = plain_key(key)
+    if plain == "mode" and value not in ("subagent", "primary", "all", "agent"):
+        return False
+    if plain == "capabilities" and (isinstance(value, dict) or _names_a_tool(value)):
+        return False
+    return plain in _METADATA and not _limits(value, plain not in ("tags", "keywords", "labels", "topics"))
+
+
+def _limits(value: Any, by_value: bool) -> bool:
+    """A limit may have slipped under a describing key, or been put there."""
+    if isinstance(value, dict):
+        return any(_LIMITING_KEY.fullmatch(plain_key(key)) or _limits(value[key], by_value) for key in value)
+    if isinstance(value, list):
+        return any(_limits(item, by_value) for item in value)
+    keys_within = re.findall(r"(?m)^\s++([a-z][\w-]*+):", text := str(value))
+    return any(map(_LIMITING_KEY.fullmatch, map(plain_key, keys_within))) or (
+        by_value and plain_key(text) in _LIMITING_VALUES
+    )
+
+
+def _names_a_tool(value: Any) -> bool:
+    words = value if isinstance(value, list) else str(value).split(",")
+    return any(tool_named(str(word), HOSTS) for word in words)

@@ -1,0 +1,71 @@
+"""A draft compiled back for the host that it came from: what `native` must say, and what still differs."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from persona_catalog.compile.agents import compile_agent
+from persona_catalog.compile.model import HeldBack, Item, Naming
+from persona_catalog.config.settings import NO_SETTINGS
+from persona_catalog.hosts.declaration import Host
+from persona_catalog.hosts.native import check_keys
+from persona_catalog.hosts.toolset import names_in
+from persona_catalog.library.grant import Grant
+from persona_catalog.library.model import Persona
+from persona_catalog.sources.agents.reading import Reading
+
+
+def native_keys(reading: Reading, skills: tuple[str, ...]) -> dict[str, Any]:
+    """The original's keys where translation gives something else, and None for those that it would add."""
+    host, keys = reading.host, reading.keys
+    translated = _translated(host, reading.tools, skills)
+    differing = _differing(keys, translated)
+    if host.grant_keys.isdisjoint(differing) and host.read_grant(keys).most.writes and not reading.tools.writes:
+        differing.append(min(host.grant_keys))  # or the host, which lets it write, would hold it back
+    # One key of the grant stands in for the whole translation of `tools`, so they go together or not at all.
+    if not reading.own_grant or host.grant_keys.isdisjoint(differing):
+        return {key: keys.get(key) for key in differing if key not in host.grant_keys}
+    own = host.grant_keys.intersection(keys) or host.grant_keys.intersection(differing)
+    wanted = own.union(key for key in differing if key not in host.grant_keys)
+    extras = host.extras(host.read(keys).most)
+    return {key: keys.get(key) for key in (*keys, *differing) if key in wanted} | {
+        key: keys.get(key) for key in extras if key in host.native and keys.get(key) != extras[key]
+    }
+
+
+def differences(reading: Reading, persona: Persona, output: Item) -> list[str]:
+    """Why `output`, the export of `persona`, is not the agent that was read. Empty if it is."""
+    host = reading.host
+    if persona.name in host.reserved:
+        return [f"under a prefix it no longer stands in for {host.name}'s own `{persona.name}`", *reading.changes]
+    written = _keys_of(host, output)
+    differing = _differing(reading.keys, written)
+    if "tools" not in reading.keys and not reading.own_grant and not persona.tools:
+        differing = [key for key in differing if key not in host.grant_keys]  # an empty list, as this host spells it
+    return reading.changes or [f"`{key}` would differ" for key in differing]
+
+
+@lru_cache(maxsize=256)
+def _translated(host: Host, tools: Grant, skills: tuple[str, ...]) -> Mapping[str, Any]:
+    persona = Persona("draft", "Draft.", "Draft.", category="", tools=tools, skills=skills)
+    output = compile_agent(host, persona, Naming("", ()), NO_SETTINGS, True)
+    return {} if isinstance(output, HeldBack) else _keys_of(host, output)
+
+
+def _keys_of(host: Host, output: Item) -> dict[str, Any]:
+    written = host.dialect.read(output.file.content.decode()) or {}
+    keys = {key: value for key, value in written.items() if key in host.native and key != "name"}
+    # The rules that OpenCode is given for a list of tools can be longer than a persona's own may be.
+    return keys | check_keys(host.native, {key: value for key, value in keys.items() if key != "permission"})
+
+
+def _differing(original: Mapping[str, Any], written: Mapping[str, Any]) -> list[str]:
+    keys = dict.fromkeys((*original, *written))
+    return [key for key in keys if _meaning(key, original.get(key)) != _meaning(key, written.get(key))]
+
+
+def _meaning(key: str, value: Any) -> Any:
+    """The order of names means nothing. That of rules does."""
+    if isinstance(value, str | list) and key.lower().endswith(("tools", "skills")):
+        return set(names_in(value))
+    return repr(value) if isinstance(value, dict) else value
