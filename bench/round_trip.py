@@ -1,9 +1,9 @@
-"""How many agent files come back the same from `import`, then `export` to their own host.
+"""How many agents, commands and skills are the same after an export from their repository to their own host.
 
     python -m bench.round_trip HOST FOLDER [HOST FOLDER]...
 
-HOST says whose files they are. `import` is not told, and its own count is not used: the files are compared here, by
-PyYAML and the lists below, with no code of the product's.
+HOST says whose files they are. The tool is not told, and its own count is not used: the files are found and compared
+here, by PyYAML and the lists below, with no code of the product's.
 """
 
 import json
@@ -26,6 +26,7 @@ READ_BY = {
     "handoffs argument-hint skills reasoning-effort include-custom-instructions hooks",
     "cursor": "description model readonly is_background",
 }
+COMMAND_KEYS = "description allowed-tools argument-hint model disable-model-invocation context agent hooks"
 COMMAND = (sys.executable, "-m", "persona_catalog")
 
 
@@ -45,57 +46,74 @@ def read(path):
 
 
 def meaning(key, value):
-    if key in ("tools", "disallowedTools", "skills") and isinstance(value, str | list):
+    if key in ("tools", "disallowedTools", "skills", "allowed-tools") and isinstance(value, str | list):
         names = value if isinstance(value, list) else re.split(r",(?![^(]*\))", value)
-        return {str(name).strip() for name in names} - {""}
+        return sorted({str(name).strip() for name in names} - {""})
     return (
         " ".join(value.split()) if key == "description" and isinstance(value, str) else json.dumps(value, default=str)
     )
 
 
 def difference(host, original, exported):
-    """The first way in which two files differ, or None."""
-    (before, prompt), (after, same_prompt) = read(original), read(exported)
-    keys = READ_BY[host].split() if host in READ_BY else sorted({*before, *after} - {"name"})
-    differing = (key for key in keys if meaning(key, before.get(key)) != meaning(key, after.get(key)))
-    return "prompt" if prompt != same_prompt else next(differing, None)
+    """The first way in which two agent files differ, or None."""
+    before, after = (dict(facts(host, "agents", path)) for path in (original, exported))
+    return next((key for key in {**before, **after} if before.get(key) != after.get(key)), None)
+
+
+def facts(host, kind, path):
+    """What a host makes of an item, apart from its name."""
+    if kind == "skills":
+        files = (file for file in path.parent.rglob("*") if file.is_file())
+        named = {file.relative_to(path.parent).as_posix(): file for file in files}
+        kept = (name for name in sorted(named) if not re.search(r"(^|/)(\.|__pycache__|node_modules)", name))
+        return tuple((name, (named[name].read_bytes(), os.access(named[name], os.X_OK))) for name in kept)
+    keys, text = read(path) or ({}, path.read_text(encoding="utf-8-sig").strip())
+    names = (COMMAND_KEYS if kind == "commands" else READ_BY.get(host, " ".join(sorted({*keys} - {"name"})))).split()
+    given = (name for name in names if keys.get(name) not in (None, ""))
+    return (("prompt", text), *((name, str(meaning(name, keys[name]))) for name in given))
+
+
+def items(folder):
+    """Each item's kind, name and file."""
+    skills = [path for path in sorted(folder.rglob("SKILL.md")) if "node_modules" not in path.relative_to(folder).parts]
+    yield from (("skills", path.parent.name, path) for path in skills)
+    for path in sorted(file for ending in ("*.md", "*.toml") for file in folder.rglob(ending)):
+        parts = (folder.name, *path.relative_to(folder).parts)
+        if path.name.lower() in ("readme.md", "claude.md") or any(skill.parent in path.parents for skill in skills):
+            continue
+        if "commands" in parts:
+            below = parts[parts.index("commands") + 1 :]
+            yield "commands", ":".join(below).rpartition(".")[0], path
+        elif (found := read(path)) and "description" in found[0]:
+            yield "agents", str(found[0].get("name", path.name.partition(".")[0])), path
 
 
 def measure(host, folder, work):
-    """Each agent file with "same", or why it is not."""
+    """Each item with "same", or why it is not."""
     env = {**os.environ, "HOME": str(work), "XDG_CONFIG_HOME": str(work / "config")}
-    done = subprocess.run([*COMMAND, "import", folder, "--json"], cwd=work, env=env, capture_output=True, check=False)
-    names = {Path(row["source"]): row["name"] for row in json.loads(done.stdout)["files"] if row["outcome"] != "failed"}
-    export = [*COMMAND, "export", "--catalog", "personas", "--host", host, "--scope", "project"]
+    export = [*COMMAND, "export", "--catalog", folder, "--host", host, "--scope", "project"]
     subprocess.run(export, cwd=work, env=env, capture_output=True, check=False)
-    exported = {path.name.partition(".")[0]: path for path in work.glob(".*/agents/team-*")}
-    for path in sorted(folder.rglob("*.toml" if host == "codex" else "*.md")):
-        if path.name.lower() != "readme.md" and (original := read(path)):
-            name = names.get(path)
-            if not name or f"team-{name}" not in exported:
-                yield path, "not exported" if name else "not imported"
-            elif differs := difference(host, path, exported[f"team-{name}"]):
-                yield path, f"differs in {differs}"
-            else:
-                before = original[0].get("name", path.name.partition(".")[0])
-                kept = read(exported[f"team-{name}"])[0].get("name", f"team-{name}") == f"team-{before}"
-                yield path, "same" if kept else "differs in name"
+    exported = {}
+    for kind, name, path in items(work):
+        exported.setdefault((kind, facts(host, kind, path)), []).append(name)
+    for kind, name, path in items(folder):
+        names = exported.get((kind, facts(host, kind, path)), [])
+        is_named = any(each == name or each.endswith(f":{name}") for each in names)  # a plugin's name may stay
+        yield path, kind, "same" if is_named else "differs in name" if names else "differs or is absent"
 
 
 def main(arguments):
     total = Counter()
     for host, folder in zip(arguments[::2], arguments[1::2], strict=True):
         with tempfile.TemporaryDirectory() as work:
-            found = dict(measure(host, Path(folder).resolve(), Path(work)))
-        print(f"{folder}: {dict(Counter(found.values()).most_common())}")
-        for path, outcome in found.items():
+            found = list(measure(host, Path(folder).resolve(), Path(work)))
+        print(f"{folder}: {dict(Counter(kind for _, kind, _ in found))}, {dict(Counter(its for *_, its in found))}")
+        for path, _, outcome in found:
             if outcome != "same":
-                print(f"  {path.name}: {outcome}")
-        total.update(found.values())
+                print(f"  {path.relative_to(Path(folder).resolve())}: {outcome}")
+        total.update(outcome for *_, outcome in found)
     same, renamed = total["same"], total["differs in name"]
-    print(
-        f"{same} of {total.total()} came back the same ({same / total.total():.1%}); {renamed} more but for the name."
-    )
+    print(f"{same} of {total.total()} are the same ({same / total.total():.1%}); {renamed} more but for the name.")
 
 
 if __name__ == "__main__":

@@ -116,7 +116,7 @@ def test_a_power_that_a_plugin_ignores_is_left_out_with_a_notice(project):
 
 @pytest.mark.parametrize("host", ["pi-tintinweb", "codex", "nowhere"])
 def test_another_host_is_refused(project, host):
-    assert all(each in package(host, code=1).stderr for each in PACKAGED)
+    assert all(each in package(host, code=2 if host == "nowhere" else 1).stderr for each in PACKAGED)
     assert snapshot(project) == {}
 
 

@@ -31,6 +31,7 @@ from tests.clients.launch import (
 )
 from tests.clients.test_packages import PACKAGED, from_repository
 from tests.clients.test_workflows import TYPED, start
+from tests.repositories import write_marketplace
 from tests.sites import build
 from tests.skills import SKILL, command_text, skill_text, write_team
 from tests.support import persona_text, run, snapshot, write_catalog, write_files
@@ -192,7 +193,7 @@ def test_the_hosts_that_need_approval_are_those_whose_notices_say_so():
 @each_of(PACKAGED)
 def test_a_packaged_command_calls_its_persona_by_the_packages_name(desk):
     agent, _ = install_stylist(desk, "package")
-    name = "team-pair:ship" if desk.host.package.names_workflows else "team-ship"
+    name = {"claude-code": "team-pair:ship", "copilot": "team-pair:team-ship"}.get(desk.host.id, "team-ship")
 
     def call_the_named(request):
         return [desk.call_of(re.search(r"Have `(.+?)` look at", request.text)[1])]
@@ -363,3 +364,16 @@ def test_the_skills_installer_takes_a_skill_from_a_built_site(desk, below):
 
     assert snapshot(desk.project / ".agents/skills/house-style") == SKILL
     assert (desk.project / ".claude/skills/house-style/SKILL.md").read_bytes() == SKILL["SKILL.md"]
+
+
+@each_of([CLAUDE_CODE])
+def test_a_plugin_that_is_read_in_place_starts_each_agent_under_the_name_that_its_command_calls(desk):
+    desk.export("--catalog", write_marketplace(desk.home / "acme"), "--pack", "api")
+
+    def call_the_named(request):
+        return [desk.call_of(re.search(r'subagent_type="(.+?)" on', request.text)[1])]
+
+    talk = start(desk, "audit", calls=call_the_named)
+
+    assert "Use nouns." in talk.running("Check the API.")[0].first.text
+    assert "Ask the `scout` agent." in start(desk, "api:report").parent[0].text

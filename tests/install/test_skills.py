@@ -343,3 +343,30 @@ def test_diff_shows_each_changed_file_of_a_skill():
     report = team("diff", "../before").stdout
     for line in ("+   Count in euros.", "+   (4 bytes that are not text", "scripts/lint.sh: changed, not executable"):
         assert line in report
+
+
+def test_a_file_may_become_a_folder_and_back():
+    team("export", "house-style", *CLAUDE)
+    for old, new in (("notes", "notes/a/b.md"), ("notes", "notes")):
+        change_skill({old: "x"} if new != old else {})
+        team("refresh")
+        path = CATALOG / "_skills/house-style" / old
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        change_skill({new: "y"})
+        team("refresh")
+        assert_whole(STYLE, SKILL | {new: b"y"})
+
+
+def test_another_prefix_does_not_update_a_skill_that_sync_has_pinned():
+    want({"hosts": ["claude-code"]})
+    run("sync")
+    team("export", "house-style", "--prefix", "me", *CLAUDE)
+    change_skill({"references/rules.md": "New."})
+    assert "the `team` files have another skill" in team("refresh", "--prefix", "me", code=1).stderr
+    assert_whole(STYLE)
+
+
+def test_a_sign_that_ends_a_word_is_power_only_where_it_would_run():
+    shutil.copytree(CATALOG, "../before")
+    change_skill({"SKILL.md": skill_text(body="- `#REF!`: a bad cell\n- `#DIV/0!`: zero")})
+    assert json.loads(team("diff", "../before", "--json").stdout)["widening_hosts"] == ["opencode"]

@@ -118,6 +118,7 @@ def warnings(files):
         ({MAIN: skill_text(body='subagent_type="a:b"')}, "unknown-call: it calls the agent `a:b`, but the catalog"),
         ({SHIP: command_text(native="{claude-code: {agent: gone}}")}, "unknown-call: it calls the agent `gone`"),
         ({SHIP: command_text("Ship $ARGUMENTS.")}, "portability: `$ARGUMENTS` stays text"),
+        ({"research/scout.md": persona_text(skills="house-styel")}, "reliance: the catalog has no skill `house-styel`"),
         ({MAIN: skill_text(hooks="{}")}, "held-back: it is held back on every host: it has `hooks`"),
     ],
 )

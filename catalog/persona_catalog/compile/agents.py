@@ -33,6 +33,8 @@ def compile_persona(catalog: Catalog, target: Target, naming: Naming, ref: Ref) 
     persona, host, files = catalog.personas[ref.name], target.host, target.config.layers
     if not persona.included:
         return HeldBack(ref, "the catalog now excludes it", "choice")
+    if persona.hosts and host.id not in persona.hosts:
+        return HeldBack(ref, f"it is only for {', '.join(persona.hosts)}", "need")
     profile = Layer.of(catalog.profiles[target.profile], f"profile {target.profile}") if target.profile else None
     for layer in filter(None, (profile, *files)):
         if not layer.disabled.isdisjoint(persona.keys):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from persona_catalog.compile.model import File, HeldBack, Item, Naming, Target
 from persona_catalog.hosts.declaration import SKILLS, Host
-from persona_catalog.hosts.gains import Power, as_text
+from persona_catalog.hosts.gains import Power, as_text, given
 from persona_catalog.hosts.workflow_files import TYPED_ONLY
 from persona_catalog.library.command import Command
 from persona_catalog.library.document import with_lf
@@ -21,7 +21,7 @@ def compile_skill(catalog: Catalog, target: Target, naming: Naming, ref: Ref) ->
     host, skill = target.host, catalog.skills[ref.name]
     if skill.has_hooks:
         return HeldBack(ref, "it has `hooks`, which run code and are never carried")
-    power, limit = _power(skill), host.skill_use.max_description
+    power, limit = _power(host, skill), host.skill_use.max_description
     if limit and len(skill.keys.get("description", "")) > limit:
         return HeldBack(ref, f"{host.name} drops a skill whose description is over {limit:,} characters", power=power)
     call = (host.skill_use.command or "{}").format(naming.called(ref))
@@ -46,11 +46,14 @@ def _name_notices(host: Host, name: str) -> tuple[str, ...]:
     return ()
 
 
-def _power(skill: Skill) -> Power:
+def _power(host: Host, skill: Skill) -> Power:
     """Its power, and any key that is not known to be harmless. Some host may heed one that we do not know."""
     keys = {name: as_text(value) for name, value in skill.keys.items() if name not in (*DESCRIPTIVE_KEYS, *POWER_KEYS)}
     keys |= {path: hashlib.sha256(with_lf(skill.files[path])).hexdigest()[:12] for path in skill.configs}
-    return Power(skill.power, keys, frozenset(keys))
+    # A host that starts a skill as a command may take more of its text for inline commands than others do.
+    text = skill.body if host.skill_use.command else ""
+    own = (given("command", " ".join(command.split())) for command in host.syntax.inline_commands(text))
+    return Power(skill.power | Grant.of(own), keys, frozenset(keys))
 
 
 def loaded_skills(catalog: Catalog, names: Collection[str]) -> list[Skill]:

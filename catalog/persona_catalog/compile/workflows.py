@@ -19,6 +19,7 @@ from persona_catalog.library.model import Catalog
 
 _REQUEST_RULE = f"Below, `{REQUEST}` stands for the request, word for word."
 _WHOLE_WORD = (r"(?<![\w.:/-])", r"(?![\w/-]|[.:]\w)")
+_SLASHED = re.compile(r"/([\w-]+(?::[\w-]+)*)")
 _QUOTED = ("(?<=[\"'`])", "(?=[\"'`])")
 
 
@@ -70,7 +71,8 @@ def _spelling(catalog: Catalog, way: WorkflowFile, naming: Naming, ref: Ref) -> 
 
 def _files(host: Host, way: WorkflowFile, spelling: tuple[str, str], content: _Content) -> list[File]:
     exported, typed = spelling[0], way.command.format(spelling[1])
-    if spelling[1] in way.reserved.split():
+    is_replaced = bool(content.own_text) and spelling[1] in way.replaceable.split()
+    if spelling[1] in way.reserved.split() and not is_replaced:
         raise UnwritableError(f"{host.name} has a `{typed}` of its own; use another prefix, or rename it")
     check_description(content.description)
     head = {**way.format.head(exported, content.description), **content.keys}
@@ -92,18 +94,19 @@ def _of_command(catalog: Catalog, host: Host, naming: Naming, ref: Ref, command:
 
 
 def _with_calls(text: str, catalog: Catalog, host: Host, naming: Naming, ref: Ref) -> str:
-    """The text with each persona and command that it brings under the name that this target gives it.
+    """The text with the names that this target gives to commands, and to the personas that it brings.
 
     Its author wrote the names that the catalog exports.
     """
     own, way = Naming.of(catalog), host.workflow_files[0]
-    agents, commands = {}, {}
-    for need in (ref, *catalog.needs(ref)):
-        if need.kind == PERSONA:
-            agents[own.called(need)] = agent_name(host, catalog.personas[need.name], naming.call_start(PERSONA))
-        elif need.kind == WORKFLOW and need.name in catalog.commands:
-            written = catalog.commands[need.name].typed if need in own.bare else None
-            commands[f"/{written or own.called(need)}"] = way.command.format(_spelling(catalog, way, naming, need)[1])
+    personas = (need for need in catalog.needs(ref) if need.kind == PERSONA)
+    agents = {
+        own.called(each): agent_name(host, catalog.personas[each.name], naming.call_start(PERSONA)) for each in personas
+    }
+    commands = {}
+    for word in set(_SLASHED.findall(text)):
+        if name := catalog.commands_as_typed.get(word):
+            commands[f"/{word}"] = way.command.format(_spelling(catalog, way, naming, Ref(WORKFLOW, name))[1])
     return _replaced(with_agent_names(text, agents, catalog.prefixed), commands, _WHOLE_WORD)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Any
 
 from persona_catalog.compile.build import compile_catalog
@@ -118,6 +119,12 @@ def _lacking(catalog: Catalog) -> Iterator[Finding]:
 def _prompt(persona: Persona, catalog: Catalog) -> Iterator[Finding]:
     for rule, message, remedy in gaps(persona):
         yield Finding("warning", rule, Problem(persona.frontmatter.path, persona.body_line, message, remedy))
+    for name in persona.skills:
+        if name.lower() not in catalog.skills and (near := get_close_matches(name.lower(), catalog.skills, 1, 0.75)):
+            message = f"the catalog has no skill `{name}`, so each user must have their own"
+            yield Finding(
+                "warning", "reliance", persona.frontmatter.problem(("skills",), message, f"Did you mean `{near[0]}`?")
+            )
     for sign in signs(persona.body):
         kind, _, name = sign.kind.partition(":")
         if kind == "read-only" and persona.tools.writes:

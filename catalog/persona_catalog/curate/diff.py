@@ -20,8 +20,20 @@ from persona_catalog.linediff import lines_of, unified
 Difference = Literal["added", "removed", "renamed", "moved in", "moved out", "changed"]
 
 _FIELDS = (
-    *("name", "category", "description", "tools", "status", "rationale", "requires", "skills", "brings", "append"),
-    *("renamed_from", "tags", "example", "source"),
+    *(
+        "name",
+        "category",
+        "description",
+        "tools",
+        "status",
+        "rationale",
+        "requires",
+        "skills",
+        "brings",
+        "hosts",
+        "append",
+    ),
+    *("renamed_from", "tags", "example", "author", "license", "source"),
 )
 
 
@@ -111,6 +123,7 @@ def _field_lines(persona: Persona | None) -> list[str]:
     if not persona:
         return []
     values = {key: getattr(persona, key) for key in _FIELDS}
+    values["source"] = "\n".join(f"{key}: {', '.join(persona.from_source(key))}" for key in persona.source)
     texts = {key: ", ".join(value) if isinstance(value, tuple | Grant) else value for key, value in values.items()}
     lines = [f"{key}: {line}" for key, text in texts.items() if text for line in str(text).split("\n")]
     own = ((host, key, value) for host, native in persona.native.items() for key, value in native.keys.items())

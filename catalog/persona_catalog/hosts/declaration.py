@@ -91,6 +91,8 @@ class WorkflowFile(NamedTuple):
     """What stands between a folder's name and its file's in a command. Empty if the host takes no folders here."""
     reserved: str = ""
     """The host's own commands of this kind, between spaces."""
+    replaceable: str = ""
+    """Those of them that are only prompts, and give way to a command that was written for this host."""
 
 
 class Habits(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from persona_catalog.files import Executable, drafted, mode_of, replace_file
+from persona_catalog.files import Executable, drafted, mode_of
 from persona_catalog.importing.ledger import LEDGER, Taken, dump_ledger, read_ledger
 from persona_catalog.importing.piece import Key
 from persona_catalog.library.folder import CATALOG_FILE, read_folder
@@ -51,7 +51,7 @@ class Destination:
             self._write(CATALOG_FILE, first_settings)
         claims = {key: taken.model_copy(update={"parts": {}}) for key, taken in ledger.items() if key in new}
         if claims:
-            replace_file(self.folder / LEDGER, dump_ledger(self.ledger | claims))
+            self._write(LEDGER, dump_ledger(self.ledger | claims))
         for path in sorted(changed, key=lambda path: path == CATALOG_FILE):
             self._write(path, files[path])
         for path in self.files.keys() - files.keys():
@@ -59,7 +59,7 @@ class Destination:
             with suppress(OSError):
                 (self.folder / path).parent.rmdir()
         if dump_ledger(ledger) != dump_ledger(self.ledger) or claims:
-            replace_file(self.folder / LEDGER, dump_ledger(ledger))
+            self._write(LEDGER, dump_ledger(ledger))
 
     def _write(self, path: str, content: bytes) -> None:
         place, executable = self.folder / path, isinstance(content, Executable) if skill_folder(path) else None

@@ -13,7 +13,7 @@ from persona_catalog.install.places import Manifests, Place, recorded
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.items import PERSONA, SKILL, Ref, closure
 from persona_catalog.problems import Problem
-from persona_catalog.records.manifest import Entry, Manifest
+from persona_catalog.records.manifest import Entry, Manifest, item_in
 
 Action = Literal["create", "adopt", "unchanged", "update", "remove", "forget", "keep", "refuse"]
 
@@ -73,6 +73,8 @@ class Change:
     gained: Grant = field(default_factory=Grant)
     reason: str = ""
     remedy: str = ""
+    makes_room: bool = False
+    """Whether it is a removal that must come first, since a file takes a folder's place or a folder a file's."""
 
 
 @dataclass(frozen=True)
@@ -168,8 +170,10 @@ class Planner:
         self._follow_needs()
         self._drop_unneeded()
         order = closure(self.changes, self._needs)
-        changes = [each for name in order for each in self.changes.get(name, ()) if each.action != "remove"]
-        changes += (each for name in order[::-1] for each in self.changes.get(name, ()) if each.action == "remove")
+        removals = [each for name in order[::-1] for each in self.changes.get(name, ()) if each.action == "remove"]
+        changes = [each for each in removals if each.makes_room]
+        changes += (each for name in order for each in self.changes.get(name, ()) if each.action != "remove")
+        changes += (each for each in removals if not each.makes_room)
         actions, last = {change.action for change in changes}, recorded(self.before)
         was_refused = "refuse" in actions and actions.isdisjoint(("create", "update"))
         choices = replace(last, conflicted=False) if last.host and was_refused else self.want.choices
@@ -224,6 +228,7 @@ class Planner:
             is_renamed = old.name != build.naming.exported(item.ref)
             reason = f"renamed to {item.file.filename}" if is_renamed else "the item no longer has this file"
             changes.append(self._removed(key, entry, reason, self.policy.backs_up))
+        changes = _with_room_made(changes)
         has_other_needs = any(old.entry.needs != tuple(map(build.naming.exported, item.needs)) for old in olds)
         if has_other_needs or any(change.action in ("create", "update") for change in changes):
             changes = self._through_gate(item, build, olds, changes)
@@ -255,14 +260,15 @@ class Planner:
                 else change
             )
         if owner and entry.of_skill:
-            remedy = f"Rename the skill in one of the two catalogs, or take it out of the `{owner}` files first."
+            cleanup = replace(self.place, prefix=owner).how_to(f"cleanup skill:{file.filename.partition('/')[0]}")
+            remedy = f"Rename one of the two. Or, to remove theirs with all that needs it, {cleanup}."
             return _refused(change, f"the `{owner}` files have another skill of this name", remedy)
         if owner:
             remedy = f"Give one of the two another prefix, or take it out of the `{owner}` files first."
             return _refused(change, f"it is among the `{owner}` files", remedy)
         if seen.obstacle:
             return _refused(change, f"it {seen.obstacle}", _MOVE_IT)
-        if seen.hash and not old and entry.of_skill:
+        if seen.hash and not old and entry.of_skill and item_in(*file[:2], entry) not in self.installed:
             remedy = "If that skill is your own, rename it or leave out what needs this one. If not, move it away."
             return _refused(change, "a skill of this name is there, and the manifest does not list this file", remedy)
         if seen.hash and not old:
@@ -336,7 +342,7 @@ class Planner:
             name for name in {*self.installed, *self.renewed} - brought if name in self.renewed or self._stays(name)
         )
         for name in brought.difference(closure(there, self._needs)):
-            if name in self.installed:
+            if name in self.installed and (self._stays(name) or name in self.renewed):
                 self.changes[name] = self._all_removed(self.installed[name], "nothing needs it any more")
             elif self.renewed.pop(name, None) is not None:
                 del self.changes[name]
@@ -409,6 +415,20 @@ class Planner:
         if change.seen.obstacle:
             return _refused(change, f"it {change.seen.obstacle}", _MOVE_IT)
         return change if change.seen.hash else replace(change, action="forget", entry=None, reason="")
+
+
+def _with_room_made(changes: list[Change]) -> list[Change]:
+    """The changes, where a file that only our own outgoing files stand in the way of is created after they go."""
+    made = list(changes)
+    for index, blocked in enumerate(changes):
+        if blocked.file and blocked.seen.obstacle:
+            new = f"{blocked.filename}/"
+            for other, going in enumerate(changes):
+                old = f"{going.filename}/"
+                if going.action == "remove" and (new.startswith(old) or old.startswith(new)):
+                    made[other] = replace(going, makes_room=True)
+                    made[index] = replace(blocked, action="create", seen=OnDisk(), reason="", remedy="")
+    return made
 
 
 def _outline(manifests: Manifests) -> list[Manifest]:

@@ -112,7 +112,7 @@ def _others(
         others.shared.add(key)
     for folder in before:
         for prefix, manifest in place.folder(folder).other_manifests().items():
-            is_same_catalog = manifest.source(prefix) == want.choices.source(place.prefix)
+            is_same_catalog = manifest.source(prefix) == want.choices.source(place.prefix) and not manifest.synced
             for name, entry in manifest.files.items():
                 key = folder, name
                 if prefix in beside:
@@ -120,7 +120,7 @@ def _others(
                     continue
                 others.foreign[key] = prefix
                 if entry.of_skill and key in of_skill:
-                    # An update reaches the other prefix's agents unjudged, so it may bring no power.
+                    # An update reaches the other prefix's agents unjudged, so it may bring no power, and move no pin.
                     may_update = is_same_catalog and not of_skill[key].grant
                     others.shared.update([key] if may_update or entry.hash == content_hash(wanted[key].content) else [])
     return others

@@ -134,6 +134,7 @@ def _needed() -> re.Pattern[str]:
         rf"(?<=\U0001f3f4)(?:{flags})\U000e007f",
         rf"(?<={_EMOJI})(?:\ufe0f?\u200d(?={_EMOJI})|[\ufe0e\ufe0f])",
         r"(?<=[0-9#*])\ufe0f(?=\u20e3)",  # a keycap
+        r"(?<=\]\(#)\ufe0f(?=-)",  # what is left of an emoji in a link to a heading
         rf"(?<={_JOINING})[\u200c\u200d]|[\u200c\u200d](?={_JOINING})",
         rf"(?<={_UNSPACED})\u200b(?={_UNSPACED})",  # the end of a word
         # Another form of a letter or a sign.

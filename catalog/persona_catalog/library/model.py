@@ -29,6 +29,7 @@ class Persona(Prompt):
     requires: tuple[str, ...] = ()
     skills: tuple[str, ...] = ()
     """Those that it names, and those that it requires."""
+    hosts: tuple[str, ...] = ()
     append: tuple[str, ...] = ()
     renamed_from: tuple[str, ...] = ()
     native: Mapping[str, Native] = field(default_factory=dict)
@@ -157,6 +158,13 @@ class Catalog:
     def prompts(self) -> dict[Ref, Prompt]:
         """The items that have a file of their own."""
         return {ref: each for ref, each in self._entries.items() if isinstance(each, Prompt)}
+
+    @cached_property
+    def commands_as_typed(self) -> dict[str, str]:
+        """Each command's name, by what follows the slash when a text of this catalog calls it."""
+        if self.prefixed:
+            return {f"{self.prefix}-{name}": name for name in self.commands}
+        return {command.typed or name: name for name, command in self.commands.items()}
 
     def licenses_of(self, items: Iterable[Ref]) -> list[str]:
         """The licence texts that cover these items: those that they name, and any that no item names."""

@@ -37,6 +37,11 @@ def parse_persona(content: bytes, path: str, category: str, name: str, hosts: Kn
             native[host] = _native(hosts, host, keys, tools)
         except InvalidError as error:
             problems += (document.problem(("native", host), *finding) for finding in error.findings)
+    problems += (
+        document.problem(("hosts",), f"unknown host `{host}`", suggest(host, hosts))
+        for host in head.hosts
+        if host not in hosts
+    )
     if head.status == "included":
         problems += (document.problem(("requires",), *finding) for finding in _ungranted(head.requires, tools))
     if problems:

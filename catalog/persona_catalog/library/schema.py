@@ -114,6 +114,7 @@ class Frontmatter(Credited):
     requires: Annotated[Words, AfterValidator(_requirements)] = ()
     skills: SkillNames = Field((), description="Skills to preload, where the host can.")
     brings: Brings = ()
+    hosts: Names = Field((), description="The only hosts that get it.")
     append: Names = Field((), description="Files in `_fragments/` to add after the prompt.")
     renamed_from: Annotated[Names, AfterValidator(lambda names: tuple(map(check_name, names)))] = ()
     native: ByKey[dict[str, Any]] = Field(default_factory=dict, description="A host's own keys, by host.")

@@ -30,8 +30,8 @@ DESCRIPTIVE_KEYS = (
 )
 """Those that have no bearing on what a skill can make happen."""
 
-# All that any host may take for a command to run while it loads the text.
-_INLINE = re.compile(r"!`([^`]+)`|```!\s*((?:[^`]|`(?!``))*)")
+# What a host runs while it loads the text. A `!` that ends a word, as in `#REF!`, is prose.
+_INLINE = re.compile(r"(?<![!-~])!`([^`]+)`|```!\s*((?:[^`]|`(?!``))*)")
 _BEFORE_FRONTMATTER = re.compile(rb"(\xef\xbb\xbf)?\s*")
 
 
@@ -172,7 +172,13 @@ def parse_skill(files: Mapping[str, bytes], folder: str, name: str) -> Skill:
         name=name,
         description=" ".join(keys["description"].split()),
         body=parts.body,
-        brings=Document(path, listed, document.lines).validate(_Brings, {}).brings if listed["brings"] else (),
+        brings=Document(
+            path, listed, {("brings",): document.line(("brings",) if "brings" in keys else ("metadata", "brings"))}
+        )
+        .validate(_Brings, {})
+        .brings
+        if listed["brings"]
+        else (),
         author=_credit(keys, "author"),
         license=_credit(keys, "license"),
         frontmatter=document,
@@ -197,7 +203,7 @@ def _missing_file(files: Mapping[str, bytes], folder: str) -> Problem:
         if path.lower() == SKILL_FILE.lower():
             return Problem(folder + path, 1, f"hosts look for exactly `{SKILL_FILE}`", f"Rename it to {SKILL_FILE}.")
         if path.endswith(f"/{SKILL_FILE}"):
-            remedy = "Move its folder directly into _skills/."
+            remedy = "Move its folder, and those of any skills beside it, directly into _skills/."
             return Problem(folder + path, 1, "the skill lies within another folder", remedy)
     return Problem(folder + SKILL_FILE, 1, "the file is missing", "Create it, with a `name` and a `description`.")
 

@@ -87,7 +87,17 @@ class Tree:
             with (self.root / path).open("rb") as file:
                 mode = 0 if os.name == "nt" else os.fstat(file.fileno()).st_mode
                 files[path] = Executable(file.read()) if path in self.executables else with_mode(file.read(), mode)
-        return as_committed(self.root, files) if self.listing is None else files
+        if self.listing is not None:
+            return files
+        # Git knows a file by where it is, and not by a link that leads there.
+        real = {path: self._from_root(os.path.realpath(self.root / path)) for path in files}
+        committed = as_committed(self.root, {real[path]: content for path, content in files.items()})
+        return {path: committed[real[path]] for path in files}
+
+    def _from_root(self, real: str | Path) -> str:
+        with suppress(ValueError):  # there is no way to another drive
+            return os.path.relpath(real, self._real_root).replace(os.sep, "/")
+        return str(real)
 
     def _walk(self, below: str, within: tuple[str, ...], in_skill: bool, installed: Mapping[str, str]) -> Iterator[str]:
         """`within` has the real folders above, by which a link that loops shows."""
@@ -169,7 +179,7 @@ class Tree:
         real, top = Path(os.path.realpath(self.root / path)), self._real_top
         if not real.is_relative_to(top):
             return self.follows_links and not in_skill
-        inside = os.path.relpath(real, self._real_root).replace(os.sep, "/")
+        inside = self._from_root(real)
         is_hidden = in_skill and real.name.startswith(".")
         return not is_hidden and ".git" not in real.relative_to(top).parts and not self._is_ignored(inside)
 

@@ -70,7 +70,8 @@ def command(
         rows.append(_Row(each.category, each.name, level, each.description_tokens, each.body_tokens, text))
     for heading, others in (("commands", commands), ("skills", skills)):
         for one in others:
-            rows.append(_Row(heading, one.name, one.access, one.tokens.description, one.tokens.body, one.description))
+            shown = "no power" if one.access == "read-only" else one.access  # an agent follows it with its own tools
+            rows.append(_Row(heading, one.name, shown, one.tokens.description, one.tokens.body, one.description))
     counts = [count(len(personas), "persona")]
     counts += [count(len(some), noun) for some, noun in ((commands, "command"), (skills, "skill")) if some]
     packs_line = f" Packs: {', '.join(found.packs)}." if found.packs else ""

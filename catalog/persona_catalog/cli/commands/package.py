@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from persona_catalog.cli.install_options import one_host
 from persona_catalog.cli.options import json_option, own_catalog_option
 from persona_catalog.cli.output import count, say, say_json
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
@@ -18,7 +19,15 @@ if TYPE_CHECKING:
 
 @click.command("package")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--host", "host_id", required=True, metavar="HOST", help="claude-code, copilot, gemini or pi-nicobailon.")
+@click.option(
+    "--host",
+    "host_id",
+    required=True,
+    multiple=True,
+    callback=one_host,
+    metavar="HOST",
+    help="claude-code, copilot, gemini or pi-nicobailon.",
+)
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if DIR is out of date.")
 @own_catalog_option
 @json_option

@@ -35,6 +35,7 @@ _COMMANDS = """
     remote-control resume rewind run-skill-generator sandbox security-review skills status team-onboarding
     terminal-setup update-config usage workflow-authoring
 """
+_PROMPTS = "claude-api code-review deep-research release-notes security-review team-onboarding"
 _MCP = re.compile(r"mcp__([\w.-]+?)(?:__([\w.-]+|\*))?")
 _HARMLESS = """
     TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate EnterPlanMode ExitPlanMode
@@ -130,7 +131,15 @@ HOST = Host(
     habits=Habits(".claude-plugin/plugin.json", ".claude-plugin/marketplace.json", ("commands",)),
     delegation=Delegation("Agent", "subagent_type", "prompt", ("description",), {"run_in_background": False}),
     workflow_files=(
-        WorkflowFile("commands", "{}.md", "/{}", workflow_files.CLAUDE_COMMAND, nests=":", reserved=_COMMANDS),
+        WorkflowFile(
+            "commands",
+            "{}.md",
+            "/{}",
+            workflow_files.CLAUDE_COMMAND,
+            nests=":",
+            reserved=_COMMANDS,
+            replaceable=_PROMPTS,
+        ),
     ),
     syntax=syntax.CLAUDE,
     command_keys={

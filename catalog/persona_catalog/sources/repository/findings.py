@@ -150,7 +150,11 @@ class Findings:
         return item.plugin or category_of(item.path, self._top_category)
 
     def _keep_qualified_commands(self) -> None:
-        """A command that is called as `/plugin:name` goes on being typed so."""
+        """A command goes on being typed as `/plugin:name` if it is called so, or if its host keeps the bare name."""
+        for item in self.items:
+            way = item.host.workflow_files[-1] if item.kind == WORKFLOW and item.host and item.plugin else None
+            if way and item.name in set(way.reserved.split()).difference(way.replaceable.split()):
+                item.keys["typed"] = f"{item.plugin}:{item.name}"
         for call in (call for item in self.items for call in self._calls[item]):
             target = self._first[call.targets[0]]
             if (
@@ -217,8 +221,8 @@ class Findings:
             keys["requires"] = ", ".join(
                 kind + colon + (names.get(name, name) if kind == SKILL else name) for kind, colon, name in needs
             )
-            if any(word != name for word, name in names.items()):
-                written.is_reworded = True
+            if item.reading and any(word != name for word, name in names.items()):
+                item.reading.keys["skills"], written.is_reworded = keys["skills"], True
         if item.kind == WORKFLOW:
             keys["native"] = {
                 host: own | ({"agent": now(own["agent"], PERSONA)} if own.get("agent") else {})

@@ -50,9 +50,8 @@ class Mentions:
         self.by_folder: dict[str, Found] = {}
         self.by_file: dict[str, Found] = {}
         for item in items:
-            names = {item.called, item.name}
-            qualified = {f"{item.plugin}{colon}{name}" for name in names for colon in (":", "::") if item.plugin}
-            for word in names | qualified:
+            qualified = {f"{item.plugin}{colon}{item.called}" for colon in (":", "::") if item.plugin}
+            for word in {item.called, *qualified}:
                 self.by_word.setdefault(word, []).append(item)
             if item.kind == SKILL:
                 self.by_folder[item.path.removesuffix(SKILL_FILE)] = item
@@ -111,7 +110,9 @@ class Mentions:
             return None
         if is_plain_word and not is_marked and not before.endswith("/") and not _AGENT_KEY.search(before):
             return None
-        return Call(start, word, targets, is_firm and (caller.kind == WORKFLOW or targets[0].kind != WORKFLOW))
+        # Only the user types a command. One from the same plugin is no need, or each would bring all the others.
+        is_typed_next = targets[0].kind == WORKFLOW and (caller.kind != WORKFLOW or (is_near and before.endswith("/")))
+        return Call(start, word, targets, is_firm and not is_typed_next)
 
     def files(self, caller: Found) -> Iterator[tuple[str, Found | None, bool]]:
         """Each path in an item's text that leads to something in the source, other than to a file of its own.
