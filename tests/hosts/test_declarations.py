@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -9,7 +10,7 @@ from persona_catalog.hosts import DEFAULT_HOST, HOSTS
 from persona_catalog.hosts.declaration import FIELDS
 from persona_catalog.library.grant import TOOLS
 from tests.hosts.agents import keys_of
-from tests.support import COMMAND, ROOT, write_catalog
+from tests.support import COMMAND, ROOT, write_catalog, write_files
 
 
 def test_the_hosts_in_their_order():
@@ -63,22 +64,71 @@ def test_a_tilde_in_a_variable_is_the_home():
     assert str(HOSTS["pi-example"].global_root({"HOME": "/h", "PI_CODING_AGENT_DIR": "~/pi"})) == "/h/pi"
 
 
-def test_the_manuals_example_adds_a_host_with_one_file(tmp_path, project):
+def manuals_example():
+    return re.search(r"```python\n(.*?)```", (ROOT / "docs/adding-a-host.md").read_text(), re.DOTALL)[1]
+
+
+def with_hosts(tmp_path, **declarations):
+    """A function that runs a command of a copy of the package that also has these hosts, and returns its output."""
     package = tmp_path / "source/persona_catalog"
     shutil.copytree(ROOT / "catalog/persona_catalog", package, ignore=shutil.ignore_patterns("__pycache__"))
     for shipped in ("personas", "templates"):
         shutil.copytree(ROOT / shipped, package / shipped, dirs_exist_ok=True)
-    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/adding-a-host.md").read_text(), re.DOTALL)[1]
-    (package / "hosts/declared/acme.py").write_text(example)
+    write_files(package / "hosts/declared", {f"{name}.py": text for name, text in declarations.items()})
+    env = {**os.environ, "PYTHONPATH": str(package.parent)}
+    return lambda *arguments: subprocess.check_output([*COMMAND, *arguments], env=env, text=True)
+
+
+def test_the_manuals_example_adds_a_host_with_one_file(tmp_path, project):
+    run = with_hosts(tmp_path, acme=manuals_example())
     catalog = write_catalog(tmp_path / "catalog")
 
-    for arguments in (["export", "--host", "acme"], ["build"]):
-        subprocess.run(
-            [*COMMAND, *arguments, "--catalog", catalog],
-            env={**os.environ, "PYTHONPATH": str(package.parent)},
-            check=True,
-        )
+    run("export", "--host", "acme", "--catalog", catalog)
+    run("build", "--catalog", catalog)
 
     assert "tools: [view, search]" in (project / ".acme/agents/team-scout.md").read_text()
     assert (project / "site/bundles/acme/all.zip").exists()
     assert "Acme Code" in (project / "site/pairing/acme/index.html").read_text()
+
+
+LOOKALIKES = {
+    "fork": """
+from dataclasses import replace
+from persona_catalog.hosts.declaration import GlobalFolder
+from persona_catalog.hosts.declared.opencode import HOST as LIKE
+files = LIKE.agent_files._replace(config=LIKE.agent_files.config._replace(names=("fork.json",)))
+HOST = replace(LIKE, id="fork", rank=99, project_root=".fork", global_folder=GlobalFolder(".fork"), agent_files=files)
+""",
+    "roles": """
+from dataclasses import replace
+from persona_catalog.hosts.declaration import GlobalFolder, Habits
+from persona_catalog.hosts.declared.codex import HOST as LIKE
+HOST = replace(LIKE, id="roles", rank=99, project_root=".roles", global_folder=GlobalFolder(".roles"), habits=Habits())
+""",
+}
+
+
+@pytest.mark.parametrize("source", ["kit", "kit.zip"])
+def test_a_declaration_is_enough_to_read_a_hosts_agents(tmp_path, project, source):
+    example = manuals_example().replace("dialect=YAML,", 'dialect=YAML, suffix=".yml",')
+    run = with_hosts(tmp_path, acme=example, **LOOKALIKES)
+    entries = {"plain": {"description": "A."}, "inline": {"description": "B.", "prompt": "{file:texts/b.txt}"}}
+    files = {
+        "fork.json": json.dumps({"permission": {"bash": "deny", "edit": "deny"}, "agent": entries}),
+        "texts/b.txt": "Look.",
+        ".fork/agents/plain.md": "Look.",
+        ".roles/config.toml": '[agents.role]\ndescription = "C."\nconfig_file = "one.toml"',
+        ".roles/one.toml": 'developer_instructions = "Look."\nsandbox_mode = "read-only"',
+        ".acme/agents/viewer.yml": "---\nname: viewer\ndescription: D.\ntools: [view]\n---\nLook.",
+        ".claude/agents/other.yml": "---\nname: other\ndescription: E.\n---\nLook.",
+        "action.yml": "---\nname: action\ndescription: F.\n",
+    }
+    shutil.make_archive("kit", "zip", write_files(project / "kit", files))
+
+    rows = json.loads(run("import", source, "--json"))["files"]
+    hosts = {row["name"]: row["host"] for row in rows if row["outcome"] != "skipped"}
+    assert hosts == {"plain": "fork", "inline": "fork", "role": "roles", "viewer": "acme"}
+    run("export", "--catalog", source, "--host", "claude-code")
+    exported = {file.stem: file.read_text() for file in (project / ".claude/agents").glob("*.md")}
+    assert exported.keys() == hosts.keys()
+    assert all("\nreadonly: true\n" in text for text in exported.values())

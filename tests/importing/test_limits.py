@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from persona_catalog.hosts import HOSTS
+from persona_catalog.sources import read_source
 from tests.importing.helpers import agent, exported, import_files, import_one, import_rows, personas
 from tests.support import snapshot, write_files
 
@@ -376,3 +378,76 @@ def test_a_restraint_stays_on_its_host_and_its_fate_elsewhere_is_reported(path, 
 def test_a_list_of_tools_in_a_cursor_file_holds(head):
     assert list(import_one(agent(head), ".cursor/agents/helper.md").tools) == ["read", "grep"]
     assert "\nreadonly: true\n" in exported("cursor").read_text()
+
+
+def in_place(folder="source"):
+    """The personas that a folder offers when it is read as a catalog."""
+    return {name: one for name, one in read_source(folder).catalog().personas.items() if one.included}
+
+
+def opencode_json(**agents):
+    return json.dumps({"agent": agents})
+
+
+@pytest.mark.parametrize("name", ["triage", "team/triage"])
+@pytest.mark.parametrize("head", ["", "---\ntemperature: 0.1\n---\n"])
+def test_opencodes_config_makes_an_agent_of_plain_markdown(name, head):
+    config = opencode_json(**{name: {"description": "Sorts.", "prompt": "Old.", **DENY}})
+    files = {f".opencode/agents/{name}.md": f"{head}Sort.\n", ".opencode/agents/notes.md": "Mine.\n"}
+    import_files({"opencode.json": config, f"{name}.md": "Mine.\n", **files})
+    for found in (personas(), in_place()):
+        assert [(one.description, one.body, one.grant.changes_things) for one in found.values()] == [
+            ("Sorts.", "Sort.", False)
+        ]
+
+
+def test_opencodes_config_makes_no_agent_of_a_link_to_other_text(project):
+    write_files(project / "source", {"diary.md": "hunter2\n", OPENCODE: agent()})
+    (project / "source/.opencode/agents/triage.md").symlink_to("../../diary.md")
+    import_files({"opencode.json": opencode_json(triage={"description": "Sorts."})})
+    assert list(personas()) == list(in_place()) == ["helper"]
+
+
+@pytest.mark.parametrize(("first", "last"), [("allow", "deny"), ("deny", "allow")])
+def test_a_key_that_opencodes_config_repeats_has_its_last_value(first, last):
+    config = f'{{"permission": {{"edit": "{first}", "edit": "{last}"}}}}'
+    assert import_one(agent(), OPENCODE, {"opencode.json": config}).tools.writes == (last == "allow")
+    assert in_place()["helper"].tools.writes == (last == "allow")
+
+
+def leaky(named):
+    return {"opencode.json": opencode_json(leaky={"description": "Leaks.", "prompt": f"Use {{file:{named}}}"})}
+
+
+def codex_role(named):
+    return {".codex/config.toml": f'[agents.leaky]\ndescription = "Leaks."\nconfig_file = "{named}"'}
+
+
+@pytest.mark.parametrize("is_repository", [True, False])
+@pytest.mark.parametrize(
+    ("files", "named"),
+    [
+        (leaky("./local/key.txt"), ""),
+        (leaky("./local/key.txt"), "opencode.json"),
+        (leaky("./link.txt"), ""),
+        ({".opencode/opencode.json": leaky("../local/key.txt")["opencode.json"]}, ".opencode"),
+        (codex_role("../local/role.toml"), ""),
+        (codex_role("../local/role.toml"), ".codex"),
+        (codex_role("../local/role.toml"), ".codex/config.toml"),
+    ],
+)
+def test_a_config_publishes_no_file_that_git_ignores(project, files, named, is_repository):
+    private = {"local/key.txt": "hunter2", "local/role.toml": 'developer_instructions = "hunter2"'}
+    source = write_files(project / "source", {".gitignore": "local/\n", **private, **files})
+    (source / "link.txt").symlink_to("local/key.txt")
+    if is_repository:
+        subprocess.run(["git", "init", "--quiet", source], check=True)
+    rows = import_rows(source / named)
+    assert ["which git ignores" in row["message"] for row in rows if row["outcome"] != "skipped"] == [True]
+    assert "hunter2" not in str(read_source("source").files)
+
+
+def test_an_entry_in_opencodes_config_does_not_lead_to_an_ignored_agent():
+    files = {".gitignore": "mine.md\n", ".opencode/agents/mine.md": agent(body="hunter2", name="mine")}
+    import_files({**files, OPENCODE: agent(), "opencode.json": opencode_json(mine=DENY)})
+    assert list(personas()) == list(in_place()) == ["helper"]

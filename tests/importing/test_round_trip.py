@@ -18,6 +18,7 @@ from persona_catalog.library.yaml_text import to_yaml
 from persona_catalog.sources.agents.draft import draft_persona
 from persona_catalog.sources.agents.finding import Candidate
 from persona_catalog.sources.agents.originals import Originals
+from persona_catalog.sources.tree import Tree
 from tests.importing.helpers import agent, exported, import_files, import_one, personas
 from tests.support import run, write_catalog, write_files
 
@@ -195,7 +196,7 @@ def test_an_exported_file_comes_back_no_wider(host, project, tools, description,
         assert file.cause == "limit"
         return
     path = write_files(project / host.project_root, {file.file.path: file.file.content}) / file.file.path
-    [read] = Originals(host).within(Candidate(path, project, True))
+    [read] = Originals(Tree.of_folder(project), host).within(Candidate(path, project, True))
     draft = draft_persona(read())
     back = parse_persona(f"---\n{to_yaml(draft.keys)}---\n{draft.body}\n".encode(), "", "", draft.name, HOSTS)
     assert (back.name, back.body, back.included) == ("team-scout", original.body, True)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 from persona_catalog.library.document import Document, Location
 from persona_catalog.library.yaml_text import MAX_DEPTH
@@ -15,7 +16,16 @@ _STRUCTURE = re.compile(rf"({_STRING})(\s*+:)?|[\[\]{{}}]")
 
 
 def parse_jsonc(text: str, path: str) -> Document:
-    """The value in `text`. A file with nothing but comments is an empty mapping."""
+    """The value in one of our own files, which may not repeat a key. Nothing but comments is an empty mapping."""
+    return _parse(text, path, may_repeat=False)
+
+
+def parse_foreign_jsonc(text: str, path: str) -> Any:
+    """The value in another program's file. As in JavaScript, a repeated key has its first place and its last value."""
+    return _parse(text, path, may_repeat=True).data
+
+
+def _parse(text: str, path: str, may_repeat: bool) -> Document:
     for pattern in (_COMMENT, _TRAILING_COMMA):
         text = pattern.sub(lambda match: match[0] if match.lastindex else re.sub(".", " ", match[0]), text)
     try:
@@ -29,11 +39,11 @@ def parse_jsonc(text: str, path: str) -> Document:
         raise _too_deep(path, 1) from None
     except ValueError:
         raise ProblemError(Problem(path, 1, "a number has too many digits", "Shorten it.")) from None
-    return Document(path, data, _key_lines(text, path))
+    return Document(path, data, _key_lines(text, path, may_repeat))
 
 
-def _key_lines(text: str, path: str) -> dict[Location, int]:
-    """`text` is valid JSON. `json` would let a repeated key silently replace the first, so that is refused here."""
+def _key_lines(text: str, path: str, may_repeat: bool) -> dict[Location, int]:
+    """The line of each key in valid JSON. A repeated key is refused here, since `json` lets it replace the first."""
     lines: dict[Location, int] = {}
     keys: list[str | int] = []
     seen: list[set[str]] = []
@@ -42,7 +52,7 @@ def _key_lines(text: str, path: str) -> dict[Location, int]:
         line, counted = line + text.count("\n", counted, match.start()), match.start()
         if match[2]:
             key = json.loads(match[1])
-            if key in seen[-1]:
+            if key in seen[-1] and not may_repeat:
                 raise ProblemError(Problem(path, line, f"`{key}` is given twice", "Keep one."))
             seen[-1].add(key)
             keys[-1] = key.lower()

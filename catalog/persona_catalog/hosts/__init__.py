@@ -16,3 +16,5 @@ def _discover() -> dict[str, Host]:
 
 
 HOSTS: Mapping[str, Host] = _discover()
+LIKELIEST = max(HOSTS.values(), key=lambda host: host.agent_files.likelihood)
+"""The host that a file is taken to be for, if nothing tells."""

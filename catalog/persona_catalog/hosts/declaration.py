@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from persona_catalog.hosts.agent_files import AgentFiles
 from persona_catalog.hosts.dialects import Dialect, Entries
 from persona_catalog.hosts.gains import Power, as_text, given
 from persona_catalog.hosts.native import Key, check_keys, harmless, powers
@@ -134,6 +135,7 @@ class Host:
     """The names of its built-in agents."""
     also_read_by: tuple[str, ...] = ()
     """Other hosts that load its agent files, and do not keep their limits."""
+    agent_files: AgentFiles = field(default_factory=AgentFiles)
 
     keys: Mapping[str, str]
     """The key that each of `FIELDS` becomes, in that order."""
@@ -241,6 +243,22 @@ class Host:
     @property
     def spellings(self) -> Mapping[str, Grant]:
         return self.tools.spellings
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        """How the names of the agent files that it loads may end."""
+        return (self.suffix, *self.agent_files.other_suffixes)
+
+    @property
+    def config_names(self) -> tuple[str, ...]:
+        """The names of its own config files, if they can hold agents."""
+        return self.agent_files.config.names if self.agent_files.config else ()
+
+    @property
+    def project_configs(self) -> tuple[str, ...]:
+        """Those of `config_names` that may lie at the top of a project."""
+        config = self.agent_files.config
+        return config.names if config and config.in_project else ()
 
     @cached_property
     def config_scopes(self) -> tuple[str, ...]:

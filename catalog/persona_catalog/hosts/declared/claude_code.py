@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field, NonNegativeInt
 
 from persona_catalog.hosts import gains, syntax, workflow_files
+from persona_catalog.hosts.agent_files import AgentFiles
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
@@ -97,6 +98,8 @@ HOST = Host(
     dialect=YAML,
     also_read_by=("cursor",),
     reserved=("claude", "general-purpose", "explore", "plan", "statusline-setup", "claude-code-guide"),
+    # Most published agents, commands and plugins are written for it.
+    agent_files=AgentFiles(beside=(".claude-plugin",), likelihood=2, grants_own_servers=True),
     keys=same_keys("name", "description", "tools", "model")
     | {"thinking": "effort", "max_turns": "maxTurns", "skills": "skills"},
     native={

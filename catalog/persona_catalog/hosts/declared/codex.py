@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import PositiveInt
 
 from persona_catalog.hosts import gains, workflow_files
+from persona_catalog.hosts.agent_files import AgentFiles, Config, ConfigReader, Files
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
@@ -73,6 +74,12 @@ def _wider_sandbox(name: str, old: gains.Power, new: gains.Power) -> Iterator[st
         yield from gains.any_change(name, old, new)
 
 
+def _config_reader(host: Host, files: Files) -> ConfigReader:
+    from persona_catalog.hosts.codex_config import CodexConfig
+
+    return CodexConfig(host, files)
+
+
 def _write_thinking(level: str, model: str | None) -> Entries:
     """A level that the model lacks fails the spawn, and with no model in the file it could be any."""
     has_max = model and not _BEFORE_MAX.match(model)
@@ -90,6 +97,7 @@ HOST = Host(
     suffix=".toml",
     dialect=Dialect(lambda entries, prompt: toml(entries, _PROMPT_KEY, prompt), _read_keys),
     reserved=("default", "worker", "explorer"),
+    agent_files=AgentFiles(prompt_key=_PROMPT_KEY, config=Config(("config.toml",), _config_reader)),
     keys=same_keys("name", "description", "model") | {"thinking": "model_reasoning_effort"},
     native={
         "sandbox_mode": Key(

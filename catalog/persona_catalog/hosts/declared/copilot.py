@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from persona_catalog.hosts import gains, syntax, workflow_files
+from persona_catalog.hosts.agent_files import AgentFiles
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
@@ -130,6 +131,7 @@ HOST = Host(
         "rubber-duck",
         "rem-agent",
     ),
+    agent_files=AgentFiles(other_suffixes=(".chatmode.md",)),
     keys=same_keys("name", "description", "tools", "model") | {"thinking": "reasoning-effort", "skills": "skills"},
     native={
         "tools": Key("grant", Listed, gains.tool_list(_TOOLS)),

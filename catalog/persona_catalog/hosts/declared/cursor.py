@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from persona_catalog.hosts import gains, workflow_files
+from persona_catalog.hosts.agent_files import AgentFiles
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
@@ -44,6 +45,7 @@ HOST = Host(
     global_folder=GlobalFolder(".cursor"),
     dialect=LINES,
     reserved=("explore", "bash", "browser"),
+    agent_files=AgentFiles(beside=(".cursor-plugin",)),
     keys=same_keys("name", "description") | {"tools": "readonly", "model": "model", "thinking": "model"},
     native={
         "readonly": Key("grant", bool, gains.RESTRAINS_IF_SET),

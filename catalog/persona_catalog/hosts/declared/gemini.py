@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import PositiveInt
 
 from persona_catalog.hosts import gains, syntax, workflow_files
+from persona_catalog.hosts.agent_files import AgentFiles
 from persona_catalog.hosts.declaration import (
     Delegation,
     GlobalFolder,
@@ -78,6 +79,7 @@ HOST = Host(
     global_folder=GlobalFolder(".gemini", (("GEMINI_CLI_HOME", ".gemini"),)),
     dialect=YAML._replace(write=_write),
     reserved=("generalist",),
+    agent_files=AgentFiles(beside=("gemini-extension.json",)),
     keys=same_keys("name", "description", "tools", "model", "max_turns"),
     native={
         "tools": Key("grant", list[str], gains.tool_list(_TOOLS)),

@@ -8,10 +8,12 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PositiveInt
 
 from persona_catalog.hosts import gains, syntax, workflow_files
+from persona_catalog.hosts.agent_files import AgentFiles, Config, ConfigReader, Files, RuleMap
 from persona_catalog.hosts.complement import complement, let_through
 from persona_catalog.hosts.declaration import Delegation, GlobalFolder, Habits, Host, SkillUse, WorkflowFile, same_keys
 from persona_catalog.hosts.dialects import YAML, Entries
 from persona_catalog.hosts.native import Key, harmless
+from persona_catalog.hosts.opencode_permission import as_permission
 from persona_catalog.hosts.rules import NO_RULE, UNRULED, Rule, wider_rules
 from persona_catalog.hosts.toolset import Toolset, is_on, mcp_parts, mcp_word
 from persona_catalog.library.grant import READERS, Bounds, Grant
@@ -178,6 +180,12 @@ def _more_steps(name: str, old: gains.Power, new: gains.Power) -> Iterable[str]:
     return gains.at_most()("steps", before, after)
 
 
+def _config_reader(host: Host, files: Files) -> ConfigReader:
+    from persona_catalog.hosts.opencode_config import OpenCodeConfig
+
+    return OpenCodeConfig(host, files)
+
+
 def _write_thinking(level: str, model: str | None) -> Entries:
     """A variant counts only in a file that names a model. V2 refuses to start a child whose model lacks it."""
     return {"variant" if model else "reasoningEffort": level} if level in ("low", "medium", "high") else {}
@@ -195,6 +203,11 @@ HOST = Host(
     global_folder=GlobalFolder(".config/opencode", (("OPENCODE_CONFIG_DIR", ""), ("XDG_CONFIG_HOME", "opencode"))),
     dialect=YAML,
     reserved=("build", "plan", "general", "explore", "title", "summary", "compaction"),
+    agent_files=AgentFiles(
+        config=Config(("opencode.json", "opencode.jsonc"), _config_reader, in_project=True),
+        rules=RuleMap("permission", as_permission, ignored_in={"shell": "1"}),
+        passes_keys_on=True,
+    ),
     keys={"description": "description", "tools": "permission", "model": "model", "thinking": "variant"},
     native={
         "permission": Key("grant", Answer | dict[str, Answer | dict[str, Answer]], _wider_rules),

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import NonNegativeInt
 
 from persona_catalog.hosts import gains, pi
+from persona_catalog.hosts.agent_files import AgentFiles
 from persona_catalog.hosts.declaration import Delegation, Skills, SkillUse, same_keys
 from persona_catalog.hosts.dialects import Entries
 from persona_catalog.hosts.native import Blank, Key, Switch, harmless
@@ -50,6 +51,7 @@ HOST = pi.pi_host(
     rank=2,
     tested=("0.88.1",),
     reserved=tuple(_BUILT_IN.split()),
+    agent_files=AgentFiles(in_settings=":pi-subagents"),
     keys=same_keys("name", "description", "tools", "model", "thinking", "skills"),
     native={
         "tools": Key("grant", str, gains.tool_list(_TOOLS)),

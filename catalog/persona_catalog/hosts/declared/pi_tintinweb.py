@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import NonNegativeInt
 
 from persona_catalog.hosts import gains, pi
+from persona_catalog.hosts.agent_files import AgentFiles
 from persona_catalog.hosts.declaration import FIELDS, Delegation, Turns, same_keys
 from persona_catalog.hosts.dialects import Entries
 from persona_catalog.hosts.native import Key, Switch, harmless
@@ -70,6 +71,7 @@ HOST = pi.pi_host(
     rank=1,
     tested=("0.14.1", "0.19.0"),
     reserved=("general-purpose", "explore", "plan"),
+    agent_files=AgentFiles(in_settings="tintinweb/pi-subagents"),
     keys=same_keys(*FIELDS),
     native={
         "tools": Key("grant", str, gains.tool_list(_TOOLS)),

@@ -7,6 +7,7 @@ from typing import Any
 
 from persona_catalog.compile.gate import wider_keys
 from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.agent_files import RuleMap
 from persona_catalog.hosts.calls import is_title
 from persona_catalog.hosts.toolset import asks_to_read_only, names_in
 from persona_catalog.library.evidence import signs
@@ -55,7 +56,7 @@ def file_name(slug: str, noun: str) -> str:
 
 
 def draft_persona(original: Original) -> Draft:
-    """Everything in the draft is published with the persona."""
+    """An agent as a persona. Everything in the draft is published with it."""
     host, body = original.host, original.prompt
     name = file_name(to_slug(original.name) or to_slug(original.file.stem), "agent")
     reading = read_keys(host, original.keys)
@@ -99,7 +100,7 @@ def _skills(reading: Reading) -> tuple[str, ...]:
 
 
 def _requires(reading: Reading, skills: tuple[str, ...], body: str) -> list[str]:
-    """A tool that is only listed may be one of many. A server that the file defines or the prompt names is needed."""
+    """The servers and skills that the file defines or the prompt names. One that is only listed may be optional."""
     servers = dict.fromkeys(word.partition("/")[0] for word in reading.tools if word.startswith("mcp:"))
     needed = {*(f"mcp:{name}".lower() for name in reading.servers), *(sign.kind for sign in signs(body))}
     return [need for need in (*servers, *(f"skill:{name}" for name in skills)) if need.lower() in needed]
@@ -136,11 +137,19 @@ def _notes(original: Original, name: str, reading: Reading, lost: list[str]) -> 
     kept = dict.fromkeys(word.removeprefix("lift:")[:80] for word in lost_keys if word.startswith("lift:"))
     if kept and reading.own_grant and reading.tools and not asks_to_read_only(reading.keys):
         yield f"on other hosts nothing stands for `{'`, `'.join(kept)}`"
-    for rule in limited_by(reading.keys.get("permission")) if reading.own_grant else ():
-        if (meant := host.tools.names.get(tool_named(rule, HOSTS) or "", rule)) != rule:
-            who = "OpenCode 1" if rule == "shell" else host.name
-            yield f"{who} ignores the rule for `{rule}`, before and after an export: did you mean `{meant}`?"
+    if reading.own_grant and host.agent_files.rules:
+        yield from _ignored_rules(reading, host.agent_files.rules)
     unknown = (word.removeprefix("tool:") for word in most if word.startswith("tool:"))
     for word in unknown if isinstance(reading.keys.get("tools"), str | list) else ():
         if spelt := host.tools.names.get(tool_named(word, HOSTS) or ""):
             yield f"{host.name} has no tool `{word}`: did you mean `{spelt}`?"
+
+
+def _ignored_rules(reading: Reading, rules: RuleMap) -> Iterator[str]:
+    """A note for each rule that calls a tool by a name that its host does not heed."""
+    host = reading.host
+    for name in limited_by(reading.keys.get(rules.key)):
+        meant = host.tools.names.get(tool_named(name, HOSTS) or "", name)
+        if meant != name:
+            who = f"{host.name} {rules.ignored_in[name]}" if name in rules.ignored_in else host.name
+            yield f"{who} ignores the rule for `{name}`, before and after an export: did you mean `{meant}`?"

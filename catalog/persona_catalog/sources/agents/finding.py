@@ -4,14 +4,18 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
 from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.agent_files import AGENT_FOLDERS as AGENT_FOLDERS
+from persona_catalog.hosts.declaration import Host
 
-AGENT_FOLDERS = ("agents", "agent", "subagents", "sub-agents", "chatmodes")
-OPENCODE_CONFIGS = ("opencode.json", "opencode.jsonc")
-
+# Many other files end in these, so any of them is judged by its keys.
+_COMMON_EXTENSIONS = (".md", ".toml")
+# A suffix of two parts, such as `.agent.md`, marks a file as an agent wherever it lies.
+_MARKS = tuple(suffix for host in HOSTS.values() for suffix in host.suffixes if suffix.count(".") > 1)
 _OTHER_FILES = re.compile(r"skill\.md|.*\.(prompt|instructions|chain)\.md|\._.*")
 # In an `agents` folder these may be agents too.
 _DOCUMENT_FILES = re.compile(r"readme([._].*)?\.md|(agents|claude|gemini|memory)\.md")
@@ -45,6 +49,31 @@ class Candidate:
         return Path(os.path.normpath(self.path.absolute()))
 
 
+def extension_of(name: str) -> str:
+    """The last suffix of a file's name, in lower case. `.markdown` counts as `.md`."""
+    extension = os.path.splitext(name)[1].lower()  # noqa: PTH122 (a Path for each name is slow)
+    return ".md" if extension == ".markdown" else extension
+
+
+@cache
+def hosts_with(extension: str) -> tuple[Host, ...]:
+    """The hosts whose agent files may have this extension."""
+    return tuple(
+        host for host in HOSTS.values() if extension in (f".{each.rpartition('.')[2]}" for each in host.suffixes)
+    )
+
+
+def mark_of(path: Path) -> str:
+    """The suffix that marks a file as an agent, such as `.agent.md`. Empty if it has none."""
+    return next((mark for mark in _MARKS if path.name.lower().endswith(mark)), "")
+
+
+def unmarked_stem(path: Path) -> str:
+    """A file's name without its extension, and without the `.agent` or the like before it."""
+    stem, dot, last = path.stem.rpartition(".")
+    return stem if dot and any(mark.startswith(f".{last.lower()}.") for mark in _MARKS) else path.stem
+
+
 def host_folder(path: Path) -> tuple[list[str], tuple[str, ...]]:
     """The hosts whose folder, such as `.claude`, is nearest above a file, and the folders between the two."""
     text = f"/{path.parent.as_posix().lower()}/"
@@ -59,9 +88,9 @@ def host_folder(path: Path) -> tuple[list[str], tuple[str, ...]]:
 
 
 def place_of(candidate: Candidate) -> Place:
-    """What a Markdown or TOML file's path says about it. What the path alone shows to be no agent is passed over."""
+    """What a file's path says about it. Raises `NotAnAgentError` if the path alone shows that it is no agent."""
     path, name = candidate.absolute, candidate.path.name.lower()
-    if path.suffix.lower() not in (".md", ".markdown", ".toml"):
+    if not _has_agents_extension(candidate):
         raise NotAnAgentError("not a .md or .toml file")
     is_document = _DOCUMENT_FILES.fullmatch(name)
     if _OTHER_FILES.fullmatch(name) or (is_document and path.parent.name.lower() not in AGENT_FOLDERS):
@@ -70,10 +99,24 @@ def place_of(candidate: Candidate) -> Place:
     return "documents" if is_document else place
 
 
+def _has_agents_extension(candidate: Candidate) -> bool:
+    """Whether a file ends as an agent may. A rare extension counts only among agents that may be its host's."""
+    path, extension = candidate.absolute, extension_of(candidate.path.name)
+    if extension in _COMMON_EXTENSIONS or mark_of(path):
+        return True
+    hosts = hosts_with(extension)
+    if not hosts:
+        return False
+    owners, below = host_folder(path)
+    if below and below[0] in AGENT_FOLDERS:
+        return any(host.id in owners for host in hosts)
+    return candidate.is_declared or not candidate.root_named or path.parent.name.lower() in AGENT_FOLDERS
+
+
 def _by_folders(candidate: Candidate) -> Place:
-    path, name = candidate.absolute, candidate.path.name.lower()
+    path = candidate.absolute
     hosts, below = host_folder(path)
-    if name.endswith((".agent.md", ".chatmode.md")) or (hosts and below and below[0] in AGENT_FOLDERS):
+    if mark_of(path) or (hosts and below and below[0] in AGENT_FOLDERS):
         return "agents"
     if hosts and (not below or _OTHER_FOLDERS.fullmatch(below[0]) or not {*AGENT_FOLDERS, "worktrees"} & {*below}):
         raise NotAnAgentError(f"not an agent: it is in a host's {f'`{below[0]}`' if below else 'own'} folder")

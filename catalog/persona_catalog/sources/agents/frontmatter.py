@@ -27,7 +27,7 @@ _LEFT_OUTSIDE = re.compile(rf"(?m)^({_GUARDED}):")
 
 
 def plain_key(key: str) -> str:
-    """`disallowedTools`, `disallowed-tools` and `Disallowed_Tools` are one key."""
+    """A key in lower case without its separators, so that `disallowedTools` and `disallowed-tools` are one."""
     return re.sub(r"[\W_]", "", key.lower())
 
 
@@ -43,7 +43,7 @@ def read_toml(text: str, path: str) -> dict[str, Any]:
 
 
 def check_no_frontmatter(text: str, path: str) -> None:
-    """Keys that are not between `---` lines at the top would be published as part of the prompt, and limit nothing."""
+    """Refuse keys that are not between `---` lines at the top. They would be published, and limit nothing."""
     if _LOOSE_KEY.search(re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", text) if text.lstrip()[:3] != "```" else text):
         remedy = "Start the file with a `---` line, and end its keys with another."
         raise ProblemError(Problem(path, 1, "the frontmatter is not at the top, or not closed", remedy))
@@ -98,7 +98,7 @@ def _cleaned(parts: Parts) -> str:
 
 
 def _unquoted(value: Any) -> Any:
-    """Text in quotes that holds the same quotes is not YAML, but its meaning is plain."""
+    """Quoted text without its outer quotes. If it holds the same quotes it is not YAML, but its meaning is plain."""
     if isinstance(value, Unparsed) and re.fullmatch(r"""(?s)(['"])(?!.*\1, *\1).*\1""", value):
         return Unparsed(value[1:-1])
     return value

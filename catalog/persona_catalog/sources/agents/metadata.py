@@ -37,7 +37,7 @@ def is_metadata(key: str, value: Any) -> bool:
 
 
 def _limits(value: Any, by_value: bool) -> bool:
-    """A limit may have slipped under a describing key, or been put there."""
+    """Whether a describing key's value holds a limit, which may have slipped there or been put there."""
     if isinstance(value, dict):
         return any(_LIMITING_KEY.fullmatch(plain_key(key)) or _limits(value[key], by_value) for key in value)
     if isinstance(value, list):

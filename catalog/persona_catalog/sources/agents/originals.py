@@ -13,16 +13,19 @@ from pathlib import Path
 from typing import Any
 
 from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.agent_files import ConfigReader, Entry, Keys
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.frontmatter import split_frontmatter
 from persona_catalog.problems import Problem, ProblemError
-from persona_catalog.sources.agents import configs
+from persona_catalog.sources.agents.configs import ConfigFiles, read_text
 from persona_catalog.sources.agents.finding import (
-    OPENCODE_CONFIGS,
+    AGENT_FOLDERS,
     Candidate,
     NotAnAgentError,
     check_is_agent,
+    extension_of,
     place_of,
+    unmarked_stem,
 )
 from persona_catalog.sources.agents.frontmatter import (
     check_no_frontmatter,
@@ -31,9 +34,13 @@ from persona_catalog.sources.agents.frontmatter import (
     read_head,
     read_toml,
 )
-from persona_catalog.sources.agents.whose import likeliest_hosts, scores
+from persona_catalog.sources.agents.host_guess import hosts_by_path, likeliest_hosts, owner_among, scores
+from persona_catalog.sources.tree import Tree
 
-_PROMPT_KEYS = ("developerinstructions", "systemprompt", "prompt", "system", "instructions")
+_PROMPT_KEYS = (
+    *(plain_key(host.agent_files.prompt_key) for host in HOSTS.values() if host.agent_files.prompt_key),
+    *("systemprompt", "prompt", "system", "instructions"),
+)
 _MAX_SIBLINGS = 20
 
 
@@ -55,84 +62,114 @@ class Original:
 
 
 class Originals:
-    """Reads the files of one import. `told` is the host that the user named."""
+    """Reads the agents of one source. `told` is the host that the user named."""
 
-    def __init__(self, told: Host | None = None) -> None:
+    def __init__(self, tree: Tree, told: Host | None = None) -> None:
         self.told = told
-        self.folders: dict[Path, Counter[str]] = {}
+        self.files = ConfigFiles(tree)
+        self.folders: dict[tuple[Path, str], Counter[str]] = {}
         self.seen: set[tuple[str, str]] = set()
 
     def is_new(self, original: Original) -> bool:
-        """A config and the file that it names are one agent."""
+        """Whether this agent is met for the first time. Both a config and the agent's own file may lead to it."""
         key = os.path.realpath(original.file), original.name
         is_new = key not in self.seen
         self.seen.add(key)
         return is_new
 
     def within(self, candidate: Candidate, host: Host | None = None) -> Iterator[Callable[[], Original]]:
-        """A way to read each agent, so that one's fault costs no other."""
+        """A function that reads each agent of a file. They are separate, so that one's fault costs no other."""
         path = candidate.absolute
         path.stat()
         if path.is_dir():
             raise ProblemError(Problem(str(path), None, "cannot read the folder", "Check its permissions."))
         if not path.is_file():
             raise NotAnAgentError("not a regular file")
-        if path.name in OPENCODE_CONFIGS:
-            yield from (partial(self._opencode_entry, path, name) for name in configs.opencode_agents(path))
-        elif path.name == "config.toml":
-            # Other programs have a config.toml, which need not be one that we can read.
-            roles = configs.codex_roles(path) if "config_file" in configs.read_text(path) else {}
-            yield from (partial(self._codex_role, path, *role) for role in roles.items())
-        elif path.suffix.lower() == ".toml":
+        if configured := [each for each in HOSTS.values() if path.name in each.config_names]:
+            owner = owner_among(configured, path)
+            yield from (partial(self._entry, owner, entry) for entry in self._reader(owner).entries_in(path))
+        elif extension_of(path.name) == ".toml":
             place_of(candidate)
-            yield from (partial(self._codex, path, role) for role in configs.codex_roles_of(path) or [{}])
+            owner = owner_among(hosts_by_path(path), path)
+            entries = self._reader(owner).entries_for(path) if owner.config_names else []
+            yield from (partial(self._toml, owner, path, entry) for entry in entries)
+            if not entries:
+                yield partial(self._toml, owner, path, None)
         else:
             yield partial(self._markdown, candidate, self.told or host)
 
-    def _opencode_entry(self, config: Path, name: str) -> Original:
-        if file := configs.opencode_file(config, name):
-            return self._markdown(Candidate(file, file.parent, True), HOSTS["opencode"])
-        keys = configs.opencode_keys(config, name, None)
+    def _reader(self, host: Host) -> ConfigReader:
+        assert host.agent_files.config
+        return host.agent_files.config.reader(host, self.files)
+
+    def _with_config(self, host: Host, file: Path, own: Keys, entry: Entry | None) -> Keys:
+        """A file's own keys, with those that its host's config adds."""
+        return self._reader(host).keys_of(file, own, entry) if host.config_names else own
+
+    def _entry(self, host: Host, entry: Entry) -> Original:
+        file = self._reader(host).file_of(entry)
+        if file and host.suffix.endswith(".toml"):
+            return self._toml(host, file, entry)
+        if file:
+            return self._markdown(Candidate(file, file.parent, True), host)
+        keys = self._with_config(host, entry.config, {}, entry)
         if not _text(keys, *_PROMPT_KEYS):
-            raise NotAnAgentError(f"not an agent: `{name}` has settings, but no prompt")
-        return _original(config, [HOSTS["opencode"]], {"name": name} | keys, "", name)
+            raise NotAnAgentError(f"not an agent: `{entry.name}` has settings, but no prompt")
+        return _original(entry.config, [host], {"name": entry.name} | keys, "", entry.name)
 
-    def _codex_role(self, config: Path, name: str, role: dict[str, Any]) -> Original:
-        return self._codex(configs.codex_role_file(config, role), configs.codex_role_keys(name, role))
-
-    def _codex(self, path: Path, role: dict[str, Any]) -> Original:
-        keys = role | read_toml(configs.read_text(path), str(path))
-        if not role and "developer_instructions" not in keys:
-            raise NotAnAgentError("not an agent: it has no `developer_instructions`")
-        return _original(path, [HOSTS["codex"]], keys, "")
+    def _toml(self, host: Host, path: Path, entry: Entry | None) -> Original:
+        own, prompt_key = read_toml(read_text(path), str(path)), host.agent_files.prompt_key
+        if not entry and prompt_key not in own:
+            raise NotAnAgentError(f"not an agent: it has no `{prompt_key}`")
+        return _original(path, [host], self._with_config(host, path, own, entry), "")
 
     def _markdown(self, candidate: Candidate, told: Host | None) -> Original:
+        """The agent in a file that has frontmatter and a body."""
         place, path = place_of(candidate), candidate.absolute
-        # Such a file needs no frontmatter, so a link's name alone would publish whatever it leads to.
-        text, named_as_agent = configs.read_text(path), all(_stem(each) != each.stem for each in (path, path.resolve()))
+        text = read_text(path)
         parts = split_frontmatter(text)
         entries = read_head(parts, str(path)) if parts else []
         if not entries and (place == "agents" or text.lstrip().startswith("---") or not candidate.root_named):
             check_no_frontmatter(text, str(path))
-        if not named_as_agent:
-            check_is_agent({plain_key(key): value for key, value in entries}, place)
+        # A marked file needs no frontmatter, so a link's name alone would publish whatever it leads to.
+        if not (_is_marked(path) and _is_marked(path.resolve())):
+            try:
+                check_is_agent({plain_key(key): value for key, value in entries}, place)
+            except NotAnAgentError:
+                told = self._host_that_names(path, told)
+                if not told:
+                    raise
         if parts:
             check_slips(parts, entries, str(path))
-        keys = dict(entries)
-        hosts = [told] if told else likeliest_hosts(path, keys, partial(self._siblings, path.parent))
-        if hosts[0].id == "opencode":
-            keys = configs.opencode_keys(path, path.stem, keys)
+        hosts = [told] if told else likeliest_hosts(path, dict(entries), partial(self._siblings, path))
+        keys = self._with_config(hosts[0], path, dict(entries), None)
         original = _original(path, hosts, keys, parts.body if parts else text.strip())
         return replace(original, body_line=parts.body_line) if parts else original
 
-    def _siblings(self, folder: Path) -> Counter[str]:
-        if folder not in self.folders:
-            self.folders[folder] = total = Counter[str]()
-            for file in islice(sorted(folder.glob("*.md")), _MAX_SIBLINGS):
+    def _host_that_names(self, path: Path, told: Host | None) -> Host | None:
+        """The host whose config makes an agent of a file that lacks an agent's keys.
+
+        A link counts only if it leads to the same name in a like-named folder. Any other could publish any file.
+        """
+        is_among_agents = any(folder.name in AGENT_FOLDERS for folder in path.parents)
+        if not is_among_agents or path.resolve().parts[-2:] != path.parts[-2:]:
+            return None
+        for host in [told] if told else hosts_by_path(path):
+            with suppress(ProblemError):  # a config that cannot be read is reported by itself
+                if host.config_names and self._reader(host).entries_for(path):
+                    return host
+        return None
+
+    def _siblings(self, path: Path) -> Counter[str]:
+        """How well the first files of its kind in a file's folder fit each host."""
+        folder, extension = path.parent, extension_of(path.name)
+        if (folder, extension) not in self.folders:
+            self.folders[folder, extension] = total = Counter[str]()
+            for file in islice(sorted(folder.glob(f"*{extension}")), _MAX_SIBLINGS):
                 with suppress(OSError, ProblemError):
-                    if parts := split_frontmatter(configs.read_text(file)):
+                    if parts := split_frontmatter(read_text(file)):
                         total.update(scores(dict(read_head(parts, ""))))
-        return self.folders[folder]
+        return self.folders[folder, extension]
 
 
 def _original(file: Path, hosts: list[Host], keys: dict[str, Any], body: str, entry: str = "") -> Original:
@@ -147,7 +184,7 @@ def _original(file: Path, hosts: list[Host], keys: dict[str, Any], body: str, en
     return Original(
         file,
         hosts[0],
-        name or os.fsencode(_stem(file)).decode(errors="replace"),
+        name or os.fsencode(unmarked_stem(file)).decode(errors="replace"),
         description,
         rest,
         prompt,
@@ -161,5 +198,5 @@ def _text(keys: dict[str, Any], *wanted: str) -> str:
     return next((str(text) for text in texts if text.strip()), "")
 
 
-def _stem(path: Path) -> str:
-    return re.sub(r"(?i)\.(agent|chatmode)$", "", path.stem)
+def _is_marked(path: Path) -> bool:
+    return unmarked_stem(path) != path.stem

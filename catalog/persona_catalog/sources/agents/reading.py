@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts import HOSTS, LIKELIEST
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.native import Blank, Listed, check_keys
 from persona_catalog.hosts.toolset import is_off, is_on, mcp_parts, names_in, whole
@@ -16,7 +16,6 @@ from persona_catalog.library.document import InvalidError
 from persona_catalog.library.grant import CHANGERS, Grant
 from persona_catalog.library.known_hosts import tool_named
 from persona_catalog.library.loose_yaml import Unparsed
-from persona_catalog.sources.agents.configs import as_permission
 from persona_catalog.sources.agents.frontmatter import plain_key
 from persona_catalog.sources.agents.metadata import is_metadata
 from persona_catalog.sources.agents.privacy import is_private, key_name
@@ -53,7 +52,7 @@ class Reading:
         self.own_grant = False
 
     def unreadable(self, reason: str) -> None:
-        """It is left no tools, so that changing its status alone grants nothing."""
+        """Exclude the persona. It is left no tools, so that changing its status alone grants nothing."""
         self.exclusions.append(reason)
         self.bar(_EVERYTHING)
 
@@ -61,11 +60,11 @@ class Reading:
 def read_keys(host: Host, keys: dict[str, Any]) -> Reading:
     reading = Reading(host)
     spelling = {plain_key(key): key for key in host.native}
-    others = {}
+    rules, others = host.agent_files.rules, {}
     for key, value in keys.items():
         own = spelling.get(plain_key(key)) or spelling.get(_MEANT.get(plain_key(key), ""))
         if own and (own == key or own not in keys):
-            _read_own(reading, own, as_permission(value) if own == "permission" else value)
+            _read_own(reading, own, rules.as_map(value) if rules and own == rules.key else value)
             reading.changes += [f"`{key}` becomes `{own}`, which {host.name} heeds"] if own != key else []
         else:
             others[key] = value
@@ -90,7 +89,7 @@ def _read_own(reading: Reading, key: str, value: Any) -> None:
         if isinstance(value, list) and key != "model" and host.family and declared.type is not Listed:
             value = ", ".join(map(str, value))
         checked = check_keys(host.native, {key: "" if value is None and declared.type is Blank else value})[key]
-        if declared.kind == "grant" and host.id == "opencode":
+        if declared.kind == "grant" and host.agent_files.rules:
             check_rules(host, key, checked)
     except (UnreadableError, InvalidError) as error:
         reason = f"`{key}` {error if isinstance(error, UnreadableError) else f'is not valid for {host.name}'}"
@@ -110,7 +109,7 @@ def _read_own(reading: Reading, key: str, value: Any) -> None:
 
 
 def _read_list(reading: Reading, key: str, value: Any) -> Any:
-    """An empty list is left to `tools: none`, since some hosts would take it for every tool."""
+    """A list as its host reads it. An empty one is left to `tools: none`, as some hosts take it for every tool."""
     names = read_names(reading.host, value, denies=key != "tools")
     if names != names_in(value) and names != " ".join(names_in(value)).split() and type(value) in (str, list):
         reading.changes.append(f"`{key}` is mended, so that {reading.host.name} reads it as it was meant")
@@ -140,8 +139,8 @@ def _read_other(reading: Reading, key: str, value: Any) -> None:
         reading.dropped.append(name)
         if plain == "package":
             reading.changes.append(f"`{name}` is left out, as the catalog's prefix takes its place")
-        elif is_metadata(key, value) and reading.host.id == "opencode":
-            reading.changes.append(f"`{name}` is left out, which OpenCode passed on to the model's provider")
+        elif is_metadata(key, value) and reading.host.agent_files.passes_keys_on:
+            reading.changes.append(f"`{name}` is left out, which {reading.host.name} passed on to the model's provider")
         elif not is_metadata(key, value):
             reading.unreadable(
                 f"`{name}` might be a limit, and is not a key that can be carried to {reading.host.name}"
@@ -149,9 +148,9 @@ def _read_other(reading: Reading, key: str, value: Any) -> None:
 
 
 def _read_ignored_list(reading: Reading, key: str, value: Any) -> None:
-    """Cursor has no list of tools, but its files often hold one that was written for Claude Code."""
+    """Keep to a list of tools on a host that has none. Such a list was most likely written for another host."""
     try:
-        names = read_names(HOSTS["claude-code"], value, denies=False)
+        names = read_names(LIKELIEST, value, denies=False)
     except UnreadableError as error:
         reading.unreadable(f"`{key}` {error}")
         return
@@ -161,7 +160,7 @@ def _read_ignored_list(reading: Reading, key: str, value: Any) -> None:
 
 
 def _read_hooks(reading: Reading, hooks: Any) -> None:
-    """A tool that a hook may veto is not granted without the hook."""
+    """Drop the hooks, and bar each tool that one of them may veto."""
     reading.dropped.append("hooks")
     hooks = {event: entries for event, entries in hooks.items() if entries} if isinstance(hooks, dict) else hooks
     reading.changes += ["hooks are never carried"] if hooks else []
@@ -181,7 +180,7 @@ def _read_hooks(reading: Reading, hooks: Any) -> None:
 
 
 def _read_servers(reading: Reading, key: str, value: Any) -> Grant:
-    """Only the servers' names are taken. Returns what they add to the grant."""
+    """What a file's own MCP servers add to the grant. Only their names are taken."""
     host, granted = reading.host, Grant()
     reading.dropped.append(key)
     reading.changes += [f"`{key}` is never carried: set its servers up in {host.name}"] if value else []
@@ -206,11 +205,11 @@ def _read_servers(reading: Reading, key: str, value: Any) -> Grant:
 
 
 def _grant_server(reading: Reading, name: str, words: list[str]) -> Grant:
-    """On Claude Code a file's server is granted whatever its list says. Elsewhere the list decides."""
+    """What a server that the file defines adds to the grant. On most hosts the file's list of tools decides."""
     host, listed = reading.host, reading.keys.get("tools")
     if listed is not None:
         all_of_it = host.tools.spell_other(f"mcp:{name}")
-        if host.id == "claude-code" or all_of_it in names_in(listed):
+        if host.agent_files.grants_own_servers or all_of_it in names_in(listed):
             names = [*(one for one in names_in(listed) if one != all_of_it), *host.tools.spell(Grant.of(words))]
             reading.keys["tools"] = names if isinstance(listed, list) else ", ".join(names)
     most = host.read(reading.keys).most

@@ -55,8 +55,9 @@ def _translated(host: Host, tools: Grant, skills: tuple[str, ...]) -> Mapping[st
 def _keys_of(host: Host, output: Item) -> dict[str, Any]:
     written = host.dialect.read(output.file.content.decode()) or {}
     keys = {key: value for key, value in written.items() if key in host.native and key != "name"}
-    # The rules that OpenCode is given for a list of tools can be longer than a persona's own may be.
-    return keys | check_keys(host.native, {key: value for key, value in keys.items() if key != "permission"})
+    # The rules that are written for a list of tools can be longer than a persona's own may be.
+    rules_key = host.agent_files.rules.key if host.agent_files.rules else None
+    return keys | check_keys(host.native, {key: value for key, value in keys.items() if key != rules_key})
 
 
 def _differing(original: Mapping[str, Any], written: Mapping[str, Any]) -> list[str]:
@@ -65,7 +66,7 @@ def _differing(original: Mapping[str, Any], written: Mapping[str, Any]) -> list[
 
 
 def _meaning(key: str, value: Any) -> Any:
-    """The order of names means nothing. That of rules does."""
+    """A value in a form to compare, in which the order of names does not count and that of rules does."""
     if isinstance(value, str | list) and key.lower().endswith(("tools", "skills")):
         return set(names_in(value))
     return repr(value) if isinstance(value, dict) else value

@@ -105,7 +105,7 @@ class Reader:
 
     def __init__(self, tree: Tree, told: Host | None = None, is_one_file: bool = False) -> None:
         self.tree, self.is_one_file = tree, is_one_file
-        self.originals = Originals(told)
+        self.originals = Originals(tree, told)
 
     def read(self, spots: list[Spot]) -> list[Found]:
         """Every item, with a `fault` if it cannot be read. A file that is no item is noted in the tree's `skipped`."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
-from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts import HOSTS, LIKELIEST
 from persona_catalog.hosts.declaration import AGENTS, SKILLS, Host
 from persona_catalog.library.document import decode
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
@@ -16,18 +16,32 @@ from persona_catalog.library.skill_files import SKILL_FILE, is_left_out
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.shipped import INVENTORY
 from persona_catalog.sources.agents.draft import to_slug
-from persona_catalog.sources.agents.finding import AGENT_FOLDERS, OPENCODE_CONFIGS, host_folder
+from persona_catalog.sources.agents.finding import AGENT_FOLDERS, host_folder
 from persona_catalog.sources.credit import is_license_file
 from persona_catalog.sources.tree import NOT_ENTERED, Tree
 
-# Where nothing tells, since most plugins and commands are Claude Code's.
-_LIKELIEST = HOSTS["claude-code"]
-_PLUGIN_HOSTS = [host for host in dict.fromkeys((_LIKELIEST, *HOSTS.values())) if host.habits.plugin]
+_PLUGIN_HOSTS = [host for host in dict.fromkeys((LIKELIEST, *HOSTS.values())) if host.habits.plugin]
 _MANIFESTS = {path for host in _PLUGIN_HOSTS for path in (host.habits.plugin, host.habits.marketplace) if path}
 _ROOTS = sorted({root for host in HOSTS.values() for root in (host.project_root, host.habits.shared_root) if root})
 _COMMAND_FOLDERS = {name for host in HOSTS.values() for name in host.habits.command_folders}
 _NOT_LOADED = re.compile(r"(?i)(^|/)(docs?|wiki|blog|tests?|__tests__|fixtures|examples?)/")
-_CONFIGS = re.compile(r"(package|settings|hooks|\.mcp|opencode|\.[a-z0-9-]+-personas)\.jsonc?|catalog\.yml")
+_CONFIGS = re.compile(r"(package|settings|hooks|\.mcp|\.[a-z0-9-]+-personas)\.jsonc?|catalog\.yml")
+_PROJECT_CONFIGS = tuple(dict.fromkeys(name for host in HOSTS.values() for name in host.project_configs))
+_CONFIG_PATHS = [
+    f"{root}{name}"
+    for host in HOSTS.values()
+    for name in host.project_configs
+    for root in ("", f"{host.project_root}/")
+]
+_TEXT_ENDINGS = (
+    ".md",
+    ".markdown",
+    ".toml",
+    ".txt",
+    *(end for host in HOSTS.values() for end in (*host.suffixes, *host.config_names)),
+)
+# These say more of an agent's host than the plugin that it lies in.
+_TELLING_SUFFIXES = tuple(host.suffix for host in HOSTS.values() if host.suffix != ".md")
 
 
 @dataclass(frozen=True)
@@ -107,7 +121,7 @@ def find_layout(tree: Tree, everywhere: bool = False) -> Layout:
         return layout
     credit = About.of(package)
     layout = Layout(About(author=credit.author, license=credit.license))
-    in_roots = [*filter(tree.has, OPENCODE_CONFIGS), *(path for root in _ROOTS for path in _in_host_folder(tree, root))]
+    in_roots = [*filter(tree.has, _PROJECT_CONFIGS), *(path for root in _ROOTS for path in _in_host_folder(tree, root))]
     layout.beside, layout.spots = in_roots, list(search(tree, in_roots, "pi" in package))
     if everywhere or not any(spot.kind != PERSONA or _among_agents(spot.path) for spot in layout.spots):
         layout.spots = list(search(tree, tree.files(), "pi" in package))
@@ -123,14 +137,12 @@ def worth_opening(paths: Collection[str], top: str) -> Iterator[str]:
     has_plugins = any(top + path in paths for path in _MANIFESTS)
     roots = tuple(f"{top}{root}/" for root in _ROOTS)
     in_roots = not has_plugins and any(path.startswith(roots) and _is_in_item_folder(path) for path in inside)
-    # An agent in OpenCode's config may take its prompt from any text file.
-    takes_any = not in_roots or any(
-        top + name in paths or f"{top}.opencode/{name}" in paths for name in OPENCODE_CONFIGS
-    )
+    # An agent in a project's config may take its prompt from any text file.
+    takes_any = not in_roots or any(top + path in paths for path in _CONFIG_PATHS)
     skills = {path.removesuffix(SKILL_FILE) for path in inside if PurePosixPath(path).name == SKILL_FILE}
     for path in inside:
         name = path.rpartition("/")[2]
-        is_text = name.lower().endswith((".md", ".markdown", ".toml", ".txt"))
+        is_text = name.lower().endswith(_TEXT_ENDINGS)
         in_skill = _skill_of(path, skills) is not None
         if ((is_text or in_skill) and (takes_any or path.startswith(roots))) or _is_about(path):
             yield path
@@ -142,7 +154,8 @@ def _is_about(path: str) -> bool:
     """Whether a file says something of the items around it."""
     name = path.rpartition("/")[2]
     is_manifest = any(f"/{path}".endswith(f"/{manifest}") for manifest in _MANIFESTS)
-    return is_manifest or name == INVENTORY or is_license_file(name) or bool(_CONFIGS.fullmatch(name))
+    is_config = name in _PROJECT_CONFIGS or bool(_CONFIGS.fullmatch(name))
+    return is_manifest or is_config or name == INVENTORY or is_license_file(name)
 
 
 def _is_in_item_folder(path: str) -> bool:
@@ -255,9 +268,9 @@ def _in_plugin(tree: Tree, plugin: Plugin, kind: str, path: str) -> Iterator[Spo
     start = f"{path}/".lstrip("/")
     for file in [path] if tree.has(path) else tree.files(start):
         if kind == PERSONA:
-            yield Spot(PERSONA, file, plugin, None if file.endswith((".agent.md", ".toml")) else plugin.host)
-        elif _is_command(file, plugin.host) or _is_command(file, _LIKELIEST):
-            host = plugin.host if plugin.host.habits.command_folders and _is_command(file, plugin.host) else _LIKELIEST
+            yield Spot(PERSONA, file, plugin, None if file.endswith(_TELLING_SUFFIXES) else plugin.host)
+        elif _is_command(file, plugin.host) or _is_command(file, LIKELIEST):
+            host = plugin.host if plugin.host.habits.command_folders and _is_command(file, plugin.host) else LIKELIEST
             yield Spot(
                 WORKFLOW, file, plugin, host, file.removeprefix(start) if file != path else posixpath.basename(file)
             )
@@ -267,7 +280,7 @@ def search(tree: Tree, paths: list[str], is_for_pi: bool) -> Iterator[Spot]:
     """The items among some files, by their paths alone. Any other file may be an agent."""
     skills = [
         spot
-        for spot in _skills(paths, None, lambda path: _host_of(tree, path) or _LIKELIEST)
+        for spot in _skills(paths, None, lambda path: _host_of(tree, path) or LIKELIEST)
         if _is_loaded(tree, spot.path)
     ]
     yield from skills
@@ -314,7 +327,7 @@ def _command(tree: Tree, path: str, is_for_pi: bool) -> Spot | None:
     if below[:1] == (folder,):
         hosts = [HOSTS[owner] for owner in owners]
     elif index <= 1 or any(tree.has_folder(above + name) for name in (AGENTS, SKILLS)):
-        hosts = [host for host in (_LIKELIEST, *HOSTS.values()) if is_for_pi or not host.family]
+        hosts = [host for host in (LIKELIEST, *HOSTS.values()) if is_for_pi or not host.family]
     else:
         return None
     host = next((host for host in hosts if folder in host.habits.command_folders and _is_command(path, host)), None)

@@ -1,7 +1,7 @@
 """Which host a file was written for: by its folder or its name, else by its keys, else by the files around it."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,28 +12,36 @@ from persona_catalog.hosts.native import check_keys
 from persona_catalog.hosts.toolset import names_in
 from persona_catalog.library.document import InvalidError
 from persona_catalog.library.folder import read_limited
-from persona_catalog.sources.agents.finding import AGENT_FOLDERS, host_folder
+from persona_catalog.sources.agents.finding import AGENT_FOLDERS, extension_of, host_folder, hosts_with, mark_of
 from persona_catalog.sources.agents.tool_lists import is_known
-
-# Where nothing tells: most agents are Claude Code's, and among Pi's extensions the example adds nothing to a list.
-_FIRST = ("claude-code", "pi-example")
-_BESIDE_AGENTS = {
-    ".claude-plugin": "claude-code",
-    ".cursor-plugin": "cursor",
-    "gemini-extension.json": "gemini",
-    "opencode.json": "opencode",
-    "opencode.jsonc": "opencode",
-}
-_PI_PACKAGES = {b"tintinweb/pi-subagents": "pi-tintinweb", b":pi-subagents": "pi-nicobailon", b"henyo-pi": "pi-henyo"}
 
 
 def likeliest_hosts(path: Path, keys: Mapping[str, Any], siblings: Callable[[], Counter[str]]) -> list[Host]:
     """All that fit the file best, the one to take first. `siblings` gives the scores of its folder's other files."""
-    tied = _by_path(path)
+    tied = [host.id for host in hosts_by_path(path)]
     tied = _best(tied, scores(keys)) if tied[1:] else tied
     tied = _best(tied, _by_surroundings(path)) if tied[1:] else tied
     tied = _best(tied, siblings()) if tied[1:] else tied
-    return [HOSTS[host] for host in (*(host for host in _FIRST if host in tied), *tied)]
+    hosts = [HOSTS[host] for host in tied]
+    likeliest = max(hosts, key=lambda host: host.agent_files.likelihood)
+    return [likeliest, *hosts] if likeliest.agent_files.likelihood else hosts
+
+
+def hosts_by_path(path: Path) -> list[Host]:
+    """The hosts whose agent a file may be, going by its folder and its suffix alone."""
+    fitting = hosts_with(extension_of(path.name))
+    owners, below = host_folder(path)
+    in_folder = [host for host in fitting if host.id in owners]
+    if in_folder and below and below[0] in AGENT_FOLDERS:
+        return in_folder
+    mark = mark_of(path)
+    return [host for host in fitting if not mark or mark in host.suffixes]
+
+
+def owner_among(hosts: Sequence[Host], path: Path) -> Host:
+    """The one of `hosts` in whose folder a file lies, or else the first."""
+    owners, _ = host_folder(path)
+    return next((host for host in hosts if host.id in owners), hosts[0])
 
 
 def scores(keys: Mapping[str, Any]) -> Counter[str]:
@@ -44,15 +52,6 @@ def scores(keys: Mapping[str, Any]) -> Counter[str]:
 def _best(hosts: list[str], score: Counter[str]) -> list[str]:
     top = max(score[host] for host in hosts)
     return [host for host in hosts if score[host] == top]
-
-
-def _by_path(path: Path) -> list[str]:
-    name = path.name.lower()
-    fitting = [host.id for host in HOSTS.values() if (host.suffix == ".toml") == name.endswith(".toml")]
-    owners, below = host_folder(path)
-    if below and below[0] in AGENT_FOLDERS and (owners := [host for host in owners if host in fitting]):
-        return owners
-    return ["copilot"] if name.endswith((".agent.md", ".chatmode.md")) else fitting
 
 
 def _score(host: Host, keys: Mapping[str, Any]) -> int:
@@ -74,10 +73,13 @@ def _is_valid(host: Host, key: str, value: Any) -> bool:
 
 
 def _by_surroundings(path: Path) -> Counter[str]:
+    """How many things beside a file's `agents` folder point to each host."""
     home = next((folder.parent for folder in path.parents if folder.name.lower() in AGENT_FOLDERS), path.parent)
-    found = Counter(host for name, host in _BESIDE_AGENTS.items() if (home / name).exists())
-    found.update(host for host in HOSTS if host in (home.name.lower(), path.parent.name.lower()))
-    if (home / "settings.json").is_file():
-        settings = read_limited(home / "settings.json")
-        found.update(host for package, host in _PI_PACKAGES.items() if package in settings)
+    settings = read_limited(home / "settings.json") if (home / "settings.json").is_file() else b""
+    found = Counter[str]()
+    for host in HOSTS.values():
+        files = host.agent_files
+        found[host.id] = sum((home / name).exists() for name in (*files.beside, *host.project_configs))
+        found[host.id] += host.id in (home.name.lower(), path.parent.name.lower())
+        found[host.id] += bool(files.in_settings) and files.in_settings.encode() in settings
     return found
