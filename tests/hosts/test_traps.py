@@ -5,6 +5,7 @@ import pytest
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Item, Target
 from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.dialects import UnwritableError
 from persona_catalog.library.catalog import load_catalog
 from tests.hosts.agents import keys_of, read_back, rendered
 from tests.support import persona_text, write_catalog
@@ -138,3 +139,9 @@ def test_a_required_skill_must_be_preloaded_or_within_reach_of_a_tool(tmp_path, 
     catalog = load_catalog(write_catalog(tmp_path, {"craft/folder": text}), HOSTS)
     file = compile_catalog(catalog, Target(HOSTS[host])).results_of("persona")["folder"]
     assert file.uses == ("skill:origami",) if met else file.cause == "need"
+
+
+def test_gemini_gets_no_tool_name_for_which_it_would_refuse_the_file():
+    assert keys_of("gemini", "read mcp:wiki mcp:my_wiki")["tools"] == ["read_file", "mcp_wiki_*"]
+    with pytest.raises(UnwritableError, match="`search_web`"):
+        HOSTS["gemini"].dialect.write({"tools": ["glob", "search_web"]}, "Report.")

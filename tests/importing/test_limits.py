@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from persona_catalog.hosts import HOSTS
 from persona_catalog.sources import read_source
 from tests.importing.helpers import agent, exported, import_files, import_one, import_rows, personas
-from tests.support import snapshot, write_files
+from tests.support import run, snapshot, write_files
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -150,6 +150,49 @@ def test_a_limit_that_cannot_be_read_excludes_the_persona(path, head, cause):
     persona = personas()["helper"]
     assert (persona.status, list(persona.grant)) == ("excluded", [])
     assert cause in persona.rationale and cause in row["differences"][0]
+
+
+DENIALS = {
+    "claude-code": "disallowedTools: '{}'",
+    "pi-tintinweb": "disallowed_tools: '{}'",
+    "pi-nicobailon": "excludeTools: '{}'",
+    "opencode": "permission: {{'{}': deny}}",
+}
+
+
+@pytest.mark.parametrize("host", DENIALS)
+@pytest.mark.parametrize("separator", [*"/|+&.:@\\-_\u00b7", "", "-and-", " or "])
+def test_a_denial_of_names_that_run_together_excludes_the_persona(host, separator):
+    import_files({"a.md": agent(DENIALS[host].format(separator.join(("Write", "Edit", "Bash"))))}, "--from", host)
+    assert (personas()["helper"].status, list(personas()["helper"].grant)) == ("excluded", [])
+
+
+@pytest.mark.parametrize(
+    ("host", "names"),
+    [
+        ("claude-code", "CronCreate, KillShell, TaskStop, ReadMcpResourceTool, mcp__fs__read_write, mcp__a.b"),
+        ("pi-tintinweb", "ast_grep_replace, fetch_content, ext:web/fetch_page"),
+        ("pi-nicobailon", "intercom, mcp:files/write"),
+        *(("opencode", name) for name in ("codesearch", "task_list", "doom_loop", "my-wiki_*", "files_write")),
+    ],
+)
+def test_a_denial_of_a_further_tool_is_kept(host, names):
+    row = import_files({"a.md": agent(DENIALS[host].format(names))}, "--from", host)["a.md"]
+    assert (personas()["helper"].included, row["differences"]) == (True, [])
+
+
+@pytest.mark.parametrize("name", ["search_web", "Bash", "run_shell_command(ls)", "mcp_my_wiki_*"])
+def test_a_tool_name_that_gemini_refuses_is_left_out_and_reported(name):
+    path, shown = ".gemini/agents/helper.md", name.replace("(ls)", "(...)")
+    row = import_files({path: agent(f"tools: [glob, '{name}', get_internal_docs, mcp_wiki_find]")})[path]
+    assert f"Gemini CLI refuses the whole file for the tool `{shown}`" in row["differences"][0]
+    assert "\ntools: [glob, get_internal_docs, mcp_wiki_find]\n" in exported("gemini").read_text()
+    for catalog in ("personas", "source"):
+        assert f"Gemini CLI refuses the whole original file for `{shown}`" in run("check", "--catalog", catalog).output
+
+
+def test_a_gemini_file_with_only_refused_names_has_no_tools():
+    assert not import_one(agent("tools: [Read, Bash]"), ".gemini/agents/helper.md").grant
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,8 @@ class Toolset:
     """An `mcp:` or `ext:` word as a file spells it; None if it cannot be said."""
     read_other: Callable[[str], str | None] = lambda name: None
     """The reverse."""
+    accepts: Callable[[str], bool] = lambda name: True
+    """Whether the host loads a file that lists this name. Most pass over one that they do not know."""
     any_case: bool = False
     mcp_needs_setup: bool = False
     """Whether an MCP grant keeps a child from starting unless the user has prepared for it, so only they may ask."""

@@ -33,10 +33,28 @@ _COMMANDS = """
 """
 _PLACEHOLDER = re.compile(r"\$\{\w+\}", re.ASCII)
 _MCP = re.compile(r"mcp_([\w.-]+)_\*|mcp_([^_]+)_([\w.-]+)")
+# The tools that a file may list, besides those in `_TOOLS`.
+_OTHER_TOOLS = """
+    enter_plan_mode exit_plan_mode get_internal_docs invoke_agent list_mcp_resources read_mcp_resource update_topic
+    tracker_add_dependency tracker_create_task tracker_get_task tracker_list_tasks tracker_update_task tracker_visualize
+"""
+# It ends a server's name at the first `_`, so it refuses `mcp_my_server_*`.
+_USERS_TOOL = re.compile(r"discovered_tool_.*|mcp_[A-Za-z\d.:-]+_(?:\*|(?!_+$)[\w.:-]+)", re.ASCII)
 # Left alone it stops a child after 30 turns or 10 minutes, which would leave a change half made.
 _ROOM_TO_WRITE = {"max_turns": 200, "timeout_mins": 60}
 
-_TOOLS = Toolset(
+
+def _accepts(name: str) -> bool:
+    return name in _TOOLS.spellings or name in _OTHER_TOOLS.split() or bool(_USERS_TOOL.fullmatch(name))
+
+
+def _spell_mcp(word: str) -> str | None:
+    parts = mcp_parts(word)
+    name = "mcp_{}_{}".format(*parts) if parts else ""
+    return name if _USERS_TOOL.fullmatch(name) else None
+
+
+_TOOLS: Toolset = Toolset(
     {
         "read": "read_file",
         "grep": "grep_search",
@@ -51,8 +69,9 @@ _TOOLS = Toolset(
     },
     aliases={"*": "inherit", "mcp_*": "mcp:*", "search_file_content": "grep", "read_many_files": "read"}
     | {"activate_skill": "skills", "write_todos": "", "complete_task": ""},
-    spell_other=lambda word: (parts := mcp_parts(word)) and "mcp_{}_{}".format(*parts),
+    spell_other=_spell_mcp,
     read_other=lambda name: (found := _MCP.fullmatch(name)) and mcp_word(found[1] or found[2], found[3]),
+    accepts=_accepts,
     always=("complete_task",),
     conditional={"ask_user": "in an interactive session"},
     skill_tool="activate_skill",
@@ -62,6 +81,9 @@ _TOOLS = Toolset(
 def _write(entries: Entries, prompt: str) -> str:
     if found := _PLACEHOLDER.search(prompt):
         raise UnwritableError(f"Gemini CLI takes `{found[0]}` in the prompt for a missing input and fails to run it")
+    for name in entries.get("tools", ()):
+        if not _accepts(name):
+            raise UnwritableError(f"Gemini CLI refuses a whole file for the tool name `{name[:80]}`")
     return YAML.write(entries, prompt)
 
 

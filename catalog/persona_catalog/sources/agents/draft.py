@@ -74,6 +74,7 @@ def draft_persona(original: Original) -> Draft:
         "host": host.id,
         "name": original.name[:200] if original.name != name else "",
         "dropped_keys": sorted(set(reading.dropped))[:_MAX_LISTED],
+        "refused_tools": reading.refused[:_MAX_LISTED],
         "dropped_tools": [] if reading.own_grant else lost,
     }
     keys = {

@@ -42,6 +42,8 @@ class Reading:
     """Whether `keys` may stand in for `tools` on their host."""
     servers: list[str] = field(default_factory=list)
     """Those that the file defined, and the user must now set up."""
+    refused: list[str] = field(default_factory=list)
+    """The tool names for which its host would not load the file."""
     dropped: list[str] = field(default_factory=list)
     changes: list[str] = field(default_factory=list)
     """Why it will not come back the same."""
@@ -113,10 +115,26 @@ def _read_list(reading: Reading, key: str, value: Any) -> Any:
     names = read_names(reading.host, value, denies=key != "tools")
     if names != names_in(value) and names != " ".join(names_in(value)).split() and type(value) in (str, list):
         reading.changes.append(f"`{key}` is mended, so that {reading.host.name} reads it as it was meant")
+    names = _without_refused(reading, names)
     if key == "tools" and (not names or (names == ["none"] and "none" not in reading.host.spellings)):
         reading.bar(_EVERYTHING)
         return []
     return names if isinstance(value, list) or reading.host.native[key].type == list[str] else ", ".join(names)
+
+
+def _without_refused(reading: Reading, names: list[str]) -> list[str]:
+    """A list without the names for which its host would refuse the whole file."""
+    host = reading.host
+    for name in dict.fromkeys(names):
+        if names != ["none"] and not host.tools.accepts(name):
+            shown = key_name(name.partition("(")[0]) + ("(...)" if "(" in name else "")
+            meant = host.tools.names.get(tool_named(name, HOSTS) or "")
+            hint = f" (did you mean `{meant}`?)" if meant else ""
+            reading.refused.append(shown)
+            reading.changes.append(
+                f"{host.name} refuses the whole file for the tool `{shown}`, which is left out{hint}"
+            )
+    return list(filter(host.tools.accepts, names))
 
 
 def _read_other(reading: Reading, key: str, value: Any) -> None:

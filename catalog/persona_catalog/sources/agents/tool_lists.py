@@ -8,14 +8,18 @@ from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.native import MAX_NATIVE_BYTES
 from persona_catalog.hosts.toolset import names_in
+from persona_catalog.library.grant import TOOLS
 from persona_catalog.library.known_hosts import tool_named
 from persona_catalog.library.loose_yaml import Unparsed
+from persona_catalog.sources.agents.frontmatter import plain_key
 from persona_catalog.sources.agents.privacy import key_name
 
 _OTHER_COMMAS = re.compile(r"(\([^()]*+\))|[\uff0c\u3001\uff1b\u060c;]")
 _NAME = re.compile(r"[\w*@][\w.:/*@+-]*+(?<!\.)(?:\([^()]*+\))?", re.ASCII)
 _WORD = re.compile(r"(?:[^\s(]|\([^)]*+\)?)++")
 _SPACED_SERVER = re.compile(r"[\w .-]++/[\w*.-]++", re.ASCII)
+_ONE_NAME = re.compile(r"[\w*?-]++", re.ASCII)
+_JOINING_WORDS = ("and", "or", "no", "all", "tools?")
 _NEGATIONS = ("no", "not", "never", "except", "but", "without")
 
 
@@ -24,6 +28,7 @@ class UnreadableError(Exception):
 
 
 def read_names(host: Host, value: Any, denies: bool) -> list[str]:
+    """The names in a list of granted or denied tools. Raises `UnreadableError`."""
     if isinstance(value, dict | bool) or (isinstance(value, list) and not all(isinstance(one, str) for one in value)):
         raise UnreadableError("is not a list of names")
     if len(str(value)) > MAX_NATIVE_BYTES:
@@ -47,19 +52,19 @@ def is_known(host: Host, word: str) -> bool:
 
 
 def _denied(host: Host, name: str) -> str:
-    """A denial that its host does not understand denies nothing, so a slip here would leave the tool in."""
+    """A denied name as its host spells it. A slip is refused, since it would deny nothing."""
     bare, bracket, rest = name.partition("(")
     if is_known(host, name):
         return name
     if (tool := tool_named(bare, HOSTS)) and tool in host.tools.names:
         return host.tools.names[tool] + bracket + rest
-    if "*" in bare or _is_like_a_tool(host, bare):
+    if "*" in bare or _is_a_slip(host, bare):
         raise _no_tool(host, bare)
     return name
 
 
 def check_rules(host: Host, key: str, rules: Any) -> None:
-    """The same for OpenCode's maps, which are kept as they are. A slip matters where it leaves its tool in."""
+    """Refuse a map of rules in which a slip leaves a tool in. Unlike a list, a map is never mended."""
     least, most = host.read({key: rules})
     # A map that shuts every other tool out also denies the beginnings of the names that it grants.
     for name in limited_by(rules) if "tool:*" in most else ():
@@ -68,17 +73,28 @@ def check_rules(host: Host, key: str, rules: Any) -> None:
         if tool := tool_named(name, HOSTS):
             if tool in least:
                 raise _no_tool(host, name)
-        elif re.search(r"[\s,(]", name) or (not re.search("[*?]", name) and _is_like_a_tool(host, name)):
+        elif _is_a_slip(host, name):
             raise _no_tool(host, name)
 
 
 def limited_by(rules: Any) -> list[str]:
-    """The names to which one of OpenCode's maps gives less than leave to run."""
+    """The names to which a map of rules gives less than leave to run."""
     return [name for name in rules if rules[name] not in (True, "allow")] if isinstance(rules, dict) else []
 
 
-def _is_like_a_tool(host: Host, name: str) -> bool:
+def _is_a_slip(host: Host, name: str) -> bool:
+    """Whether a name that a host's declaration lacks is a mistake, and not a further tool of the host or of a server.
+
+    It is one if no tool could be called so, if it runs known names together, or if it nearly spells one.
+    """
+    if not _ONE_NAME.fullmatch(name):
+        return True
+    if "*" in name or "?" in name:
+        return False
     tools = [*map(str.lower, host.tools.names.values()), "shell", "write"]
+    words = {*(re.escape(plain_key(tool)) for tool in (*tools, *TOOLS)), *_JOINING_WORDS}
+    if re.fullmatch(f"(?:{'|'.join(sorted(words))})*", plain_key(name[:80])):
+        return True
     return bool(difflib.get_close_matches(name.lower()[:80], tools, cutoff=0.75))
 
 
