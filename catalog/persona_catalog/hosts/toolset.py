@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from persona_catalog.library.grant import TOOLS, Bounds, Grant
@@ -66,16 +66,7 @@ class Toolset:
 
     def read(self, listed: Any) -> Bounds:
         """What a list or a comma string of names grants. `Name(pattern)` may grant all of that tool, or none."""
-        least = most = Grant()
-        for item in names_in(listed):
-            name, bracket, _ = item.partition("(")
-            known = self._known.get(name.strip().lower() if self.any_case else name.strip())
-            other = None if known else self.read_other(item)
-            grant = self.spellings[known] if known else Grant.of([other or f"tool:{name.strip()[:80]}"])
-            most |= grant
-            if (known or other) and not bracket and known not in self.partial:
-                least |= self.every if "inherit" in grant.words else Grant.of(filter(_is_portable, grant))
-        return Bounds(least, most)
+        return _read_names(self, tuple(names_in(listed)))
 
     def read_list(self, keys: Mapping[str, Any]) -> Bounds:
         """For a host where a file with no `tools` has all that the parent has."""
@@ -107,12 +98,28 @@ class Toolset:
         return {name.lower() if self.any_case else name: name for name in self.spellings}
 
 
+@lru_cache(maxsize=1024)
+def _read_names(tools: Toolset, names: tuple[str, ...]) -> Bounds:
+    """`Toolset.read`, cached. Each agent's list is read several times, and many agents share one."""
+    least = most = Grant()
+    for item in names:
+        name, bracket, _ = item.partition("(")
+        known = tools._known.get(name.strip().lower() if tools.any_case else name.strip())
+        other = None if known else tools.read_other(item)
+        grant = tools.spellings[known] if known else Grant.of([other or f"tool:{name.strip()[:80]}"])
+        most |= grant
+        if (known or other) and not bracket and known not in tools.partial:
+            least |= tools.every if "inherit" in grant.words else Grant.of(filter(_is_portable, grant))
+    return Bounds(least, most)
+
+
 def names_in(listed: Any) -> list[str]:
     """The items of a list or a comma string. A comma inside brackets parts nothing."""
     items: Iterable[Any] = listed if isinstance(listed, list | tuple) else [listed or ""]
     return [name for item in _LISTED.findall(",".join(map(str, items))) if (name := item.strip())]
 
 
+@lru_cache(maxsize=1024)
 def without(bounds: Bounds, denied: Bounds) -> Bounds:
     """What is left after a list of denied tools: surely only what none of them may touch."""
     return Bounds(whole(bounds.least - denied.most), bounds.most - denied.least)

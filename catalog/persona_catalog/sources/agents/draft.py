@@ -103,6 +103,8 @@ def _skills(reading: Reading) -> tuple[str, ...]:
 def _requires(reading: Reading, skills: tuple[str, ...], body: str) -> list[str]:
     """The servers and skills that the file defines or the prompt names. One that is only listed may be optional."""
     servers = dict.fromkeys(word.partition("/")[0] for word in reading.tools if word.startswith("mcp:"))
+    if not servers and not skills:
+        return []
     needed = {*(f"mcp:{name}".lower() for name in reading.servers), *(sign.kind for sign in signs(body))}
     return [need for need in (*servers, *(f"skill:{name}" for name in skills)) if need.lower() in needed]
 

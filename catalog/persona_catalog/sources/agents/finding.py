@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -44,7 +44,7 @@ class Candidate:
     is_declared: bool = False
     """Whether a plugin keeps it among its agents."""
 
-    @property
+    @cached_property
     def absolute(self) -> Path:
         return Path(os.path.normpath(self.path.absolute()))
 
@@ -74,9 +74,13 @@ def unmarked_stem(path: Path) -> str:
     return stem if dot and any(mark.startswith(f".{last.lower()}.") for mark in _MARKS) else path.stem
 
 
-def host_folder(path: Path) -> tuple[list[str], tuple[str, ...]]:
+def host_folder(path: Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The hosts whose folder, such as `.claude`, is nearest above a file, and the folders between the two."""
-    text = f"/{path.parent.as_posix().lower()}/"
+    return _host_folder(f"/{path.parent.as_posix().lower()}/")
+
+
+@lru_cache(maxsize=256)
+def _host_folder(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     ends = {
         (text.rfind(f"/{folder}/") + len(folder) + 2, host.id)
         for host in HOSTS.values()
@@ -84,7 +88,7 @@ def host_folder(path: Path) -> tuple[list[str], tuple[str, ...]]:
         if f"/{folder}/" in text
     }
     nearest = max((end for end, _ in ends), default=len(text))
-    return [host for host in HOSTS if (nearest, host) in ends], tuple(text[nearest:].split("/")[:-1])
+    return tuple(host for host in HOSTS if (nearest, host) in ends), tuple(text[nearest:].split("/")[:-1])
 
 
 def place_of(candidate: Candidate) -> Place:

@@ -4,6 +4,7 @@ import re
 import textwrap
 import tomllib
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from persona_catalog.library.frontmatter import Parts
@@ -26,6 +27,7 @@ _LOOSE_KEY = re.compile(rf"(?m)^[ \t]*+(?:description|{_GUARDED}):")
 _LEFT_OUTSIDE = re.compile(rf"(?m)^({_GUARDED}):")
 
 
+@lru_cache(maxsize=1024)
 def plain_key(key: str) -> str:
     """A key in lower case without its separators, so that `disallowedTools` and `disallowed-tools` are one."""
     return re.sub(r"[\W_]", "", key.lower())

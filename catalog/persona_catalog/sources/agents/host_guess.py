@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from persona_catalog.library.document import InvalidError
 from persona_catalog.library.folder import read_limited
 from persona_catalog.sources.agents.finding import AGENT_FOLDERS, extension_of, host_folder, hosts_with, mark_of
 from persona_catalog.sources.agents.tool_lists import is_known
+
+_HOSTS_KEYS = {"model", *(key for host in HOSTS.values() for key in host.native)} - {"name"}
 
 
 def likeliest_hosts(path: Path, keys: Mapping[str, Any], siblings: Callable[[], Counter[str]]) -> list[Host]:
@@ -45,8 +48,13 @@ def owner_among(hosts: Sequence[Host], path: Path) -> Host:
 
 
 def scores(keys: Mapping[str, Any]) -> Counter[str]:
+    """For each host, one for each key, tool and model of a file that it would understand."""
     spelt = {key.lower() if key.istitle() or key.isupper() else key: value for key, value in keys.items()}
-    return Counter({host.id: _score(host, spelt) for host in HOSTS.values()})
+    total = Counter(host.id for host in HOSTS.values() if "name" not in spelt and "name" not in host.keys)
+    for key, value in spelt.items():
+        if key in _HOSTS_KEYS:
+            total.update(_text_scores(key, value) if isinstance(value, str) else _key_scores(key, value))
+    return total
 
 
 def _best(hosts: list[str], score: Counter[str]) -> list[str]:
@@ -54,18 +62,27 @@ def _best(hosts: list[str], score: Counter[str]) -> list[str]:
     return [host for host in hosts if score[host] == top]
 
 
-def _score(host: Host, keys: Mapping[str, Any]) -> int:
-    """One for each key, tool and model that the host would understand."""
-    score = sum(_is_valid(host, key, value) for key, value in keys.items())
-    if _is_valid(host, "tools", tools := keys.get("tools")) and not isinstance(tools, dict):
-        score += sum(is_known(host, name) for name in names_in(tools)[:200])
-    if isinstance(model := keys.get("model"), str):
-        score += host.model_id(model) == model and (host.vendor is None) == ("/" in model)
-    return score + ("name" not in keys and "name" not in host.keys)
+@lru_cache(maxsize=1024)
+def _text_scores(key: str, text: str) -> Mapping[str, int]:
+    """`_key_scores`, cached. A collection's files repeat a few models and lists of tools."""
+    return _key_scores(key, text)
+
+
+def _key_scores(key: str, value: Any) -> Mapping[str, int]:
+    return {host.id: _score(host, key, value) for host in HOSTS.values()}
+
+
+def _score(host: Host, key: str, value: Any) -> int:
+    score = int(_is_valid(host, key, value))
+    if key == "tools" and score and not isinstance(value, dict):
+        score += sum(is_known(host, name) for name in names_in(value)[:200])
+    if key == "model" and isinstance(value, str):
+        score += host.model_id(value) == value and (host.vendor is None) == ("/" in value)
+    return score
 
 
 def _is_valid(host: Host, key: str, value: Any) -> bool:
-    if key not in host.native or key == "name" or value is None:
+    if key not in host.native or value is None:
         return False
     with suppress(InvalidError):
         return bool(check_keys(host.native, {key: value}))
