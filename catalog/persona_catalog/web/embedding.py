@@ -67,7 +67,7 @@ def _search_text(site: Site, page: Page) -> str:
         entry = page.context[page.template]
         is_excluded = page.template == "persona" and not entry.included
         texts.append("Excluded." if is_excluded else f"Installed as {site.naming.exported(page.item).name}.")
-        texts += texts_of(entry)[1:]
+        texts += texts_of(entry, site.catalog.curated)[1:]
     elif page.template == "guide":
         texts += site.guides[page.context["id"]].sections.values()
     return f"<h1>{escape(page.title)}</h1>\n" + "\n".join(f"<p>{escape(text)}</p>" for text in texts)

@@ -37,7 +37,7 @@ def sections(catalog: Catalog, has_changes: bool) -> dict[str, str]:
         (_workflows_label(catalog), "workflows/", catalog.workflows or catalog.commands),
         ("Hosts", "pairing/", True),
         ("Matrices", "matrices/access/", catalog.personas),
-        ("Curation", "curation/", catalog.personas),
+        (_curation_label(catalog), "curation/", _has_curation_page(catalog)),
         ("Downloads", "downloads/", True),
         ("Changes", "changes/", has_changes),
     )
@@ -48,6 +48,20 @@ def _workflows_label(catalog: Catalog) -> str:
     return "Commands" if catalog.commands and not catalog.workflows else "Workflows"
 
 
+def _curation_label(catalog: Catalog) -> str:
+    return "Curation" if catalog.curated and catalog.personas else "Contents"
+
+
+def _has_curation_page(catalog: Catalog) -> bool:
+    return bool(catalog.personas or catalog.left_out or not catalog.curated)
+
+
+def has_credits(catalog: Catalog) -> bool:
+    """Whether a site has a page of authors and licences."""
+    is_item_credited = any(each.author or each.license for each in catalog.prompts.values())
+    return bool(catalog.licenses or catalog.author or catalog.license or is_item_credited)
+
+
 def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bool) -> Iterator[Page]:
     yield Page("", catalog.title, "catalog", "Catalog", catalog.description)
     members = "Items" if catalog.skills or catalog.commands else "Personas"
@@ -55,8 +69,10 @@ def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bo
     label = _workflows_label(catalog)
     about = "Prompts that you start by name." if label == "Commands" else "Personas in a chain or side by side."
     yield Page("workflows/", label, "workflows", label, about)
+    if _has_curation_page(catalog):
+        yield _curation_page(catalog)
     if catalog.personas:
-        yield from _comparing_pages()
+        yield from _matrix_pages()
     files = "agent files" if catalog.personas else "files for each host"
     yield Page("downloads/", "Downloads", "downloads", "Downloads", f"Bundles of {files}, with their checksums.")
     runs = "runs your personas" if catalog.personas else "you install for"
@@ -69,6 +85,10 @@ def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bo
     for name, flow in catalog.workflows.items():
         folder = f"workflows/{name}/"
         yield Page(folder, f"{name} workflow", "workflow", label, flow.description, {"name": name}, True)
+    if has_credits(catalog):
+        yield Page("licenses/", "Authors and licences", "licenses", "", "Whose work this is, and on what terms.")
+    for name in catalog.licenses:
+        yield Page(f"licenses/{name}/", f"Licence text: {name}", "license", "", context={"name": name})
     if has_changes:
         yield Page("changes/", "Changes", "changes", "Changes", "How this catalog differs from its base.")
     for name, persona in catalog.personas.items():
@@ -77,9 +97,14 @@ def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bo
     yield from _item_pages(catalog)
 
 
-def _comparing_pages() -> Iterator[Page]:
+def _curation_page(catalog: Catalog) -> Page:
+    label = _curation_label(catalog)
+    about = "Every persona, in or out, and the reason." if label == "Curation" else "What is in, and what is not."
+    return Page("curation/", label, "curation", label, about)
+
+
+def _matrix_pages() -> Iterator[Page]:
     """The pages that set a catalog's personas side by side."""
-    yield Page("curation/", "Curation", "curation", "Curation", "Every persona, in or out, and the reason.")
     for name, title, description in (
         ("access", "Access matrix", "Whether each host keeps each persona within its tools."),
         ("fields", "Field matrix", "The key that each setting becomes in each host's agent file."),

@@ -54,19 +54,20 @@ class Searchable(NamedTuple):
         return spell_out(html).encode()
 
 
-def texts_of(entry: Prompt) -> tuple[str, ...]:
+def texts_of(entry: Prompt, is_curated: bool) -> tuple[str, ...]:
     """What a search reads of a persona, a command or a skill. Of a skill's other files, that is their names."""
     if isinstance(entry, Persona):
-        return entry.description, entry.body, entry.rationale, entry.example, *entry.tags
+        rationale = entry.rationale if is_curated or not entry.included else ""
+        return entry.description, entry.body, rationale, entry.example, *entry.tags
     if isinstance(entry, Skill):
         return entry.description, shown_text(entry), *list(entry.files)[1:]
     return entry.description, entry.body
 
 
-def searchable_item(path: str, title: str, entry: Prompt, exported: str) -> Searchable:
+def searchable_item(path: str, title: str, entry: Prompt, exported: str, is_curated: bool) -> Searchable:
     """Its words, without Markdown's marks. Parsing it would make the index wait for the pages."""
     text = (
-        _STARS.sub(lambda match: match[2], _LINE_MARKS.sub("\n", "\n".join(texts_of(entry))))
+        _STARS.sub(lambda match: match[2], _LINE_MARKS.sub("\n", "\n".join(texts_of(entry, is_curated))))
         .replace("`", "")
         .replace("| ", " ")
         .replace(" |", " ")

@@ -19,10 +19,11 @@ from persona_catalog.publish.packages import site_packages
 from persona_catalog.publish.schemas import schema_files
 from persona_catalog.publish.whole_set import offers_whole_set
 from persona_catalog.shipped import TEMPLATES
+from persona_catalog.web.credit import Credits
 from persona_catalog.web.environment import make_environment
 from persona_catalog.web.guides import guides_for
 from persona_catalog.web.item_views import ItemViews
-from persona_catalog.web.pages import Page, catalog_pages, sections
+from persona_catalog.web.pages import Page, catalog_pages, has_credits, sections
 from persona_catalog.web.search import Searchable, searchable_item
 from persona_catalog.web.views import Views
 
@@ -68,6 +69,8 @@ class Site:
             site_url=self.url,
             views=Views(catalog, self.downloads),
             items=ItemViews(catalog, self.downloads),
+            credits=Credits(catalog),
+            has_credits=has_credits(catalog),
             has_whole_set=offers_whole_set(catalog),
             guides=self.guides,
             naming=self.naming,
@@ -103,6 +106,7 @@ class Site:
     def parts(self) -> Mapping[tuple[str, ...], Callable[[], Files]]:
         """All but the pages and the search index, each under the paths and folders that it makes."""
         assets = _assets()  # by file, since the site's own pages may keep theirs in the same folder
+        licenses = {f"licenses/{name}.txt": text.encode() for name, text in self.catalog.licenses.items()}
         host_folders = ("agents", "bundles", *(("commands",) if self.downloads.single_workflows else ()))
         return {
             **{
@@ -116,6 +120,7 @@ class Site:
             },
             ("catalog.zip", "manifest.json", "SHA256SUMS"): self.downloads.index_files,
             **({(INDEX, ARCHIVES): partial(discovery_files, self.catalog)} if self.catalog.skills else {}),
+            **({tuple(licenses): licenses.items} if licenses else {}),
             ("schemas/",): schema_files,
             tuple(assets): lambda: [(name, path.read_bytes()) for name, path in assets.items()],
             ("llms.txt",): lambda: [("llms.txt", self.render("llms.txt", pages=self.pages).encode())],
@@ -142,7 +147,9 @@ class Site:
         for page in self.pages.values():
             if page.item:
                 entry, exported = page.context[page.template], self.naming.exported(page.item).name
-                yield searchable_item(self.placement.path + page.path, page.title, entry, exported)
+                yield searchable_item(
+                    self.placement.path + page.path, page.title, entry, exported, self.catalog.curated
+                )
             elif page.searchable:
                 names = (
                     (f"name:{self.naming.start(WORKFLOW)}{page.context['name']}",)
