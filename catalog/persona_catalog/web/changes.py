@@ -7,12 +7,13 @@ from pathlib import Path
 from persona_catalog.curate.base import load_base
 from persona_catalog.curate.diff import compare
 from persona_catalog.curate.report import markdown
-from persona_catalog.curate.widening import Widening
+from persona_catalog.curate.widening import FILE, Widening
 from persona_catalog.library.addresses import is_address, public_address
 from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.sources import CatalogSource
 from persona_catalog.web.kinds import COMMAND
+from persona_catalog.web.views import inverted
 
 # A name in a table's row or a heading, with any kind that stands before it or in the last cell. No line of a diff
 # starts so.
@@ -30,6 +31,8 @@ class Comparison:
     """Markdown, with links from `changes/`."""
     widening: dict[Ref, list[Widening]]
     new_orders: list[Ref]
+    unread: list[str]
+    """The paths of a repository that changed, that a host may act on, and that no item carries."""
 
 
 def compare_with(base: str, source: CatalogSource, catalog: Catalog) -> Comparison:
@@ -38,9 +41,10 @@ def compare_with(base: str, source: CatalogSource, catalog: Catalog) -> Comparis
         ref = Ref(WORKFLOW if kind == COMMAND else kind, row["name"])
         return f"{row['start']}[`{ref.name}`](../{ref.kind}s/{ref.name}/index.html)" if ref in catalog else row[0]
 
-    changes, widening = compare(load_base(base, source), catalog), dict[Ref, list[Widening]]()
-    for gain in changes.widening:
-        widening.setdefault(gain.ref, []).append(gain)
+    changes = compare(load_base(base, source), catalog)
+    widening = inverted((gain, [gain.ref]) for gain in changes.widening if gain.kind != FILE)
+    unread = [gain.ref.name for gain in changes.widening if gain.kind == FILE]
     # A site holds no password, and no path of the machine that built it.
     name = public_address(base) if is_address(base) else Path(base).name if Path(base).is_absolute() else base
-    return Comparison(name, _NAMED.sub(linked, markdown(changes)), widening, list(map(Ref.parse, changes.new_orders)))
+    new_orders = list(map(Ref.parse, changes.new_orders))
+    return Comparison(name, _NAMED.sub(linked, markdown(changes)), widening, new_orders, unread)

@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from logging.handlers import BufferingHandler
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -11,11 +11,13 @@ from typing import Any
 from jinja2 import Template
 from mkdocs.exceptions import MkDocsException
 from mkdocs.livereload import LiveReloadServer
-from watchdog.observers.polling import PollingObserverVFS
+from watchdog.observers.api import BaseObserver, EventQueue, ObservedWatch
+from watchdog.observers.polling import PollingEmitter
 
 from persona_catalog.problems import ProblemError
 from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.reveal import reveal
+from persona_catalog.web.watching import Repository, source_entries
 
 _ABSENT = os.stat_result((0,) * 10)
 
@@ -29,18 +31,39 @@ class Preview:
     def __init__(self, server: LiveReloadServer, make: Callable[[str], None], tell: Callable[[str], None]) -> None:
         self._server, self._make, self._tell = server, make, tell
         self._lock, self._builds, self.failure = threading.Lock(), 0, ""
+        self._repositories: dict[str, Repository] = {}
         self._build, server.builder = server.builder, self.rebuild
         server.error_handler = self._error_page
         server.set_app(self._answer)
         watched = dict(server._watched_paths)
         server._watched_paths.clear()
-        server.observer = PollingObserverVFS(_stat, os.scandir, polling_interval=server.observer.timeout)  # type: ignore[assignment]
+        server.observer = BaseObserver(self._emitter, timeout=server.observer.timeout)  # type: ignore[assignment, arg-type]
         for path in watched:
             server.watch(path)
+
+    def watch(self, path: Path, is_repository: bool = False) -> None:
+        """Reload when `path` changes. Of a repository, only the files that may be read count."""
+        absolute = os.path.normpath(path.absolute())
+        if not is_repository:
+            self._repositories.pop(absolute, None)
+        elif absolute not in self._repositories:
+            self._repositories[absolute] = Repository(Path(absolute))
+        self._server.watch(absolute)
+
+    def _emitter(self, queue: EventQueue, watch: ObservedWatch, **options: Any) -> PollingEmitter:
+        """What polls one watched path."""
+
+        def entries(folder: Any) -> Iterator[os.DirEntry[str]]:
+            repository = self._repositories.get(watch.path)
+            return iter(repository.entries(folder) if repository else source_entries(folder))
+
+        return PollingEmitter(queue, watch, stat=_stat, listdir=entries, **options)
 
     def rebuild(self) -> None:
         with self._lock:
             self._builds += 1
+            for repository in self._repositories.values():
+                repository.read_ignored()
             self.failure = self._attempt(self._build)
 
     def _attempt(self, work: Callable[[], None]) -> str:

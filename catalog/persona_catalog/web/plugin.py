@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
 
     from persona_catalog.web.changes import Comparison
+    from persona_catalog.web.live import Preview
 
 NAME = "persona-catalog"
 
@@ -63,6 +64,8 @@ class CatalogPlugin(BasePlugin[Options]):
     arguments: SiteArguments | None = None
     _command = ""
     _folder: Path | None = None
+    _is_own_catalog = False
+    """Whether the source is known to be one of our catalogs, and so is no repository to be read in place."""
     _found: str | None = None
     """The folder that was found without being named. If it goes, a preview says so, and shows no other catalog."""
     _staging: Staging | None = None
@@ -80,10 +83,11 @@ class CatalogPlugin(BasePlugin[Options]):
         if self._translating:
             return
         self._writer, self._folder, framed = None, None, config.theme.name == NAME
+        self._is_own_catalog = False
         with self._reported():
             named, project = self._named(config)
             source = read_own(self._found) if self._found and named is None else read_own(named, project)
-            self._folder = source.folder
+            self._folder, self._is_own_catalog = source.folder, source.own_folder is not None
             if named is None and self._command == "serve" and source.folder != BUNDLED:
                 self._found = str(source.folder)
             self.catalog = source.catalog()
@@ -166,18 +170,18 @@ class CatalogPlugin(BasePlugin[Options]):
         from persona_catalog.web.live import Preview
 
         if not self.arguments:
-            Preview(server, self.make, get_plugin_logger(__name__).error)
-            self.watch(server, config)
+            self.watch(Preview(server, self.make, get_plugin_logger(__name__).error), config)
 
     def make(self, path: str) -> None:
         if self._writer:
             self._writer.write_one(path)
 
-    def watch(self, server: "LiveReloadServer", config: MkDocsConfig) -> None:
+    def watch(self, preview: "Preview", config: MkDocsConfig) -> None:
         """Watch the catalog, or the place where it is missing."""
         named, project = self._named(config)
-        for path in (self._folder or project / (named or "personas"), TEMPLATES):
-            server.watch(str(path))
+        is_repository = named is not None and not self._is_own_catalog
+        preview.watch(self._folder or project / (named or "personas"), is_repository)
+        preview.watch(TEMPLATES)
 
     def _named(self, config: MkDocsConfig) -> tuple[str | None, Path]:
         """The catalog's source, and the folder that it is named from."""

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import yaml
 from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
@@ -62,7 +63,7 @@ def serve_site(arguments: SiteArguments, port: int | None, tell: Callable[[str],
             try:
                 build(config, serve_url=server.url)
             finally:
-                plugin.watch(server, config)
+                plugin.watch(preview, config)
             if server.serve_thread.is_alive():
                 tell("Reloaded.")
 
@@ -96,12 +97,12 @@ def _configure(arguments: SiteArguments, docs: str, **overrides: str | None) -> 
     file = next((name for name in _CONFIGS if Path(name).exists()), None)
     # A repository that is itself the catalog may have a MkDocs site that has nothing to do with this one.
     is_the_repository = arguments.catalog is not None and Path(arguments.catalog).resolve() == Path.cwd()
-    if file and not (is_the_repository and NAME.encode() not in Path(file).read_bytes()):
+    if file and (not is_the_repository or _asks_for_catalog(Path(file))):
         config = load_config(file, **overrides)
     else:
         for name in _FOR_THE_SERVER:
             Path(docs, name).unlink(missing_ok=True)
-            if Path("docs", name).is_file():
+            if not file and Path("docs", name).is_file():  # another site's CNAME would claim that site's domain
                 shutil.copyfile(Path("docs", name), Path(docs, name))
         overrides["site_dir"] = overrides["site_dir"] or str(Path("site").absolute())
         config = load_config(io.StringIO(_STANDALONE), docs_dir=docs, **overrides)
@@ -111,3 +112,17 @@ def _configure(arguments: SiteArguments, docs: str, **overrides: str | None) -> 
         raise ProblemError(Problem(file or "", None, "this site does not use the catalog's plugin", remedy))
     plugin.arguments = arguments
     return config, plugin
+
+
+def _asks_for_catalog(file: Path) -> bool:
+    """Whether a `mkdocs.yml` names our plugin or theme. MkDocs cannot be asked: it would need that site's plugins."""
+    content = file.read_bytes()
+    try:
+        settings = yaml.load(content, yaml.BaseLoader)
+    except yaml.YAMLError:
+        return NAME.encode() in content
+    if not isinstance(settings, dict):
+        return False
+    plugins = settings.get("plugins", [])
+    entries = [settings.get("theme"), *(plugins if isinstance(plugins, list) else [plugins])]
+    return any(NAME in (*each, each.get("name")) if isinstance(each, dict) else each == NAME for each in entries)

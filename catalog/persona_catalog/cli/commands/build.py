@@ -1,6 +1,7 @@
 """`persona-catalog build`."""
 
 import os
+import shlex
 import signal
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from persona_catalog.cli.output import count, progress, say, say_json
 @json_option
 def command(named: str | None, out: Path | None, site_url: str | None, base: str | None, as_json: bool) -> None:
     """Build the site, the bundles and the manifest."""
+    from persona_catalog.library.addresses import public_address
     from persona_catalog.web.kinds import listed, tally
     from persona_catalog.web.plugin import SiteArguments
     from persona_catalog.web.project import build_site
@@ -32,4 +34,6 @@ def command(named: str | None, out: Path | None, site_url: str | None, base: str
         size = (
             f"{tally(catalog, listed(catalog, catalog.refs)) or '0 personas'} for {count(len(catalog.hosts), 'host')}"
         )
-        say(f"Built {catalog.title}: {size}. Open {Path(shown, 'index.html')}, or run `persona-catalog serve`.")
+        source = "" if named is None else f" --catalog {shlex.quote(public_address(named))}"
+        serve = f"persona-catalog serve{source}"
+        say(f"Built {catalog.title}: {size}. Open {Path(shown, 'index.html')}, or run `{serve}`.")
