@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from persona_catalog.hosts import HOSTS
@@ -62,6 +63,7 @@ class Credits:
         return inverted((ref, [self.of(ref)]) for ref in credited)
 
     def license_names(self, items: Iterable[Ref]) -> list[str]:
+        """The licences that these items are under, such as `MIT`."""
         return sorted({credit.license for credit in self.grouped(items)} - {""})
 
     def license_files(self, ref: Ref) -> list[str]:
@@ -69,9 +71,16 @@ class Credits:
         entry = self.catalog.prompts[ref]
         return list(filter(is_license_file, entry.files)) if isinstance(entry, Skill) else []
 
-    def covered_by(self, name: str) -> list[Ref]:
-        """The items that a licence text covers."""
-        return [ref for ref in self.catalog.prompts if name in self.catalog.licenses_of([ref])]
+    @cached_property
+    def covered(self) -> dict[str, list[Ref]]:
+        """The items that each licence text covers."""
+        return inverted((ref, self.catalog.licenses_of([ref])) for ref in self.catalog.prompts)
+
+    @cached_property
+    def exist(self) -> bool:
+        """Whether the catalog names any author or licence."""
+        catalog = self.catalog
+        return bool(catalog.licenses or catalog.author or catalog.license or self.grouped(catalog.prompts))
 
     def origin(self, entry: Prompt) -> Origin | None:
         """Where an item came from. None if it does not say."""

@@ -14,7 +14,7 @@ from persona_catalog.library.grant import ACCESS_LEVELS, TOOLS, Grant, in_words
 from persona_catalog.library.hidden import spell_out
 from persona_catalog.library.items import Ref
 from persona_catalog.library.overlay import Thinking
-from persona_catalog.library.prompt import CHARACTERS_PER_TOKEN
+from persona_catalog.library.prompt import CHARACTERS_PER_TOKEN, first_line
 from persona_catalog.publish.discovery import INDEX, archive_path
 from persona_catalog.publish.packages import install_commands
 from persona_catalog.shipped import TEMPLATES
@@ -47,6 +47,7 @@ _FACTS = {
     "shown_text": shown_text,
 }
 _FILTERS = {
+    "first_line": first_line,
     "highlight": highlight,
     "in_words": in_words,
     "json": partial(json.dumps, ensure_ascii=False),

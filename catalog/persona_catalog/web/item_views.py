@@ -73,9 +73,18 @@ class ItemViews:
 
     @cached_property
     def cards(self) -> list[Ref]:
-        """What the front page lists: what the first pack names, and then the rest."""
-        first = next((pack.refs for pack in self.catalog.packs.values()), [])
-        return self.listed(dict.fromkeys((*first, *self.catalog.offered)))
+        """What the front page lists: what the first pack names, and then the rest. With no curator, pack by pack."""
+        packs = list(self.catalog.packs.values())
+        leading = (ref for pack in (packs[:1] if self.catalog.curated else packs) for ref in pack.refs)
+        return self.listed(dict.fromkeys((*leading, *self.catalog.offered)))
+
+    @cached_property
+    def categories_are_packs(self) -> bool:
+        """Whether each persona is in the pack that has its category's name, as in a marketplace."""
+        included = self.catalog.included
+        return bool(self.catalog.packs) and all(
+            each.category in self.packs_of.get(Ref(PERSONA, each.name), ()) for each in included
+        )
 
     @cached_property
     def kinds(self) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
+from persona_catalog.web.credit import Credits
 from persona_catalog.web.guides import Guide
 
 
@@ -56,12 +57,6 @@ def _has_curation_page(catalog: Catalog) -> bool:
     return bool(catalog.personas or catalog.left_out or not catalog.curated)
 
 
-def has_credits(catalog: Catalog) -> bool:
-    """Whether a site has a page of authors and licences."""
-    is_item_credited = any(each.author or each.license for each in catalog.prompts.values())
-    return bool(catalog.licenses or catalog.author or catalog.license or is_item_credited)
-
-
 def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bool) -> Iterator[Page]:
     yield Page("", catalog.title, "catalog", "Catalog", catalog.description)
     members = "Items" if catalog.skills or catalog.commands else "Personas"
@@ -85,7 +80,7 @@ def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bo
     for name, flow in catalog.workflows.items():
         folder = f"workflows/{name}/"
         yield Page(folder, f"{name} workflow", "workflow", label, flow.description, {"name": name}, True)
-    if has_credits(catalog):
+    if Credits(catalog).exist:
         yield Page("licenses/", "Authors and licences", "licenses", "", "Whose work this is, and on what terms.")
     for name in catalog.licenses:
         yield Page(f"licenses/{name}/", f"Licence text: {name}", "license", "", context={"name": name})

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from markupsafe import escape
 from pagefind_bin import get_executable  # type: ignore[import-untyped]
 
+from persona_catalog.library.command import Command
 from persona_catalog.library.hidden import spell_out
 from persona_catalog.library.model import Persona
 from persona_catalog.library.prompt import Prompt
@@ -61,6 +62,8 @@ def texts_of(entry: Prompt, is_curated: bool) -> tuple[str, ...]:
         return entry.description, entry.body, rationale, entry.example, *entry.tags
     if isinstance(entry, Skill):
         return entry.description, shown_text(entry), *list(entry.files)[1:]
+    if isinstance(entry, Command) and entry.typed:
+        return entry.description, entry.body, f"/{entry.typed}"
     return entry.description, entry.body
 
 
@@ -73,7 +76,8 @@ def searchable_item(path: str, title: str, entry: Prompt, exported: str, is_cura
         .replace(" |", " ")
     )
     is_excluded = isinstance(entry, Persona) and not entry.included
-    filters = (f"name:{entry.name}", f"name:{exported}", *(("status:excluded",) if is_excluded else ()))
+    names = (entry.name, exported, *([entry.typed] if isinstance(entry, Command) and entry.typed else []))
+    filters = (*(f"name:{name}" for name in names), *(("status:excluded",) if is_excluded else ()))
     return Searchable(path, title, text, filters)
 
 

@@ -23,7 +23,7 @@ from persona_catalog.web.credit import Credits
 from persona_catalog.web.environment import make_environment
 from persona_catalog.web.guides import guides_for
 from persona_catalog.web.item_views import ItemViews
-from persona_catalog.web.pages import Page, catalog_pages, has_credits, sections
+from persona_catalog.web.pages import Page, catalog_pages, sections
 from persona_catalog.web.search import Searchable, searchable_item
 from persona_catalog.web.views import Views
 
@@ -70,7 +70,6 @@ class Site:
             views=Views(catalog, self.downloads),
             items=ItemViews(catalog, self.downloads),
             credits=Credits(catalog),
-            has_credits=has_credits(catalog),
             has_whole_set=offers_whole_set(catalog),
             guides=self.guides,
             naming=self.naming,
