@@ -21,7 +21,7 @@ class Page:
     description: str = ""
     context: Mapping[str, Any] = field(default_factory=dict)
     searchable: bool = False
-    """Whether the search index reads the drawn page. For an `item` it reads the source."""
+    """Whether the search index reads the drawn page. For an `item` or a pack it reads the source."""
     item: Ref | None = None
     """The persona, command or skill that it shows."""
 
@@ -76,7 +76,7 @@ def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bo
     for name, guide in guides.items():
         yield Page(f"pairing/{name}/", guide.name, "guide", "Hosts", guide.summary, {"id": name}, True)
     for name, pack in catalog.packs.items():
-        yield Page(f"packs/{name}/", f"{name} pack", "pack", "Packs", pack.description, {"name": name}, True)
+        yield Page(f"packs/{name}/", f"{name} pack", "pack", "Packs", pack.description, {"name": name})
     for name, flow in catalog.workflows.items():
         folder = f"workflows/{name}/"
         yield Page(folder, f"{name} workflow", "workflow", label, flow.description, {"name": name}, True)

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from persona_catalog.compile.model import Naming
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.items import WORKFLOW
+from persona_catalog.library.items import WORKFLOW, closure
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.discovery import ARCHIVES, INDEX, discovery_files
 from persona_catalog.publish.downloads import Downloads
@@ -149,6 +149,10 @@ class Site:
                 yield searchable_item(
                     self.placement.path + page.path, page.title, entry, exported, self.catalog.curated
                 )
+            elif page.template == "pack":
+                pack = self.catalog.packs[page.context["name"]]
+                members = " · ".join(ref.name for ref in closure(pack.refs, self.catalog.needs))
+                yield Searchable(self.placement.path + page.path, page.title, f"{pack.description}\n{members}")
             elif page.searchable:
                 names = (
                     (f"name:{self.naming.start(WORKFLOW)}{page.context['name']}",)

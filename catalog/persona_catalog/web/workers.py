@@ -1,4 +1,4 @@
-"""Draws the pages of items on every core. Their Markdown is most of a build's work."""
+"""Draws the pages of items and packs on every core. Their Markdown is most of a build's work."""
 
 import gc
 import multiprocessing

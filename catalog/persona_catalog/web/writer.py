@@ -7,6 +7,7 @@ from pathlib import Path
 
 from persona_catalog.progress import Progress
 from persona_catalog.publish.output import write_files
+from persona_catalog.web.pages import Page
 from persona_catalog.web.search import Searchable, indexing
 from persona_catalog.web.site import Site
 from persona_catalog.web.workers import drawing
@@ -31,13 +32,13 @@ class Writer:
         if not site.placement.framed:
             self._write_parts(progress)
             return
-        items = [page for page in site.pages.values() if page.item]
-        with drawing(site, items) as contents, indexing([*self.manual, *site.searchable()], self.folder) as index:
+        shared = [page for page in site.pages.values() if _is_for_workers(page)]
+        with drawing(site, shared) as contents, indexing([*self.manual, *site.searchable()], self.folder) as index:
             self._write_parts(progress)
-            others = (page for page in site.pages.values() if not page.item)
+            others = (page for page in site.pages.values() if not _is_for_workers(page))
             write_files(self.folder, (site.page_file(page, site.content(page)) for page in others))
             write_files(self.top, site.site_files())
-            write_files(self.folder, progress(map(site.page_file, items, contents), len(items), "Pages    "))
+            write_files(self.folder, progress(map(site.page_file, shared, contents), len(shared), "Pages    "))
             for part in progress(index, len(index), "Search   "):
                 part.result()
 
@@ -65,3 +66,8 @@ class Writer:
     def _write_parts(self, progress: Progress) -> None:
         for make in progress(self.site.parts.values(), len(self.site.parts), "Downloads"):
             write_files(self.folder, make())
+
+
+def _is_for_workers(page: Page) -> bool:
+    """Whether a page compiles what it shows for itself, and so gains nothing from this process's downloads."""
+    return page.item is not None or page.template in ("pack", "packs")
