@@ -64,11 +64,12 @@ def test_filters_combine_live_in_the_url_and_follow_back_and_forward(visit, url,
     choose_host(page, "codex")
     page.get_by_label("Works on my host").check()
     bundle = next(each for each in manifest["bundles"] if each["path"] == "bundles/codex/all.zip")
-    assert sorted(names(page)) == [file["persona"] for file in bundle["files"]]
+    assert sorted(names(page)) == sorted([*(file["persona"] for file in bundle["files"]), *bundle["skills"]])
 
 
 def test_sorting(visit, url, manifest):
-    page, cost = visit(url + "?sort=name"), {each["name"]: each["tokens"]["body"] for each in manifest["personas"]}
+    page = visit(url + "?sort=name")
+    cost = {each["name"]: each["tokens"]["body"] for each in (*manifest["personas"], *manifest["skills"])}
     assert names(page) == sorted(names(page))
     page.get_by_label("Sort").select_option("call")
     assert [cost[name] for name in names(page)] == sorted(cost[name] for name in names(page))
