@@ -494,3 +494,10 @@ def test_an_entry_in_opencodes_config_does_not_lead_to_an_ignored_agent():
     files = {".gitignore": "mine.md\n", ".opencode/agents/mine.md": agent(body="hunter2", name="mine")}
     import_files({**files, OPENCODE: agent(), "opencode.json": opencode_json(mine=DENY)})
     assert list(personas()) == list(in_place()) == ["helper"]
+
+
+def test_a_key_that_its_own_host_ignores_keeps_an_agent_from_every_other_host():
+    persona = import_one(agent("tools: Read, Bash\nphase: design\nv2_compat: {name: old}"), CLAUDE)
+    assert (persona.included, persona.hosts) == (True, ("claude-code",))
+    assert "tools: Read, Bash" in exported("claude-code").read_text()
+    assert "it is only for claude-code" in run("export", "helper", "--catalog", "personas", "--host", "gemini").stderr

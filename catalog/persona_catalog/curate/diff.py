@@ -19,6 +19,7 @@ from persona_catalog.linediff import lines_of, unified
 
 Difference = Literal["added", "removed", "renamed", "moved in", "moved out", "changed"]
 
+_SETTINGS = ("title", "prefix", "prefixed", "id", "tool_url", "description", "author", "license")
 _FIELDS = (
     *(
         "name",
@@ -171,7 +172,8 @@ def _skill_diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> Iterator[
 
 
 def _sections(catalog: Catalog) -> dict[tuple[str, str], Any]:
-    settings = {key: getattr(catalog, key) for key in ("title", "prefix", "prefixed", "id", "tool_url", "description")}
+    settings = {key: getattr(catalog, key) for key in _SETTINGS}
+    settings |= {"licenses": dict(catalog.licenses)} if catalog.licenses else {}
     categories = {name: text for name, text in catalog.categories.items() if text}
     sections: dict[tuple[str, str], Any] = {
         ("settings", "catalog.yml"): settings | {"hosts": sorted(catalog.hosts), "categories": categories}

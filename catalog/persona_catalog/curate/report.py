@@ -31,7 +31,7 @@ def _pieces(changes: Changes, block_limit: int | None) -> Iterator[str]:
     if changes.base_problems:
         yield "\n\n## The base is not valid\n\nWhatever could not be read there counts as not granted."
         yield _fence([f"-{problem}" for problem in changes.base_problems], block_limit)
-    if not changes.personas and not changes.sections:
+    if not changes.personas and not changes.sections and not changes.widening:
         yield "\n\nNothing changed."
     if changes.personas:
         kinds = Counter(persona.change for persona in changes.personas)

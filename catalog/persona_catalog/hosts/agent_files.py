@@ -82,6 +82,8 @@ class AgentFiles(NamedTuple):
     """Files and folders that show an `agents` folder beside them to be this host's."""
     in_settings: str = ""
     """Text that shows the same, in a `settings.json` there."""
+    ignores_other_keys: bool = False
+    """Whether a key that it does not know has no effect there."""
     likelihood: int = 0
     """Of the hosts that fit a file equally well, the one with the highest is taken."""
     rules: RuleMap | None = None

@@ -23,16 +23,16 @@ class Syntax:
     """A file outside the project that the host reads into the text."""
 
     def inline_commands(self, text: str) -> list[str]:
-        return _contents(self.inline, text)
+        return _contents(self.inline, text) if "!" in text else []
 
     def attached_files(self, text: str) -> list[str]:
-        return _contents(self.attached, text)
+        return _contents(self.attached, text) if "@" in text else []
 
     def translate(self, text: str) -> str:
         """The text with `{input}` for the request, and with an instruction to run each inline command."""
-        if self.inline:
+        if self.inline and "!" in text:
             text = self.inline.sub(lambda found: _instruction(_content(found)), text)
-        if self.word:
+        if self.word and "$" in text and self.word.search(text):
             # In a block of code, `$1` is nearly always the script's own.
             parts = _FENCED.split(text)
             parts[::2] = [self.word.sub(self._word_in_words, part) for part in parts[::2]]
@@ -58,20 +58,21 @@ def _instruction(command: str) -> str:
 
 
 _OUTSIDE = r"((?:~|/|[A-Za-z]:|[^\s@]{0,200}?\.\.[/\\])[^\s}]*)"
-_ARGUMENTS = re.compile(r"(?<!\\)\$ARGUMENTS(?!\[\d\])")
-_NUMBERED = re.compile(r"(?<!\\)\$(?:ARGUMENTS\[(\d)\]|(\d)(?![.,]?\w))")
+# Each pattern starts with its sign, which lets a search skip to there.
+_ARGUMENTS = re.compile(r"\$(?<!\\\$)ARGUMENTS(?!\[\d\])")
+_NUMBERED = re.compile(r"\$(?<!\\\$)(?:ARGUMENTS\[(\d)\]|(\d)(?![.,]?\w))")
 
 PLAIN = Syntax()
 CLAUDE = Syntax(
     _ARGUMENTS,
     _NUMBERED,
     first_word=0,
-    inline=re.compile(r"(?<![!-~])!`([^`]+)`|```!((?:[^`]|`(?!``))*+)(?:```|\Z)"),
-    attached=re.compile(rf"(?<![!-~])@\"?{_OUTSIDE}"),
+    inline=re.compile(r"!(?<![!-~]!)`([^`]+)`|```!((?:[^`]|`(?!``))*+)(?:```|\Z)"),
+    attached=re.compile(rf"@(?<![!-~]@)\"?{_OUTSIDE}"),
 )
 COPILOT = Syntax(_ARGUMENTS, _NUMBERED, first_word=0)
 OPENCODE = Syntax(
-    _ARGUMENTS, _NUMBERED, inline=re.compile(r"!`([^`]+)`"), attached=re.compile(rf"(?<![\w`])@{_OUTSIDE}")
+    _ARGUMENTS, _NUMBERED, inline=re.compile(r"!`([^`]+)`"), attached=re.compile(rf"@(?<![\w`]@){_OUTSIDE}")
 )
 GEMINI = Syntax(
     re.compile(r"\{\{args\}\}"),

@@ -18,7 +18,7 @@ def ignored_paths(folder: Path) -> set[str]:
     """The files and folders below `folder` that git ignores."""
     if _is_in_repository(folder):
         listing = git_output(folder, *_ANY_OWNER, *_IGNORED)
-    elif next(folder.rglob(".gitignore"), None):
+    elif _has_ignore_file(folder):
         with tempfile.TemporaryDirectory(prefix="persona-catalog-") as empty:
             git_output(Path(empty), "init", "--quiet", "--bare", "--template=")
             listing = git_output(folder, f"--git-dir={empty}", "--work-tree=.", *_IGNORED)
@@ -42,6 +42,14 @@ def as_committed(folder: Path, files: Mapping[str, bytes]) -> dict[str, bytes]:
         if os.name == "nt" and stage.startswith("100755"):
             restored[path] = Executable(restored[path])
     return restored
+
+
+def _has_ignore_file(folder: Path) -> bool:
+    for _, folders, names in os.walk(folder):
+        if ".gitignore" in names:
+            return True
+        folders[:] = (name for name in folders if name not in ("node_modules", ".venv"))
+    return False
 
 
 def _is_in_repository(folder: Path) -> bool:

@@ -99,7 +99,7 @@ HOST = Host(
     also_read_by=("cursor",),
     reserved=("claude", "general-purpose", "explore", "plan", "statusline-setup", "claude-code-guide"),
     # Most published agents, commands and plugins are written for it.
-    agent_files=AgentFiles(beside=(".claude-plugin",), likelihood=2, grants_own_servers=True),
+    agent_files=AgentFiles(beside=(".claude-plugin",), likelihood=2, grants_own_servers=True, ignores_other_keys=True),
     keys=same_keys("name", "description", "tools", "model")
     | {"thinking": "effort", "max_turns": "maxTurns", "skills": "skills"},
     native={

@@ -82,6 +82,7 @@ def draft_persona(original: Original) -> Draft:
         "tools": ", ".join(reading.tools) or "none",
         "skills": ", ".join(skills),
         "requires": ", ".join(_requires(reading, skills, body)),
+        "hosts": host.id if reading.unknown else "",
         "status": "excluded" if reading.exclusions else "included",
         "rationale": _rationale(reading),
         "native": _filled(native),
@@ -128,6 +129,8 @@ def _rationale(reading: Reading) -> str:
 
 def _notes(original: Original, name: str, reading: Reading, lost: list[str]) -> Iterator[str]:
     host, most = reading.host, reading.host.read(reading.keys).most
+    if reading.unknown and not reading.exclusions:
+        yield f"only {host.name} gets it, since `{reading.unknown[0]}` might be a limit: if it is none, remove `hosts`"
     if not original.name.isascii():
         yield f"`{original.name}` is written `{name}`"
     if lost:

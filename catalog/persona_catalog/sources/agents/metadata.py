@@ -24,6 +24,10 @@ _ELSEWHERE = """
 """
 _METADATA = frozenset(f"{_DESCRIBING} {_ELSEWHERE}".split())
 _LIMITING_KEY = re.compile(r".*tools|permission.*|readonly|sandbox.*|(dis)?allow.*|den[yi].*|forbid.*|restrict.*|hooks")
+_OF_POWER = re.compile(
+    "tool|permi|allow|den[yi]|block|forbid|restrict|readonly|write|edit|sandbox|safe|access|network|shell|bash|exec"
+    "|limit|approv|confirm|guard|polic|^can|^no|mcp|hook"
+)
 _LIMITING_VALUES = ("readonly", "deny", "restricted", "sandboxed")
 
 
@@ -34,6 +38,26 @@ def is_metadata(key: str, value: Any) -> bool:
     if plain == "capabilities" and (isinstance(value, dict) or _names_a_tool(value)):
         return False
     return plain in _METADATA and not _limits(value, plain not in ("tags", "keywords", "labels", "topics"))
+
+
+def sounds_like_a_limit(key: str, value: Any) -> bool:
+    """Whether an unknown key, or anything within it, speaks of what an agent may do."""
+    if _OF_POWER.search(plain_key(key)):
+        return True
+    if isinstance(value, dict):
+        return any(sounds_like_a_limit(inner, value[inner]) for inner in value)
+    items = value if isinstance(value, list) else [value]
+    return any(
+        sounds_like_a_limit("", item) if isinstance(item, dict | list) else _is_a_refusal(item) for item in items
+    )
+
+
+def _is_a_refusal(value: Any) -> bool:
+    return (
+        plain_key(str(value)) in (*_LIMITING_VALUES, "no", "false", "off", "none")
+        or _limits(value, True)
+        or _names_a_tool(value)
+    )
 
 
 def _limits(value: Any, by_value: bool) -> bool:

@@ -17,7 +17,7 @@ from persona_catalog.library.grant import CHANGERS, Grant
 from persona_catalog.library.known_hosts import tool_named
 from persona_catalog.library.loose_yaml import Unparsed
 from persona_catalog.sources.agents.frontmatter import plain_key
-from persona_catalog.sources.agents.metadata import is_metadata
+from persona_catalog.sources.agents.metadata import is_metadata, sounds_like_a_limit
 from persona_catalog.sources.agents.privacy import is_private, key_name
 from persona_catalog.sources.agents.tool_lists import UnreadableError, check_rules, read_names
 
@@ -44,6 +44,8 @@ class Reading:
     """Those that the file defined, and the user must now set up."""
     refused: list[str] = field(default_factory=list)
     """The tool names for which its host would not load the file."""
+    unknown: list[str] = field(default_factory=list)
+    """The keys that its own host ignores. They might have been meant as limits, so no other host gets it."""
     dropped: list[str] = field(default_factory=list)
     changes: list[str] = field(default_factory=list)
     """Why it will not come back the same."""
@@ -159,7 +161,11 @@ def _read_other(reading: Reading, key: str, value: Any) -> None:
             reading.changes.append(f"`{name}` is left out, as the catalog's prefix takes its place")
         elif is_metadata(key, value) and reading.host.agent_files.passes_keys_on:
             reading.changes.append(f"`{name}` is left out, which {reading.host.name} passed on to the model's provider")
-        elif not is_metadata(key, value):
+        elif is_metadata(key, value):
+            return
+        elif reading.host.agent_files.ignores_other_keys and not sounds_like_a_limit(key, value):
+            reading.unknown.append(name)
+        else:
             reading.unreadable(
                 f"`{name}` might be a limit, and is not a key that can be carried to {reading.host.name}"
             )

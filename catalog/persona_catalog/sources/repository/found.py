@@ -96,7 +96,7 @@ class Found:
         """The same for two copies of one item, also if they were written for different hosts."""
         files = self.skill.files if self.skill else {}
         hashes = {path: hashlib.sha256(with_lf(content)).hexdigest() for path, content in files.items()}
-        portable = [self.keys.get(key) for key in ("description", "tools", "skills", "status", "syntax")]
+        portable = [self.keys.get(key) for key in ("description", "tools", "skills", "hosts", "status", "syntax")]
         return digest([self.kind, self.name, portable, self.body, hashes, self.fault and self.path])
 
 
@@ -229,7 +229,7 @@ def _agent(spot: Spot, original: Original, path: str) -> Found:
     if reading.exclusions or not reading.own_grant or draft.name in original.host.reserved:
         found.unread = {key: value for key, value in original.keys.items() if not is_metadata(key, value)}
     else:
-        dropped = (key for key in original.keys if key in reading.dropped)
+        dropped = (key for key in original.keys if key in reading.dropped and key not in reading.unknown)
         found.unread = {key: original.keys[key] for key in dropped if not is_metadata(key, original.keys[key])}
     return found
 
