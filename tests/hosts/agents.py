@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 import yaml
 
 from persona_catalog.compile.agents import compile_agent
-from persona_catalog.compile.model import Naming
+from persona_catalog.compile.model import Naming, Target
 from persona_catalog.config.settings import Settings
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.grant import Grant
@@ -24,7 +24,7 @@ def rendered(host, grant="read bash write", description="Looks.", body="Report."
         name: Grant.of(value) if name == "tools" else value for name, value in settings.items() if value is not None
     }
     chosen = Settings(**settings, origins=dict.fromkeys(settings, "config"), from_user=frozenset(settings))
-    return compile_agent(HOSTS[host], persona, Naming("team"), chosen, anyway)
+    return compile_agent(Target(HOSTS[host], unenforced=["scout"] * anyway), persona, Naming("team"), chosen)
 
 
 def read_back(host, item):

@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from persona_catalog.compile.agents import compile_agent
-from persona_catalog.compile.model import HeldBack, Naming
+from persona_catalog.compile.model import HeldBack, Naming, Target
 from persona_catalog.config.settings import NO_SETTINGS
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.complement import complement, let_through
@@ -38,7 +38,7 @@ def test_text_is_read_back_as_written(host, description, body):
 @pytest.mark.parametrize(("prefix", "name"), [("2024", "01-02"), ("1e", "3"), ("e", "3")])
 def test_a_name_that_looks_like_a_date_or_a_number_stays_text(host, prefix, name):
     persona = Persona(name, "Looks.", "Report.", category="any", tools=Grant.of(["bash", "write"]))
-    file = compile_agent(HOSTS[host], persona, Naming(prefix), NO_SETTINGS, False)
+    file = compile_agent(Target(HOSTS[host]), persona, Naming(prefix), NO_SETTINGS)
     assert read_back(host, file)[0]["name"] == f"{prefix}-{name}"
 
 

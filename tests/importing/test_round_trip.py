@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bench.round_trip import difference
 from persona_catalog.compile.agents import compile_agent
-from persona_catalog.compile.model import HeldBack, Naming
+from persona_catalog.compile.model import HeldBack, Naming, Target
 from persona_catalog.config.settings import NO_SETTINGS
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.grant import TOOLS, Grant
@@ -191,7 +191,7 @@ PIECES = ["a", "b c", ": ", " #1", '"', "'", "[", "{", ">-", "|", "*", "&", "---
 )
 def test_an_exported_file_comes_back_no_wider(host, project, tools, description, body):
     original = Persona("scout", description or "Looks.", f"Start{body}end.", category="research", tools=tools)
-    file = compile_agent(host, original, Naming("team"), NO_SETTINGS, False)
+    file = compile_agent(Target(host), original, Naming("team"), NO_SETTINGS)
     if isinstance(file, HeldBack):
         assert file.cause == "limit"
         return

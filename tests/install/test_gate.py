@@ -24,8 +24,6 @@ WIDER = [
     ("opencode", "steps: 5", "steps: 50"),
     ("opencode", "steps: 5", "maxSteps: 50"),
     ("claude-code", "tools: 'Bash(git diff:*)'", "tools: 'Bash(git:*)'"),
-    ("codex", "model: gpt-5", "approval_policy: never"),
-    ("codex", "sandbox_workspace_write: {network_access: false}", "sandbox_workspace_write: {network_access: true}"),
     ("cursor", "readonly: true", "readonly: false"),
     ("opencode", "mode: primary", "mode: all"),
     ("claude-code", "tools: 'Read, Bash(git diff:*)'", "tools: 'Read, Bash(git diff:*), Bash(rm:*)'"),

@@ -296,7 +296,6 @@ GUARDS = [
     ("claude-code", "permissionMode: plan", "permissionMode: default"),
     ("claude-code", "tools: 'Read, Agent(scout)'", "tools: 'Read, Agent'"),
     ("claude-code", "isolation: worktree", "color: red"),
-    ("codex", "sandbox_mode: workspace-write", "sandbox_mode: danger-full-access"),
     ("copilot", "tools: [agent], agents: [scout]", "tools: [agent], agents: ['*']"),
     ("pi-tintinweb", "exclude_extensions: deploy, tools: read", "tools: read"),
 ]

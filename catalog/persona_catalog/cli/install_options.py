@@ -1,5 +1,6 @@
 """The options of the commands that install."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -9,7 +10,9 @@ import click
 from persona_catalog.problems import suggest
 
 if TYPE_CHECKING:
+    from persona_catalog.hosts.declaration import Host
     from persona_catalog.install.export import Request
+    from persona_catalog.install.places import Ask
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -20,6 +23,18 @@ def request(**given: Any) -> "Request":
     if given.get("profile") is not None and given.get("no_profile"):
         raise click.UsageError("Give either --profile or --no-profile.")
     return Request(**given)
+
+
+def asker() -> "Ask":
+    """A way to ask which host is meant, if someone is at a terminal to answer."""
+
+    def ask(hosts: "list[Host]") -> "Host":
+        by_id = {host.id: host for host in hosts}
+        return by_id[
+            click.prompt("This project uses several hosts. Which one", type=click.Choice(by_id, False), err=True)
+        ]
+
+    return ask if sys.stdin.isatty() and sys.stderr.isatty() else None
 
 
 def words(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -87,7 +102,7 @@ place_options = _together(
         metavar="ID",
         multiple=True,
         callback=_hosts,
-        help="The coding agent; may be repeated.  [default: as installed, else the catalog's, else pi-tintinweb]",
+        help="The coding agent; may be repeated.  [default: as installed, else the project's, else pi-tintinweb]",
     ),
     _single(
         "--scope",
@@ -103,4 +118,5 @@ render_options = _together(
     click.option("--no-profile", is_flag=True, help="Use no profile."),
     click.option("--allow-unenforced", is_flag=True, help="Include personas whose limit the host cannot keep."),
 )
+verbose_option = click.option("--verbose", "-v", is_flag=True, help="List every file, notice and held-back item.")
 widening_option = click.option("--allow-widening", is_flag=True, help="Accept updates that give a file more power.")

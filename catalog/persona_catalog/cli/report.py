@@ -1,19 +1,21 @@
-"""What an install command did, as JSON or for a person to scan."""
+"""What an install command did, as data, and printing it."""
 
-import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 import click
 
 from persona_catalog.cli.advice import advice
-from persona_catalog.cli.output import count, progress, say, say_json
+from persona_catalog.cli.output import progress, say, say_json
+from persona_catalog.cli.plan_text import paragraphs, written_items
 from persona_catalog.compile.model import Build, Item
-from persona_catalog.hosts.declaration import AGENTS
+from persona_catalog.hosts.declaration import PERSONA_FOLDERS
+from persona_catalog.install.export import Request
 from persona_catalog.install.installed import catalog_names
+from persona_catalog.install.places import Place
 from persona_catalog.install.plan import Change, Plan
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
@@ -32,8 +34,13 @@ def report(
     diffs: bool = False,
     warnings: Sequence[Problem] | None = None,
     extra: Mapping[str, Any] | None = None,
+    verbose: bool = True,
+    requests: Callable[[Place], Request] = lambda place: Request(),
 ) -> None:
-    """Print the plan for each host, and exit 1 if anything was refused. `warnings` replace the plans' own."""
+    """Print the plan for each host, and exit 1 if anything was refused. `warnings` replace the plans' own.
+
+    Unless it is `verbose`, it says what changed, what needs the user and the next step, with counts for the rest.
+    """
     hosts = [_data(plan, diffs) for plan in plans]
     if warnings is None:
         warnings = [warning for plan in plans for warning in advice(plan, [each["host"] for each in hosts])]
@@ -45,7 +52,11 @@ def report(
         said = {"warnings": list(map(asdict, warnings)), "problems": list(map(asdict, refusals))}
         say_json({"command": command} | (hosts[0] if hosts else {}) | whole | said | dict(extra or {}))
     elif plans:
-        parts = (part for pair in zip(plans, hosts, strict=True) for part in _paragraphs(command, *pair))
+        parts = (
+            part
+            for pair in zip(plans, hosts, strict=True)
+            for part in paragraphs(command, *pair, verbose, requests(pair[0].place))
+        )
         say("\n\n".join(filter(None, map("\n".join, parts))))
     for warning in warnings:
         say(f"warning: {warning}", err=True)
@@ -70,6 +81,13 @@ def _power(item: Item) -> Iterator[str]:
     """What a skill or a command can make happen without the host asking."""
     if item.grant:
         yield f"the {item.ref.kind} has power: {item.grant}"
+    yield from item.cautions
+
+
+def _needs_user(item: Item, notice: str) -> bool:
+    """Whether a notice is of power that the catalog's `tools` do not show, or of something that will not work."""
+    is_of_power = notice.startswith(("its limit is not", "gains ", "its own limits for"))
+    return item.ref.kind != PERSONA or is_of_power or notice in item.cautions
 
 
 def kind_in_json(ref: Ref) -> str:
@@ -82,15 +100,16 @@ def _data(plan: Plan, diffs: bool) -> dict[str, Any]:
     data = place | {"files": files, "summary": _tally(files)}
     if not (build := plan.want.build):
         return data
-    written, names = _written(plan, build), catalog_names(build.catalog, plan.place.prefix)
-    owned = [item_in(AGENTS, filename) for filename in plan.after()[AGENTS].files]
+    written, names = written_items(plan, build), catalog_names(build.catalog, plan.place.prefix)
+    after = plan.after()
+    owned = [item_in(folder, name) for folder in PERSONA_FOLDERS if folder in after for name in after[folder].files]
     personas = [build.catalog.personas[names[name].name] for name in owned if name in names]
     return data | {
         "profile": build.target.profile,
         "config_files": [layer.origin for layer in build.target.config.layers],
         "overrides": [override for item in build.items for override in _overrides(item)],
         "notices": [
-            {"persona": each.name, "kind": kind_in_json(each.ref), "notice": text}
+            {"persona": each.name, "kind": kind_in_json(each.ref), "notice": text, "needs_you": _needs_user(each, text)}
             for each in written
             for text in ((*_beyond_its_own(build, each), *notices(each)) if each.ref.kind == PERSONA else _power(each))
         ],
@@ -106,6 +125,7 @@ def _data(plan: Plan, diffs: bool) -> dict[str, Any]:
         "uses": [{"persona": each.name, "uses": need} for each in written for need in each.uses],
         "commands": [each.call for each in written if each.ref.kind == WORKFLOW],
         "skills": [each.name for each in written if each.ref.kind == SKILL],
+        "runs": list(dict.fromkeys(each.run for each in written if each.run)),
         "installed": len(owned),
         "tokens": asdict(Tokens.of(personas)),
     }
@@ -113,14 +133,6 @@ def _data(plan: Plan, diffs: bool) -> dict[str, Any]:
 
 def _tally(files: Iterable[dict[str, Any]]) -> dict[str, int]:
     return dict(Counter(file["action"] for file in files))
-
-
-def _written(plan: Plan, build: Build) -> list[Item]:
-    """The items that this run leaves as the build has them, each with only the files that it has there."""
-    done = ("create", "adopt", "unchanged", "update")
-    there = {(change.folder, change.filename) for change in plan.changes if change.action in done}
-    found = ((item, tuple(file for file in item.files if file[:2] in there)) for item in build.items)
-    return [item if files == item.files else replace(item, files=files) for item, files in found if files]
 
 
 def _file(path: str, change: Change, diffs: bool) -> dict[str, Any]:
@@ -149,100 +161,3 @@ def _beyond_its_own(build: Build, agent: Item) -> Iterator[str]:
         yield f"its own limits for this host are replaced by `tools` from {origin}"
     elif native and (more := native.grant(persona.tools).beyond(persona.tools)):
         yield f"its own keys for this host also give it {more}"
-
-
-def _paragraphs(command: str, plan: Plan, data: dict[str, Any]) -> Iterator[Iterable[str]]:
-    if build := plan.want.build:
-        profile = f", with profile {data['profile']}" if data["profile"] else ""
-        yield [
-            f"{build.catalog.title} for {data['host']}{profile}",
-            *([f"Config: {', '.join(data['config_files']) or 'none found'}"] if command == "preview" else []),
-        ]
-    yield (_line(file) for file in data["files"] if command != "sync" or file["action"] != "unchanged")
-    if build:
-        if command == "preview":
-            yield grouped("Overrides", ((_override(each), each["persona"]) for each in data["overrides"]))
-        yield grouped("Notices", ((each["notice"], each["persona"]) for each in data["notices"]))
-        for title, kind in (("Held back", "agent"), ("Workflows held back", WORKFLOW), ("Skills held back", SKILL)):
-            yield grouped(title, ((one["reason"], one["persona"]) for one in data["held_back"] if one["kind"] == kind))
-        yield grouped("You must have set up", ((_need(each["uses"]), each["persona"]) for each in data["uses"]))
-    yield _summary(command, plan, data)
-
-
-def _line(file: dict[str, Any]) -> str:
-    notes = "; ".join(filter(None, (file["reason"], file["gained"] and f"gains {Grant.of(file['gained'])}")))
-    line = f"  {file['action']:<9}  {file['path']}" + (f"  ({notes})" if notes else "")
-    return f"{line}\n{file['diff']}\n" if file.get("diff") else line
-
-
-def _need(word: str) -> str:
-    kind, _, name = word.partition(":")
-    return f"the {'MCP server' if kind == 'mcp' else kind} `{name}`"
-
-
-def _override(override: dict[str, Any]) -> str:
-    value = override["value"]
-    text = (", ".join(value) or "none") if isinstance(value, tuple) else "the parent's" if value is None else value
-    return f"{override['field']}: {str(text).lower() if isinstance(text, bool) else text}, from {override['origin']}"
-
-
-def grouped(title: str, pairs: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """Each distinct text once, with the personas that it is about."""
-    groups: dict[str, list[str]] = {}
-    for text, persona in pairs:
-        groups.setdefault(text, []).append(persona)
-    if groups:
-        yield f"{title}:"
-    for text, personas in groups.items():
-        yield f"  {text}"
-        yield textwrap.indent(
-            textwrap.fill(", ".join(personas), 96, break_on_hyphens=False, break_long_words=False), "    "
-        )
-
-
-def _summary(command: str, plan: Plan, data: dict[str, Any]) -> Iterator[str]:
-    actions, preview = data["summary"], command == "preview"
-    if actions:
-        yield f"{count(len(data['files']), 'file')}: {', '.join(f'{n:,} {action}' for action, n in actions.items())}."
-    elif not data.get("installed"):
-        yield f"No `{data['prefix']}` agent is installed in {data['folder']}."
-    if data.get("installed"):
-        yield (
-            f"{count(data['installed'], 'agent')} {'would be ' if preview else ''}installed: about "
-            f"{data['tokens']['description']:,} tokens of descriptions in every conversation, and "
-            f"{data['tokens']['body'] // data['installed']:,} of prompt in an average call."
-        )
-    if skills := data.get("skills"):
-        yield f"{count(len(skills), 'skill')} {'would be ' if preview else ''}installed: {_some(skills)}."
-    if any(held["unenforced"] for held in data.get("held_back", ())):
-        way = "`unenforced` in `install` names" if command == "sync" else "`export --allow-unenforced` installs"
-        yield f"{way} those whose limit the host cannot keep, restrained only by their prompts."
-    if "keep" in actions and "refuse" not in actions:
-        yield f"To remove a kept file, {plan.place.how_to('cleanup NAME')}."
-    if preview:
-        yield (
-            "Nothing was written."
-            if plan.refusals
-            else "Nothing was written. To do this, run `export` with the same options."
-        )
-    elif plan.want.build and (actions.keys() & {"create", "update"} or (command == "export" and data["commands"])):
-        yield from _next_step(_written(plan, plan.want.build), plan.place.host.name)
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:12]) + (f" and {len(names) - 12:,} more" if names[12:] else "")
-
-
-def _next_step(written: Sequence[Item], host: str) -> Iterator[str]:
-    if not (workflows := [item for item in written if item.ref.kind == WORKFLOW]):
-        agents = [item.call for item in written if item.ref.kind == PERSONA]
-        skills = [f"the skill {item.name}" for item in written if item.ref.kind == SKILL]
-        yield from (f"Next: restart {host}, and ask it to use {first}." for first in [*agents, *skills][:1])
-        return
-    first, *others = workflows
-    if others:
-        yield f"Other workflows: {_some([each.call for each in others])}."
-    for file in first.files:
-        if file.caveat:
-            yield f"{file.caveat}." if file == first.file else f"{file.call} starts it too, but {file.caveat}."
-    yield f"Next: restart {host}, trust the project if asked, and type {first.call}"

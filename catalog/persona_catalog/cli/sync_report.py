@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,6 +12,8 @@ import click
 from persona_catalog.cli.advice import advice
 from persona_catalog.cli.output import annotate, count, say, say_json
 from persona_catalog.cli.report import report
+from persona_catalog.install.export import Request
+from persona_catalog.install.places import Place
 from persona_catalog.install.plan import Change
 from persona_catalog.install.status import State, matching_entries, states
 from persona_catalog.install.sync import Synced
@@ -64,14 +67,32 @@ def show_changes(synced: Synced, as_json: bool) -> list[dict[str, Any]]:
     return moves
 
 
-def report_sync(synced: Synced, changes: list[dict[str, Any]], as_json: bool) -> None:
+def report_sync(synced: Synced, changes: list[dict[str, Any]], as_json: bool, verbose: bool) -> None:
     moved = synced.lock != synced.found and not synced.refusals
     changed = [plan for plan in synced.plans if as_json or not plan.is_settled]
     _finish([] if as_json else _warnings(synced), ())
     extra = _data(synced, changes) | {"lock_written": moved}
-    report("sync", changed, as_json, warnings=_warnings(synced) if as_json else (), extra=extra)
+    report(
+        "sync",
+        changed,
+        as_json,
+        warnings=_warnings(synced) if as_json else (),
+        extra=extra,
+        verbose=verbose,
+        requests=partial(_as_export, synced),
+    )
     if not as_json:
         say(("\n" if changed else "") + (f"Wrote {synced.lock_path}. " if moved else "") + _in_step(synced))
+
+
+def _as_export(synced: Synced, place: Place) -> Request:
+    """What `install` asks for in a place, as the options of `export`."""
+    source, plan = synced.sources.get(place), next(plan for plan in synced.plans if plan.place == place)
+    words = [] if "*" in plan.choices.asked else plan.choices.asked
+    packs = tuple(word.removeprefix("pack:") for word in words if word.startswith("pack:"))
+    names = tuple(word for word in words if not word.startswith("pack:"))
+    prefix = place.prefix if source and place.prefix != source.catalog.prefix else None
+    return Request(names, packs, source.named if source else None, prefix=prefix, profile=plan.choices.profile)
 
 
 def report_refusal(synced: Synced, changes: list[dict[str, Any]], as_json: bool) -> None:

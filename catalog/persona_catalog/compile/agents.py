@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from persona_catalog.compile.model import Cause, File, HeldBack, Item, Naming, Target
+from persona_catalog.compile.read_only import run_of, within_the_run
 from persona_catalog.compile.skills import directions, loaded_skills, runs_through, skill_notices
 from persona_catalog.compile.verdict import Fit, fit_of
 from persona_catalog.config.settings import NO_SETTINGS, Layer, Settings, resolve
@@ -16,6 +17,7 @@ from persona_catalog.hosts.calls import agent_name
 from persona_catalog.hosts.declaration import AGENTS, Host, Skills
 from persona_catalog.hosts.dialects import Entries, UnwritableError
 from persona_catalog.hosts.gains import Power
+from persona_catalog.hosts.read_only_run import FOR_THE_CHILD, READ_ONLY
 from persona_catalog.library.fields import tools_in
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.items import PERSONA, SKILL, Ref, refs
@@ -42,25 +44,20 @@ def compile_persona(catalog: Catalog, target: Target, naming: Naming, ref: Ref) 
             power = None if layer is profile else Power()
             return HeldBack(ref, f"it is in `disabled_agents` of {layer.origin}", "choice", power)
     settings = resolve(persona, host.config_scopes, profile, files)
-    return compile_agent(host, persona, naming, settings, ref.name in target.unenforced, target.packaged, catalog)
+    return compile_agent(target, persona, naming, settings, catalog)
 
 
 def compile_agent(
-    host: Host,
-    persona: Persona,
-    naming: Naming,
-    settings: Settings,
-    allow_unenforced: bool,
-    packaged: bool = False,
-    catalog: Catalog | None = None,
+    target: Target, persona: Persona, naming: Naming, settings: Settings, catalog: Catalog | None = None
 ) -> Item | HeldBack:
     """A persona's agent file, given its settings and the catalog whose skills it may load."""
+    host, packaged, allow_unenforced = target.host, target.packaged, persona.name in target.unenforced
     ref, start, native = Ref(PERSONA, persona.name), naming.start(PERSONA), persona.native.get(host.id, _NO_NATIVE)
     name, settings = start + persona.name, _narrowed(settings, persona, native)
     skills = persona.skills if settings.skills is None else settings.skills
     named = skills if isinstance(skills, tuple) else ()
     wanted, keys = _limited(host, persona, native, settings, skills)
-    notices: list[str] = []
+    notices = [f"`{key}` is omitted: {host.name} ignores it in an agent's file" for key in native.ignored]
     if settings is not NO_SETTINGS:
         notices += (*_add_model(host, keys, settings), *_add_turns(host, keys, settings))
     title = agent_name(host, persona)
@@ -69,12 +66,15 @@ def compile_agent(
     keys = _in_order(host, {"name": start + title, "description": persona.description}, keys)
     in_file = _skills_in(host, keys, named)
     carried = loaded_skills(catalog, in_file) if catalog and catalog.skills else []
-    prompt = "\n\n".join(filter(None, (persona.body, directions(host, carried, packaged), settings.append)))
+    run = None if allow_unenforced or wanted.changes_things else run_of(target)
+    added = (directions(host, carried, packaged), FOR_THE_CHILD if run else "", settings.append)
+    prompt = "\n\n".join(filter(None, (persona.body, *added)))
     lost = ""
     if packaged and host.package:
         lost = host.package.loses(keys, persona.description, prompt)
         notices += (f"`{key}` is omitted: a package ignores it" for key in host.package.ignored if keys.pop(key, None))
     fit = fit_of(host, wanted, keys, bool(named) and (settings.tools is not None or not native.bounds))
+    fit = within_the_run(fit, wanted) if run else fit
     can_read_them = bool(named) and "read" in fit.grant and {*named} <= {skill.name for skill in carried}
     usable = skills if _gets_skills(host, skills, fit) or can_read_them else ()
     foreign = tuple(name for name in named if name.lower() not in {skill.name for skill in carried})
@@ -107,7 +107,14 @@ def compile_agent(
     brought = (need for need in map(Ref.parse, persona.brings) if catalog and need in catalog and need != ref)
     return Item(
         ref=ref,
-        files=(File(AGENTS, name + host.suffix, content, call=agent_name(host, persona, naming.call_start(PERSONA))),),
+        files=(
+            File(
+                READ_ONLY if run else AGENTS,
+                name + host.suffix,
+                content,
+                call=agent_name(host, persona, naming.call_start(PERSONA)),
+            ),
+        ),
         power=fit.power,
         needs=tuple(dict.fromkeys((*refs(SKILL, (skill.name for skill in carried)), *brought))),
         orders=prompt,
@@ -120,6 +127,8 @@ def compile_agent(
         max_turns=_own_turns(host, native, settings, keys),
         settings=settings,
         unenforced=fault,
+        run=run.command(naming.prefix) if run else "",
+        cautions=tuple(skill_notices(host, carried, fit.grant, target.is_global or packaged)),
         origins=persona.origins if catalog and not catalog.curated else (),
     )
 
@@ -195,7 +204,7 @@ def _skills_in(host: Host, keys: Entries, named: tuple[str, ...]) -> list[str]:
 
 
 def _skill_notices(host: Host, asked: Skills, usable: Skills, carried: list[Skill], fit: Fit) -> Iterator[str]:
-    yield from skill_notices(host, carried, fit.grant)
+    yield from skill_notices(host, carried, fit.grant, True)
     if asked and not usable and (host.reads_skills or host.tools.skill_tool):
         yield f"its skills are of no use: on {host.name} it has no tool that opens them"
     elif asked == () or host.write_skills(asked) or (asked is True and host.tools.skill_tool):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from persona_catalog.config.settings import NO_SETTINGS, Config, Settings
-from persona_catalog.hosts.declaration import Host
+from persona_catalog.hosts.declaration import TOP, Host
 from persona_catalog.hosts.gains import Power
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.items import PERSONA, WORKFLOW, Ref, refs
@@ -71,6 +71,8 @@ class Target:
     """The personas to write even if the host would not keep their limit."""
     packaged: bool = False
     """Whether the files reach the host in a package, where it may read them differently."""
+    is_global: bool = False
+    """Whether they go in the user's own folder, the only one where a host takes agents for a read-only run."""
 
 
 class File(NamedTuple):
@@ -87,7 +89,7 @@ class File(NamedTuple):
     @property
     def path(self) -> str:
         """Below the host's root."""
-        return f"{self.folder}/{self.filename}"
+        return self.filename if self.folder == TOP else f"{self.folder}/{self.filename}"
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,10 @@ class Item:
     settings: Settings = NO_SETTINGS
     unenforced: str = ""
     """Why the host does not keep its limit, if it was written all the same."""
+    run: str = ""
+    """The command that starts the only run in which it works. Empty if any run will do."""
+    cautions: tuple[str, ...] = ()
+    """Those of its notices that its user may have to act on."""
     origins: tuple[str, ...] = ()
     """The plugins or the host that it was read from, in a repository that is read in place."""
     is_brought: bool = False

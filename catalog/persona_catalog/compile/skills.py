@@ -35,7 +35,7 @@ def compile_skill(catalog: Catalog, target: Target, naming: Naming, ref: Ref) ->
         return HeldBack(ref, "it cannot be read", power=Power())
     orders = (skill.body, {path: content for path, content in skill.files.items() if path != SKILL_FILE}, skill.modes)
     notices, origins = _name_notices(host, naming.called(ref)), () if catalog.curated else skill.origins
-    return Item(ref, files, power, catalog.needs(ref), orders, notices, origins=origins)
+    return Item(ref, files, power, catalog.needs(ref), orders, notices, cautions=notices, origins=origins)
 
 
 def _name_notices(host: Host, name: str) -> tuple[str, ...]:
@@ -101,17 +101,17 @@ def directions(host: Host, skills: Sequence[Skill], packaged: bool) -> str:
     return f"{opening} Each has a folder of its name in the project's {here}, or else in {there}."
 
 
-def skill_notices(host: Host, skills: Sequence[Skill], grant: Grant) -> Iterator[str]:
-    """Where a child falls short of getting its skills' text and reading their files."""
+def skill_notices(host: Host, skills: Sequence[Skill], grant: Grant, is_outside: bool) -> Iterator[str]:
+    """Where a child falls short of getting its skills' text and reading their files, in a project or outside one."""
     use = host.skill_use
     for skill in skills:
         if skill.is_typed_only and use.hides_typed_only:
             yield f"it does not get the skill `{skill.name}`: {host.name} hides one that has `{TYPED_ONLY}`"
-    if skills and use.asks_to_load:
+    if skills and use.asks_to_load and is_outside:
         yield f"{host.name} needs approval before it loads its skills, {use.asks_to_load}"
     if not any(len(skill.files) > 1 for skill in skills):
         return
     if "read" not in grant and "bash" not in grant:
         yield "it cannot open its skills' other files, since it has no tool that reads"
-    elif use.asks_for_files:
+    elif use.asks_for_files and is_outside:
         yield f"{host.name} asks before it reads its skills' other files, {use.asks_for_files}"

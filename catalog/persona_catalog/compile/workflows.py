@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from persona_catalog.compile.agents import check_description
+from persona_catalog.compile.agents import check_description, compile_persona
 from persona_catalog.compile.model import File, HeldBack, Item, Naming, Target
+from persona_catalog.compile.read_only import run_of
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import agent_name, workflow_instructions
 from persona_catalog.hosts.declaration import Host, WorkflowFile
@@ -14,7 +15,7 @@ from persona_catalog.hosts.gains import Power
 from persona_catalog.hosts.syntax import REQUEST
 from persona_catalog.hosts.workflow_files import TYPED_ONLY
 from persona_catalog.library.command import Command
-from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
+from persona_catalog.library.items import PERSONA, WORKFLOW, Ref, closure
 from persona_catalog.library.model import Catalog
 
 _REQUEST_RULE = f"Below, `{REQUEST}` stands for the request, word for word."
@@ -46,6 +47,14 @@ def compile_workflow(catalog: Catalog, target: Target, naming: Naming, ref: Ref)
         instructions = workflow_instructions(host, catalog, ref.name, naming.call_start(PERSONA))
         content = _Content(workflow.description or f"Run the {ref.name} workflow.", instructions)
         orders = (workflow.before, workflow.steps, workflow.after)
+    runs = _runs_of_personas(catalog, target, naming, ref)
+    if len(runs) > 1:
+        reason = f"it calls a persona that only reads and one that may write, and no run of {host.name} can hold both"
+        return HeldBack(ref, reason, "limit", power)
+    run = runs.pop() if runs else ""
+    if run and host.read_only_run:
+        opening = host.read_only_run.for_the_parent(naming.prefix)
+        content = content._replace(instructions=f"{opening}\n\n{content.instructions}", own_text="")
     if ref.kind in naming.namespaced and naming.exported(ref).name in catalog.skills:
         return HeldBack(ref, "in a package, a skill has the same name", power=power)
     files, reason = [], f"{host.name} takes no workflows"
@@ -58,7 +67,14 @@ def compile_workflow(catalog: Catalog, target: Target, naming: Naming, ref: Ref)
         return HeldBack(ref, reason, power=power)
     origins = command.origins if command and not catalog.curated else ()
     notices = (files[0].caveat,) if files[0].caveat else ()
-    return Item(ref, tuple(files), power, catalog.needs(ref), orders, notices, origins=origins)
+    return Item(ref, tuple(files), power, catalog.needs(ref), orders, notices, run=run, origins=origins)
+
+
+def _runs_of_personas(catalog: Catalog, target: Target, naming: Naming, ref: Ref) -> set[str]:
+    """The runs in which the personas that a workflow needs exist, each as `Item.run` has it."""
+    personas = [need for need in closure([ref], catalog.needs) if need.kind == PERSONA] if run_of(target) else []
+    results = (compile_persona(catalog, target, naming, need) for need in personas)
+    return {each.run for each in results if isinstance(each, Item)}
 
 
 def _spelling(catalog: Catalog, way: WorkflowFile, naming: Naming, ref: Ref) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from persona_catalog.hosts.dialects import Dialect, Entries
 from persona_catalog.hosts.gains import Power, as_text, given
 from persona_catalog.hosts.native import Key, check_keys, harmless, powers
 from persona_catalog.hosts.package_format import PackageFormat
+from persona_catalog.hosts.read_only_run import READ_ONLY, ReadOnlyRun
 from persona_catalog.hosts.syntax import PLAIN, Syntax
 from persona_catalog.hosts.toolset import Toolset
 from persona_catalog.hosts.workflow_files import Format
@@ -19,7 +20,8 @@ from persona_catalog.library.grant import TOOLS, Bounds, Grant
 from persona_catalog.library.known_hosts import Native
 
 FIELDS = ("name", "description", "tools", "model", "thinking", "max_turns", "skills")
-AGENTS, SKILLS = "agents", "skills"
+AGENTS, SKILLS, TOP = "agents", "skills", "."
+PERSONA_FOLDERS = (AGENTS, READ_ONLY)
 
 Skills = bool | tuple[str, ...]
 """All or none of the user's skills, or some by name."""
@@ -175,6 +177,9 @@ class Host:
     command_keys: Mapping[str, Key] = field(default_factory=dict)
     """The keys of its own that a command may carry."""
     habits: Habits = field(default_factory=Habits)
+    marks: tuple[str, ...] = ()
+    """What shows that a project uses it. Without any, that is its `project_root`."""
+    read_only_run: ReadOnlyRun | None = None
     package: PackageFormat | None = None
     """None if its installer brings no agents, or would not keep their limits."""
 
@@ -209,14 +214,26 @@ class Host:
         return _usual_keys(self, grant.tools, skills)
 
     def _judged(self, keys: Mapping[str, Any]) -> Entries:
-        skipped = {"name", "description", *(name for name, key in self.native.items() if key.kind == "harmless")}
+        skipped = {
+            "name",
+            "description",
+            *(name for name, key in self.native.items() if key.kind in ("harmless", "ignored")),
+        }
         return {name: as_text(value) for name, value in keys.items() if name not in skipped}
 
     def read_native(self, keys: Mapping[str, Any]) -> Native:
-        checked = check_keys(self.native, keys)
+        typed = check_keys(self.native, keys)
+        checked = {name: value for name, value in typed.items() if name not in self.ignored_keys}
         written = {name: value for name, value in checked.items() if value is not None}
         bounds = None if self.grant_keys.isdisjoint(checked) else self.read_grant(written)
-        return Native(checked, bounds, powers(self.native, written))
+        if (
+            bounds
+            and self.read_grant({name: typed[name] for name in typed if typed[name] is not None}).least != bounds.least
+        ):
+            bounds = None  # its author meant a limit that these keys do not give, so `tools` decides
+        return Native(
+            checked, bounds, powers(self.native, written), tuple(name for name in typed if name not in checked)
+        )
 
     def read_command(self, keys: Mapping[str, Any], text: str) -> tuple[Mapping[str, Any], Grant]:
         """A command's keys as this host spells them, and its power with this text in the host's syntax."""
@@ -239,6 +256,10 @@ class Host:
     @cached_property
     def grant_keys(self) -> frozenset[str]:
         return frozenset(name for name, key in self.native.items() if key.kind == "grant")
+
+    @cached_property
+    def ignored_keys(self) -> frozenset[str]:
+        return frozenset(name for name, key in self.native.items() if key.kind == "ignored")
 
     @property
     def spellings(self) -> Mapping[str, Grant]:
@@ -268,7 +289,8 @@ class Host:
     @cached_property
     def folders(self) -> tuple[str, ...]:
         """Below its root, agents first."""
-        return tuple(dict.fromkeys((AGENTS, *(file.folder for file in self.workflow_files), SKILLS)))
+        of_run = (READ_ONLY, TOP) if self.read_only_run else ()
+        return tuple(dict.fromkeys((AGENTS, *(file.folder for file in self.workflow_files), SKILLS, *of_run)))
 
     @property
     def run(self) -> bool:

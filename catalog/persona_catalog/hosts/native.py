@@ -33,9 +33,10 @@ class Key(NamedTuple):
     - `power` lets something happen beyond its tools, and shows on its page.
     - `skills` loads skills.
     - `grant` stands in for the persona's `tools`.
+    - `ignored` has no effect on the host. It tells `import` what its author meant, and is never written.
     """
 
-    kind: Literal["harmless", "limit", "power", "skills", "grant"] = "limit"
+    kind: Literal["harmless", "limit", "power", "skills", "grant", "ignored"] = "limit"
     type: Any = str
     gains: Gains = any_change
     adds: tuple[str, ...] = ()

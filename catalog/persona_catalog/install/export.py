@@ -1,6 +1,7 @@
 """What `export`, `preview` and `refresh` want in each place."""
 
 import os
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,9 +11,10 @@ from persona_catalog.compile.model import Build, HeldBack, Item, Naming, Target
 from persona_catalog.config.files import find_files, load_config
 from persona_catalog.config.settings import Config
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.declaration import AGENTS
+from persona_catalog.hosts.declaration import AGENTS, Host
 from persona_catalog.install.installed import catalog_names, installed_items
 from persona_catalog.install.places import (
+    Ask,
     Manifests,
     Place,
     apart_from_sync,
@@ -26,7 +28,7 @@ from persona_catalog.install.places import (
 )
 from persona_catalog.install.plan import Plan, Policy, Want
 from persona_catalog.install.reconcile import reconcile
-from persona_catalog.library.addresses import BUNDLED_NAME
+from persona_catalog.library.addresses import BUNDLED_NAME, public_address
 from persona_catalog.library.items import closure
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.selection import check_prefix, select_items, select_packs
@@ -58,6 +60,18 @@ class Request:
     allow_unenforced: bool = False
     allow_widening: bool = False
 
+    def again(self, host: Host, scope: str) -> str:
+        """The `export` command that asks for the same, for one host and scope."""
+        options = {
+            "--catalog": self.catalog and public_address(self.catalog),
+            "--prefix": self.prefix,
+            "--config": self.config,
+            "--profile": self.profile,
+        }
+        words = [*self.names, *(word for pack in self.packs for word in ("--pack", pack))]
+        words += (word for option, value in options.items() if value for word in (option, str(value)))
+        return shlex.join(["persona-catalog", "export", *words, "--host", host.id, "--scope", scope])
+
     @property
     def root(self) -> Path | None:
         return project_root() if self.scope == "project" else None
@@ -68,7 +82,7 @@ def open_catalog(named: str | None, beside: Path = Path()) -> Catalog:
     return source.catalog()
 
 
-def export(command: str, request: Request, progress: Progress) -> list[Plan]:
+def export(command: str, request: Request, progress: Progress, ask: Ask = None) -> list[Plan]:
     """Run `export`, `preview` or `refresh`."""
     source, root = read_source(request.catalog), request.root
     catalog = source.catalog()
@@ -78,7 +92,7 @@ def export(command: str, request: Request, progress: Progress) -> list[Plan]:
     prefix = request.prefix or catalog.prefix
     check_prefix(catalog, prefix)
     config = load_config(find_files(os.environ, root, request.config), catalog, prefix, HOSTS)
-    places, left = apart_from_sync(command, choose_places(request.hosts, root, prefix, catalog))
+    places, left = apart_from_sync(command, choose_places(request.hosts, root, prefix, catalog, ask))
     policy = replace(POLICIES[command], allow_widening=request.allow_widening)
     return update(places, policy, request, source, replace(config, warnings=(*config.warnings, *left)), progress)
 
@@ -98,11 +112,17 @@ def update(
 def show(request: Request) -> tuple[Item, Build]:
     """What `export` of one name would write into an empty folder."""
     catalog = open_catalog(request.catalog)
-    prefix, host = request.prefix or catalog.prefix, HOSTS[request.hosts[0]] if request.hosts else default_host(catalog)
+    prefix, host = (
+        request.prefix or catalog.prefix,
+        HOSTS[request.hosts[0]] if request.hosts else default_host(catalog, project_root()),
+    )
     config = load_config(find_files(os.environ, request.root, request.config), catalog, prefix, HOSTS)
     named, profile = select_items(catalog, request.names, prefix), _profile(request, config, None, catalog)
     unenforced = catalog.personas if request.allow_unenforced else ()
-    build = compile_catalog(catalog, Target(host, named, Naming.of(catalog, prefix), profile, config, unenforced))
+    build = compile_catalog(
+        catalog,
+        Target(host, named, Naming.of(catalog, prefix), profile, config, unenforced, is_global=not request.root),
+    )
     if isinstance(item := build.results[named[0]], HeldBack):
         raise ProblemError(_held_back(item))
     return item, build
@@ -133,7 +153,9 @@ def _want(policy: Policy, request: Request, catalog: Catalog, config: Config, pl
         selection = [*asked, *kept]
     unenforced = {ref.name for name, ref in known.items() if installed[name].entry.unenforced}
     unenforced.update(catalog.personas if request.allow_unenforced else ())
-    build = compile_catalog(catalog, Target(place.host, selection, naming, profile, config, unenforced))
+    build = compile_catalog(
+        catalog, Target(place.host, selection, naming, profile, config, unenforced, is_global=not place.root)
+    )
 
     leaves = {name for name in installed if is_partial and known.get(name) not in build.results}
     warnings = list(config.warnings)
@@ -141,6 +163,8 @@ def _want(policy: Policy, request: Request, catalog: Catalog, config: Config, pl
         build = _within_reach(build, place, warnings)
     held = (build.results[ref] for ref in named)
     problems = [_held_back(each) for each in held if isinstance(each, HeldBack) and each.cause != "rule"]
+    if policy.adds and not any(isinstance(build.results[ref], Item) for ref in asked):
+        problems = _nothing_installed(request, place, build, problems)
     if not policy.adds and not last.files:
         problems += ways_to(policy.command, installs(place.root))
         warnings += ways_to(policy.command, installs(None)) if place.root else ()
@@ -181,6 +205,31 @@ def _without(item: Item, folder: str) -> Item | HeldBack:
     return (
         replace(item, files=files) if files else HeldBack(item.ref, f"the `{folder}` folder cannot be used", "choice")
     )
+
+
+def _nothing_installed(request: Request, place: Place, build: Build, problems: list[Problem]) -> list[Problem]:
+    """The problems when all that was asked for is held back, with the command that does work if there is one."""
+    if any(held.cause == "rule" for held in build.held):
+        return problems  # the plan refuses that
+    message = f"nothing that was asked for can be installed for {place.host.name}: {build.held[0].reason}"
+    remedy = "Choose other items, or another --host."
+    if any(held.cause == "limit" for held in build.held):
+        remedy += " --allow-unenforced installs those whose limit the host cannot keep."
+    problems = problems or [Problem(place.host.id, None, message, remedy)]
+    if works_globally(build):
+        remedy = f"In your own folder, they get a run that only reads: `{request.again(place.host, 'global')}`"
+        return [replace(problem, remedy=remedy) for problem in problems]
+    return problems
+
+
+def works_globally(build: Build) -> bool:
+    """Whether a host takes, in the user's own folder, some of what it holds back in a project."""
+    if build.target.is_global or not build.target.host.read_only_run:
+        return False
+    there = compile_catalog(
+        build.catalog, replace(build.target, selection=[held.ref for held in build.held], is_global=True)
+    )
+    return any(item.run for item in there.items)
 
 
 def _held_back(held: HeldBack) -> Problem:

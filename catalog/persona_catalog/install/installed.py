@@ -8,12 +8,12 @@ from typing import Any
 from persona_catalog.compile.gate import Before
 from persona_catalog.compile.model import Build, Item, Naming
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.declaration import AGENTS, Host
+from persona_catalog.hosts.declaration import AGENTS, PERSONA_FOLDERS, Host
 from persona_catalog.hosts.gains import Power
 from persona_catalog.install.folder import OnDisk
 from persona_catalog.install.places import Manifests, Place, recorded
 from persona_catalog.library.grant import TOOLS, Grant
-from persona_catalog.library.items import Ref
+from persona_catalog.library.items import INDEX, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.records.manifest import Entry, conflict_sides, content_hash, item_in
 
@@ -46,7 +46,7 @@ class Installed:
             return None
         is_same = len(self.files) == 1 and entry.hash == content_hash(item.file.content) and not entry.previous
         power = item.power if is_same else self._power(entry.tools)
-        if self.host is not self.place.host and self._main[0] == AGENTS:
+        if self.host is not self.place.host and self._main[0] in PERSONA_FOLDERS:
             power = self._on_new_host(power)
             # Whoever switches host asks for the persona's tools that the earlier host did not have.
             tools = build.catalog.personas[item.name].tools
@@ -57,9 +57,12 @@ class Installed:
     def as_edited(self, item: Item) -> Iterator[Before]:
         """The item as the user has edited it, or as each side of a merge has it. Nothing if it sets no limit."""
         seen = self._look()
-        for content in conflict_sides(seen.content) if self._main[0] == AGENTS and seen.is_edit_of(self.entry) else ():
+        for content in (
+            conflict_sides(seen.content) if self._main[0] in PERSONA_FOLDERS and seen.is_edit_of(self.entry) else ()
+        ):
             if (keys := self._keys(content)) is not None:
-                power = self.host.power(keys, self.host.grant_of(keys, item.grant))
+                grant = self.host.grant_of(keys, item.grant)
+                power = self.host.power(keys, grant if self._main[0] == AGENTS else self.entry.tools or Grant())
                 power = power if self.host is self.place.host else self._on_new_host(power)
                 yield Before(power, item.needs, is_edit=True)
             elif any(re.search(rf"\b{key}\W*[:=\]]".encode(), content) for key in self.host.grant_keys):
@@ -68,7 +71,7 @@ class Installed:
     def _power(self, tools: Grant) -> Power:
         """Read from the file, since a manifest of an earlier release does not say it all; else from the manifest."""
         host, entry, seen = self.host, self.entry, self._look()
-        if self._main[0] != AGENTS:
+        if self._main[0] not in PERSONA_FOLDERS:
             return Power(tools, entry.keys, frozenset(entry.keys))
         usual = host.usual_keys(tools, entry.skills)
         keys = self._keys(seen.content) if seen.hash and entry.vouches_for(seen.hash) else None
@@ -78,7 +81,8 @@ class Installed:
             )
         # What this tool has begun to write since then is no change of the catalog's.
         since = {name: usual[name] for name in usual if name not in host.grant_keys and name not in entry.keys}
-        return host.power(since | dict(keys), host.grant_of(keys, tools))
+        # A file for a read-only run does not say all that limits it.
+        return host.power(since | dict(keys), host.grant_of(keys, tools) if self._main[0] == AGENTS else tools)
 
     def _on_new_host(self, power: Power) -> Power:
         """The same grant, with the restraints that the file had, and the keys that the new host shares."""
@@ -105,7 +109,8 @@ def installed_items(place: Place, manifests: Manifests, inherited: Mapping[Key, 
     listed = {(folder, name): entry for folder, each in manifests.items() for name, entry in each.files.items()}
     for key, entry in ({**inherited, **listed}).items():
         name = item_in(*key, entry)
-        items.setdefault(name, Installed(name, {}, place, host)).files[key] = entry
+        if name.kind != INDEX:
+            items.setdefault(name, Installed(name, {}, place, host)).files[key] = entry
     return items
 
 

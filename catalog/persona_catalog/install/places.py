@@ -1,14 +1,14 @@
 """Where a host's files go, what is installed there, and which hosts a command means."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from persona_catalog.hosts import DEFAULT_HOST, HOSTS
-from persona_catalog.hosts.declaration import AGENTS, SKILLS, Host
+from persona_catalog.hosts.declaration import AGENTS, PERSONA_FOLDERS, SKILLS, Host
 from persona_catalog.install.folder import Folder
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
@@ -18,6 +18,8 @@ from persona_catalog.records.manifest import Manifest
 
 Manifests = Mapping[str, Manifest]
 """By folder, agents first."""
+Ask = Callable[[list[Host]], Host] | None
+"""Has the user choose among hosts, if there is someone to ask."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,11 @@ class Place:
     def has_unlisted(self, name: Ref) -> bool:
         """Whether an item of this name is there all the same, as after one bundle is unzipped over another."""
         ways = [(way.folder, way.filename) for way in self.host.workflow_files]
-        usual = {PERSONA: [(AGENTS, "{}" + self.host.suffix)], WORKFLOW: ways, SKILL: [(SKILLS, "{}/SKILL.md")]}
+        usual = {
+            PERSONA: [(folder, "{}" + self.host.suffix) for folder in PERSONA_FOLDERS if folder in self.host.folders],
+            WORKFLOW: ways,
+            SKILL: [(SKILLS, "{}/SKILL.md")],
+        }
         return any(self.folder(folder).look(filename.format(name.name)).hash for folder, filename in usual[name.kind])
 
     def shares_root(self, other: "Place") -> bool:
@@ -91,8 +97,11 @@ def recorded(manifests: Manifests) -> Manifest:
 
 
 def project_root() -> Path:
-    """The folder of the project that the user is in: the nearest with agents, a config or a lock."""
+    """The folder of the project that the user is in: the nearest with a host's folder, a config or a lock."""
     folders = {f"{host.project_root}/{name}" for host in HOSTS.values() for name in host.folders}
+    folders.update(
+        host.project_root for host in HOSTS.values() if host.project_root in (host.marks or [host.project_root])
+    )
     return find_project(["persona-catalog.json", "persona-catalog.jsonc", "persona-catalog.lock", *folders])
 
 
@@ -112,14 +121,17 @@ def installs(root: Path | None, prefix: str | None = None) -> list[Place]:
     return found
 
 
-def choose_places(hosts: Sequence[str], root: Path | None, prefix: str, catalog: Catalog) -> list[Place]:
-    """The named hosts; else each that has this prefix; else the only one with any; else the catalog's default."""
+def choose_places(
+    hosts: Sequence[str], root: Path | None, prefix: str, catalog: Catalog, ask: Ask = None
+) -> list[Place]:
+    """The named hosts; else each that has this prefix; else the only one with any; else the default."""
     places = [Place(HOSTS[host], root, prefix) for host in dict.fromkeys(hosts)]
     check_apart(places)
     if places := places or installs(root, prefix):
         return places
     in_use = {place.host.id for place in installs(root)} & set(catalog.hosts)
-    return [Place(HOSTS[in_use.pop()] if len(in_use) == 1 else default_host(catalog), root, prefix)]
+    host = HOSTS[in_use.pop()] if len(in_use) == 1 else default_host(catalog, root or project_root(), ask)
+    return [Place(host, root, prefix)]
 
 
 def check_apart(places: Sequence[Place], folder: str = AGENTS) -> None:
@@ -130,7 +142,23 @@ def check_apart(places: Sequence[Place], folder: str = AGENTS) -> None:
                 raise ProblemError(Problem(str(place.folder(folder).path), None, message, "Name only one of the two."))
 
 
-def default_host(catalog: Catalog) -> Host:
+def default_host(catalog: Catalog, project: Path, ask: Ask = None) -> Host:
+    """The host whose folder or own file a project has. With Pi's, or with none, it is the catalog's default."""
+    used = [
+        host
+        for host in HOSTS.values()
+        if any(os.path.lexists(project / mark) for mark in host.marks or [host.project_root])
+    ]
+    used = [host for host in used if host.id in catalog.hosts]
+    if used and not any(host.family for host in used):
+        if len(used) == 1:
+            return used[0]
+        if ask:
+            return ask(used)
+        message = f"the project uses several hosts: {', '.join(host.name for host in used)}"
+        raise ProblemError(
+            Problem("--host", None, message, f"Name yours with --host: {', '.join(host.id for host in used)}.")
+        )
     if DEFAULT_HOST in catalog.hosts or len(catalog.hosts) == 1:
         return HOSTS[DEFAULT_HOST if DEFAULT_HOST in catalog.hosts else catalog.hosts[0]]
     remedy = f"Name yours with --host: {', '.join(catalog.hosts)}."

@@ -7,13 +7,16 @@ from typing import Literal
 
 from persona_catalog.compile.gate import Before, judge
 from persona_catalog.compile.model import Build, File, HeldBack, Item
+from persona_catalog.compile.read_only import index_file
+from persona_catalog.hosts.declaration import TOP
+from persona_catalog.hosts.read_only_run import READ_ONLY
 from persona_catalog.install.folder import OnDisk
 from persona_catalog.install.installed import Installed, Key, catalog_names, installed_items
 from persona_catalog.install.places import Manifests, Place, recorded
 from persona_catalog.library.grant import Grant
-from persona_catalog.library.items import PERSONA, SKILL, Ref, closure
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure
 from persona_catalog.problems import Problem
-from persona_catalog.records.manifest import Entry, Manifest, item_in
+from persona_catalog.records.manifest import Entry, Manifest, content_hash, item_in
 
 Action = Literal["create", "adopt", "unchanged", "update", "remove", "forget", "keep", "refuse"]
 
@@ -173,11 +176,24 @@ class Planner:
         removals = [each for name in order[::-1] for each in self.changes.get(name, ()) if each.action == "remove"]
         changes = [each for each in removals if each.makes_room]
         changes += (each for name in order for each in self.changes.get(name, ()) if each.action != "remove")
+        changes += self._index([*changes, *removals])
         changes += (each for each in removals if not each.makes_room)
         actions, last = {change.action for change in changes}, recorded(self.before)
         was_refused = "refuse" in actions and actions.isdisjoint(("create", "update"))
         choices = replace(last, conflicted=False) if last.host and was_refused else self.want.choices
         return Plan(self.place, self.want, self.before, choices, changes)
+
+    def _index(self, changes: list[Change]) -> list[Change]:
+        """The change that makes a read-only run's index list the agents that will be there."""
+        entries = dict[str, Entry | None](self.before.get(READ_ONLY, Manifest()).files)
+        entries |= {
+            each.filename: each.entry for each in changes if each.folder == READ_ONLY and each.action != "refuse"
+        }
+        listed = self.before.get(TOP, Manifest()).files
+        if file := index_file(self.place.host, self.place.prefix, filter(entries.get, entries)):
+            change = self._put(file, Entry(content_hash(file.content)), listed.get(file.filename))
+            return [replace(change, entry=listed.get(file.filename)) if change.action == "refuse" else change]
+        return [self._removed((TOP, name), entry, "", self.policy.backs_up) for name, entry in listed.items()]
 
     def _plan_wanted(self, build: Build) -> None:
         """Plan each item of the build. One waits if something that it needs will not be there."""
@@ -216,8 +232,8 @@ class Planner:
     def _wanted(self, item: Item, build: Build, olds: list[Installed]) -> list[Change]:
         """The changes that make an item what the build says. If any is refused, none is made."""
         listed = {key: (old, entry) for old in olds for key, entry in old.files.items()}
-        folders = {folder for folder, _ in listed}
-        files = [file for file in item.files if self.policy.adds or file.folder in folders or not olds]
+        folders, is_workflow = {folder for folder, _ in listed}, item.ref.kind == WORKFLOW
+        files = [file for file in item.files if self.policy.adds or file.folder in folders or not is_workflow]
         changes = [
             self._put(file, Entry.of(file, item, build), listed.pop(file[:2], (None, None))[1]) for file in files
         ]

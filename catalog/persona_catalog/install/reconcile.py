@@ -11,7 +11,8 @@ from pathlib import Path
 
 from persona_catalog.compile.model import File, HeldBack, Item
 from persona_catalog.files import Executable, drafted, replace_file
-from persona_catalog.hosts.declaration import AGENTS
+from persona_catalog.hosts.declaration import AGENTS, TOP
+from persona_catalog.hosts.read_only_run import READ_ONLY
 from persona_catalog.install.folder import Folder, OnDisk, locked, remove_empty
 from persona_catalog.install.installed import Key
 from persona_catalog.install.places import Manifests, Place, check_apart
@@ -54,6 +55,7 @@ def _plan(manifests: Mapping[Place, Manifests], wants: Mapping[Place, Want], pol
         place: {file[:2]: file for file in want.build.files()} if want.build else {} for place, want in wants.items()
     }
     folders = {place: {folder for folder, _ in files} for place, files in wanted.items()}
+    folders = {place: names | {TOP} if READ_ONLY in names else names for place, names in folders.items()}
     for folder in sorted(set().union(*folders.values())):
         check_apart(list({place.host: place for place in wants if folder in folders[place]}.values()), folder)
     plans = []
@@ -150,7 +152,7 @@ def _store(place: Place, stored: Manifests, manifests: Manifests) -> Manifests:
             replace_file(folder.manifest_path, dump_manifest(manifest, place.prefix), spare=folder.spare, durable=True)
         elif not manifest.files and folder.has_manifest:
             folder.manifest_path.unlink()
-            if name != AGENTS:
+            if name not in (AGENTS, TOP):
                 remove_empty([folder.path])  # even an empty prompts folder makes Pi ask whether to trust the project
     return manifests
 

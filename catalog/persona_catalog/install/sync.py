@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.lineage import Lineage
@@ -11,7 +12,7 @@ from persona_catalog.config.files import load_config
 from persona_catalog.config.project import InstallEntry, ProjectFile
 from persona_catalog.hosts import HOSTS
 from persona_catalog.install.pinned import Pinned, open_pinned
-from persona_catalog.install.places import Manifests, Place, check_apart, check_host, default_host, installs, recorded
+from persona_catalog.install.places import Manifests, Place, check_apart, check_host, choose_places, installs, recorded
 from persona_catalog.install.plan import Plan, Policy, Want
 from persona_catalog.install.reconcile import reconcile
 from persona_catalog.library.items import PERSONA, Ref, closure
@@ -112,7 +113,7 @@ def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Place, _As
         prefix = entry.prefix or source.catalog.prefix
         config = load_config([(project.path, False)], source.catalog, prefix, HOSTS, _WAY_OUT)
         try:
-            for target in _targets(entry, source.catalog, prefix):
+            for target in _targets(entry, source.catalog, prefix, project.path.parent):
                 place = Place(target.host, project.path.parent, prefix)
                 check_apart(
                     [place, *(other for other in asked if other.shares_root(place) and other.host != place.host)]
@@ -129,14 +130,14 @@ def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Place, _As
     return asked
 
 
-def _targets(entry: InstallEntry, catalog: Catalog, prefix: str) -> list[Target]:
+def _targets(entry: InstallEntry, catalog: Catalog, prefix: str, root: Path) -> list[Target]:
     if entry.profile and entry.profile not in catalog.profiles:
         remedy = suggest(entry.profile, catalog.profiles)
         raise ProblemError(Problem(entry.profile, None, "the catalog has no such profile", remedy))
     check_prefix(catalog, prefix)
     selection = _select(entry.words, catalog, prefix)
     unenforced = [ref.name for ref in select_items(catalog, [f"{PERSONA}:{name}" for name in entry.unenforced], prefix)]
-    hosts = [HOSTS[name] for name in entry.hosts] or [default_host(catalog)]
+    hosts = [HOSTS[name] for name in entry.hosts] or [choose_places((), root, prefix, catalog)[0].host]
     return [Target(host, selection, Naming.of(catalog, prefix), entry.profile, unenforced=unenforced) for host in hosts]
 
 

@@ -5,6 +5,8 @@ from typing import NamedTuple, TypeVar
 
 PERSONA, WORKFLOW, SKILL = "persona", "workflow", "skill"
 KINDS = (PERSONA, WORKFLOW, SKILL)
+INDEX = "index"
+"""The kind of an installed file that only lists other items."""
 
 Named = TypeVar("Named")
 

@@ -18,6 +18,8 @@ class Native:
     """What the keys grant, if they stand in for the persona's `tools`."""
     powers: Grant = field(default_factory=Grant)
     """What the other keys confer."""
+    ignored: tuple[str, ...] = ()
+    """The keys that were given and are not among `keys`, since the host ignores them."""
     order: str = field(init=False, repr=False)
     """Makes two of these differ where only the order of a key's rules does, which two mappings would not."""
 

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import Build
+from persona_catalog.compile.model import Build, File
+from persona_catalog.compile.read_only import index_file
+from persona_catalog.hosts.declaration import TOP
+from persona_catalog.hosts.read_only_run import READ_ONLY
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
 from persona_catalog.publish.archive import make_zip
 from persona_catalog.publish.records import (
@@ -17,7 +20,7 @@ from persona_catalog.publish.records import (
     sha256,
 )
 from persona_catalog.publish.whole_set import offers_whole_set
-from persona_catalog.records.manifest import Entry, Manifest, dump_manifest, manifest_name
+from persona_catalog.records.manifest import Entry, Manifest, content_hash, dump_manifest, manifest_name
 
 
 def bundles_of(whole: Build, origin: Manifest) -> Iterator[tuple[BundleRecord, bytes]]:
@@ -44,9 +47,11 @@ def _bundle(name: str, build: Build, origin: Manifest) -> tuple[BundleRecord, by
     for item in build.items:
         for file in item.files:
             entries.setdefault(file.folder, {})[file.filename] = Entry.of(file, item, build)
+    if index := index_file(host, prefix, entries.get(READ_ONLY, ())):
+        members[index.path], entries[TOP] = index.content, {index.filename: Entry(content_hash(index.content))}
     for folder, files in entries.items():
         manifest = replace(origin, host=host.id, profile=build.target.profile, files=files)
-        members[f"{folder}/{manifest_name(prefix)}"] = dump_manifest(manifest, prefix)
+        members[File(folder, manifest_name(prefix), b"").path] = dump_manifest(manifest, prefix)
     archive = make_zip(members)
     agents = sorted(build.items_of(PERSONA), key=lambda item: item.name)
     prompts = ((item.name, file) for item in build.items_of(WORKFLOW) for file in item.files)

@@ -13,13 +13,13 @@ from pydantic_core import to_json
 
 from persona_catalog.compile.model import Build, File, Item
 from persona_catalog.files import Executable
-from persona_catalog.hosts.declaration import AGENTS
+from persona_catalog.hosts.declaration import PERSONA_FOLDERS, TOP
 from persona_catalog.library.addresses import BUNDLED_NAME
 from persona_catalog.library.catalog import BUNDLED, is_bundled, parse_identity
 from persona_catalog.library.document import with_lf
 from persona_catalog.library.folder import CATALOG_FILE
 from persona_catalog.library.grant import Grant
-from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
+from persona_catalog.library.items import INDEX, PERSONA, SKILL, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.skill_files import is_left_out, path_fault
 from persona_catalog.problems import Problem, ProblemError
@@ -127,7 +127,9 @@ def content_hash(content: bytes) -> str:
 
 def item_in(folder: str, filename: str, entry: Entry | None = None) -> Ref:
     """The item that a listed file belongs to, by its exported name. Skills and workflows may share a folder."""
-    kind = PERSONA if folder == AGENTS else SKILL if entry and entry.of_skill else WORKFLOW
+    if folder == TOP:
+        return Ref(INDEX, filename)
+    kind = PERSONA if folder in PERSONA_FOLDERS else SKILL if entry and entry.of_skill else WORKFLOW
     return Ref(kind, entry.name if entry and entry.name else filename.partition("/")[0].partition(".")[0])
 
 

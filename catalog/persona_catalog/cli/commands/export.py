@@ -13,9 +13,10 @@ from persona_catalog.cli.options import json_option
 @options.place_options
 @options.render_options
 @options.widening_option
+@options.verbose_option
 @json_option
-def command(as_json: bool, **given: Any) -> None:
-    """Install personas as agent files, and workflows as commands.
+def command(as_json: bool, verbose: bool, **given: Any) -> None:
+    """Install personas, workflows and skills.
 
     With no NAME or pack, installs the whole curated set. With some, leaves the other installed files as they are.
     A file that you wrote or edited is never overwritten.
@@ -23,4 +24,6 @@ def command(as_json: bool, **given: Any) -> None:
     from persona_catalog.cli.report import file_progress, report
     from persona_catalog.install.export import export
 
-    report("export", export("export", options.request(**given), file_progress), as_json)
+    request = options.request(**given)
+    plans = export("export", request, file_progress, options.asker())
+    report("export", plans, as_json, verbose=verbose, requests=lambda _: request)

@@ -74,7 +74,8 @@ def _row(package: Package) -> dict[str, Any]:
 
 
 def _report(folder: Path, packages: list[Package], changed: bool) -> None:
-    from persona_catalog.cli.report import grouped, notices
+    from persona_catalog.cli.plan_text import grouped
+    from persona_catalog.cli.report import notices
 
     whole, width = packages[0], max(len(package.name) for package in packages)
     for package in packages:

@@ -23,4 +23,11 @@ def command(diffs: bool, as_json: bool, **given: Any) -> None:
     from persona_catalog.cli.report import file_progress, report
     from persona_catalog.install.export import export
 
-    report("preview", export("preview", options.request(**given), file_progress), as_json, diffs)
+    request = options.request(**given)
+    report(
+        "preview",
+        export("preview", request, file_progress, options.asker()),
+        as_json,
+        diffs,
+        requests=lambda _: request,
+    )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import click
 
-from persona_catalog.cli.install_options import widening_option
+from persona_catalog.cli.install_options import verbose_option, widening_option
 from persona_catalog.cli.options import json_option
 
 
@@ -12,8 +12,9 @@ from persona_catalog.cli.options import json_option
 @click.option("--upgrade", is_flag=True, help="Move the lock to what each source has now, and show what changed.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a file or the lock is not as it should be.")
 @widening_option
+@verbose_option
 @json_option
-def command(upgrade: bool, check: bool, allow_widening: bool, as_json: bool) -> None:
+def command(upgrade: bool, check: bool, allow_widening: bool, verbose: bool, as_json: bool) -> None:
     """Make the project match `install` in persona-catalog.json.
 
     Sources stay at the revisions in persona-catalog.lock, which is written if it is absent. If any file is refused,
@@ -40,4 +41,4 @@ def command(upgrade: bool, check: bool, allow_widening: bool, as_json: bool) -> 
     elif synced.refusals and not any(plan.is_done for plan in synced.plans):
         sync_report.report_refusal(synced, changes, as_json)
     else:
-        sync_report.report_sync(synced, changes, as_json)
+        sync_report.report_sync(synced, changes, as_json, verbose)

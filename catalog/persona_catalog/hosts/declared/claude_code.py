@@ -94,6 +94,7 @@ HOST = Host(
     rank=7,
     tested=("2.1.358",),
     project_root=".claude",
+    marks=(".claude", "CLAUDE.md"),
     global_folder=GlobalFolder(".claude", (("CLAUDE_CONFIG_DIR", ""),)),
     dialect=YAML,
     also_read_by=("cursor",),

@@ -20,6 +20,7 @@ from persona_catalog.hosts.declaration import (
 )
 from persona_catalog.hosts.dialects import Dialect, Entries, read_toml, toml
 from persona_catalog.hosts.native import Key, Switch, harmless
+from persona_catalog.hosts.read_only_run import ReadOnlyRun
 from persona_catalog.hosts.toolset import Toolset, is_off, is_on
 from persona_catalog.library.grant import CHANGERS, PI_TOOLS, READERS, Bounds, Grant
 
@@ -32,6 +33,7 @@ _AGENT_TOOLS = ("spawn_agent", "wait_agent", "followup_task", "send_message", "i
 _TYPED_ONLY = {"{}/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"}
 _PROMPT_KEY = "developer_instructions"
 _BEFORE_MAX = re.compile(r"o\d|codex-|gpt-(oss|[34]|5(\.[0-5])?(-|$))")
+_TOKEN_LIMITS = "tool_output_token_limit model_context_window model_auto_compact_token_limit"
 _SHELL = Grant.of((*READERS, "bash"))
 _PATCH = Grant.of(("edit", "write"))
 
@@ -67,13 +69,6 @@ def _more_features(name: str, old: gains.Power, new: gains.Power) -> Iterator[st
         yield from gains.ranked("false", gains.UNSET, "true")(feature, before, after)
 
 
-def _wider_sandbox(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
-    """Any change, but for turning the network off."""
-    before, after = old.keys.get(name), new.keys.get(name)
-    if not isinstance(before, dict) or after != before | {"network_access": "false"}:
-        yield from gains.any_change(name, old, new)
-
-
 def _config_reader(host: Host, files: Files) -> ConfigReader:
     from persona_catalog.hosts.codex_config import CodexConfig
 
@@ -85,6 +80,14 @@ def _write_thinking(level: str, model: str | None) -> Entries:
     has_max = model and not _BEFORE_MAX.match(model)
     known = ("low", "medium", "high", "xhigh", *(["max"] if has_max else []))
     return {"model_reasoning_effort": level} if level in known else {}
+
+
+def _write_profile(files: Mapping[str, str]) -> str:
+    """A profile that declares these roles. With no approvals, no command can leave the sandbox."""
+    import tomli_w
+
+    roles = {name: {"config_file": path} for name, path in files.items()}
+    return tomli_w.dumps({"sandbox_mode": "read-only", "approval_policy": "never", "agents": roles})
 
 
 HOST = Host(
@@ -100,31 +103,19 @@ HOST = Host(
     agent_files=AgentFiles(prompt_key=_PROMPT_KEY, config=Config(("config.toml",), _config_reader)),
     keys=same_keys("name", "description", "model") | {"thinking": "model_reasoning_effort"},
     native={
-        "sandbox_mode": Key(
-            "grant",
-            Literal["read-only", "workspace-write", "danger-full-access"],
-            gains.ranked("read-only", "workspace-write", gains.UNSET, "danger-full-access"),
-        ),
-        "web_search": Key(
-            "grant",
-            Literal["disabled", "cached", "indexed", "live"],
-            gains.ranked("disabled", "cached", "indexed", gains.UNSET, "live"),
-        ),
         "features": Key("grant", dict[str, bool], _more_features),
-        "approval_policy": Key(
-            "power",
-            str,
-            gains.ranked("untrusted", "on-request", gains.UNSET, "never"),
-            safe=("untrusted", "on-request"),
-        ),
-        "model_provider": Key("power", str, gains.unless_removed),
-        "sandbox_workspace_write": Key("power", dict[str, bool | list[str]], _wider_sandbox),
+        # A child has its parent's, whatever its file says.
+        "sandbox_mode": Key("ignored", Literal["read-only", "workspace-write", "danger-full-access"]),
+        "web_search": Key("ignored", Literal["disabled", "cached", "indexed", "live"]),
+        "approval_policy": Key("ignored", str),
+        "model_provider": Key("ignored", str),
+        "sandbox_workspace_write": Key("ignored", dict[str, bool | list[str]]),
+        **dict.fromkeys(_TOKEN_LIMITS.split(), Key("ignored", PositiveInt)),
         # It can only hide some.
         "skills": Key("limit", dict[Literal["config"], list[dict[str, Switch]]], gains.unless_added),
         **harmless("nickname_candidates", list[str]),
         **harmless("model model_reasoning_effort model_reasoning_summary model_verbosity"),
         **harmless("personality service_tier plan_mode_reasoning_effort"),
-        **harmless("tool_output_token_limit model_context_window model_auto_compact_token_limit", PositiveInt),
         **harmless("model_supports_reasoning_summaries", bool),
     },
     tools=Toolset(
@@ -150,6 +141,10 @@ HOST = Host(
         note="An agent has returned once `wait_agent` gives its result.",
     ),
     parallel_max=3,
+    # A missing profile is no error, and a project's own mode beats a profile's, so the command sets the sandbox too.
+    read_only_run=ReadOnlyRun(
+        "{}-read-only.config.toml", _write_profile, "codex --profile {}-read-only --sandbox read-only"
+    ),
     workflow_files=(
         WorkflowFile(
             "skills", "{}/SKILL.md", "${}", workflow_files.CODEX_SKILL, beside=_TYPED_ONLY, reserved=_COMMANDS

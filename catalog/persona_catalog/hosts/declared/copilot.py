@@ -118,6 +118,9 @@ HOST = Host(
     rank=10,
     tested=("1.0.102",),
     project_root=".github",
+    marks=(
+        *(f".github/{name}" for name in ("copilot-instructions.md", "agents", "instructions", "prompts", "skills")),
+    ),
     global_folder=GlobalFolder(".copilot", (("COPILOT_HOME", ""),)),
     suffix=".agent.md",
     dialect=YAML,

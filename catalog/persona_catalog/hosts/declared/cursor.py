@@ -42,6 +42,7 @@ HOST = Host(
     name="Cursor",
     rank=11,
     project_root=".cursor",
+    marks=(".cursor", ".cursorrules"),
     global_folder=GlobalFolder(".cursor"),
     dialect=LINES,
     reserved=("explore", "bash", "browser"),

@@ -98,6 +98,7 @@ HOST = Host(
     rank=9,
     tested=("0.72.0",),
     project_root=".gemini",
+    marks=(".gemini", "GEMINI.md"),
     global_folder=GlobalFolder(".gemini", (("GEMINI_CLI_HOME", ".gemini"),)),
     dialect=YAML._replace(write=_write),
     reserved=("generalist",),

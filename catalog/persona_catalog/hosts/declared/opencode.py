@@ -33,6 +33,7 @@ _COLOR = r"^(#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info
 # In V1 `read` also opens the resources of every MCP server. Under the key `read`, this would replace a rule that the
 # user's config has for the same agent. It comes first, so that other names which it matches are still denied.
 _NO_RESOURCES: Entries = {"rea?": {"mcp:*": "deny"}}
+_WHY_SO_LONG = "# These patterns deny every tool but this agent's own. An `allow` would override your own denials."
 _MCP = re.compile(r"([\w-]+)_\*|([^_*?]+)_([\w-]+)")
 
 _TOOLS = Toolset(
@@ -46,6 +47,22 @@ _TOOLS = Toolset(
     conditional={"websearch": "if OpenCode's web search is switched on"},
     skill_tool="skill",
 )
+
+
+def _write(entries: Entries, prompt: str) -> str:
+    """The file, with `permission` last. A list that shuts out all other tools is long, and says why."""
+    rules = entries.get("permission")
+    if rules is None:
+        return YAML.write(entries, prompt)
+    text = YAML.write(
+        {name: value for name, value in entries.items() if name != "permission"} | {"permission": rules}, prompt
+    )
+    is_complement = (
+        isinstance(rules, dict)
+        and "?" in rules
+        and all(rule == "deny" or isinstance(rule, dict) for rule in rules.values())
+    )
+    return text.replace("\npermission: ", f"\n{_WHY_SO_LONG}\npermission: ", 1) if is_complement else text
 
 
 def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
@@ -200,8 +217,9 @@ HOST = Host(
     rank=6,
     tested=("1.19.5", "2.2.5"),
     project_root=".opencode",
+    marks=(".opencode", "opencode.json", "opencode.jsonc"),
     global_folder=GlobalFolder(".config/opencode", (("OPENCODE_CONFIG_DIR", ""), ("XDG_CONFIG_HOME", "opencode"))),
-    dialect=YAML,
+    dialect=YAML._replace(write=_write),
     reserved=("build", "plan", "general", "explore", "title", "summary", "compaction"),
     agent_files=AgentFiles(
         config=Config(("opencode.json", "opencode.jsonc"), _config_reader, in_project=True),

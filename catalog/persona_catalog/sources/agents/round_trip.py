@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from persona_catalog.compile.agents import compile_agent
-from persona_catalog.compile.model import HeldBack, Item, Naming
+from persona_catalog.compile.model import HeldBack, Item, Naming, Target
 from persona_catalog.config.settings import NO_SETTINGS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.native import check_keys
@@ -20,8 +20,8 @@ def native_keys(reading: Reading, skills: tuple[str, ...]) -> dict[str, Any]:
     host, keys = reading.host, reading.keys
     translated = _translated(host, reading.tools, skills)
     differing = _differing(keys, translated)
-    if host.grant_keys.isdisjoint(differing) and host.read_grant(keys).most.writes and not reading.tools.writes:
-        differing.append(min(host.grant_keys))  # or the host, which lets it write, would hold it back
+    if host.grant_keys.isdisjoint(differing):  # or they must stay, to show what those were meant to grant
+        differing = [key for key in differing if key not in host.ignored_keys]
     # One key of the grant stands in for the whole translation of `tools`, so they go together or not at all.
     if not reading.own_grant or host.grant_keys.isdisjoint(differing):
         return {key: keys.get(key) for key in differing if key not in host.grant_keys}
@@ -39,7 +39,7 @@ def differences(reading: Reading, persona: Persona, output: Item) -> list[str]:
     if persona.name in host.reserved:
         return [f"under a prefix it no longer stands in for {host.name}'s own `{persona.name}`", *reading.changes]
     written = _keys_of(host, output)
-    differing = _differing(reading.keys, written)
+    differing = [key for key in _differing(reading.keys, written) if key not in host.ignored_keys]
     if "tools" not in reading.keys and not reading.own_grant and not persona.tools:
         differing = [key for key in differing if key not in host.grant_keys]  # an empty list, as this host spells it
     return reading.changes or [f"`{key}` would differ" for key in differing]
@@ -48,7 +48,7 @@ def differences(reading: Reading, persona: Persona, output: Item) -> list[str]:
 @lru_cache(maxsize=256)
 def _translated(host: Host, tools: Grant, skills: tuple[str, ...]) -> Mapping[str, Any]:
     persona = Persona("draft", "Draft.", "Draft.", category="", tools=tools, skills=skills)
-    output = compile_agent(host, persona, Naming("", ()), NO_SETTINGS, True)
+    output = compile_agent(Target(host, unenforced=[persona.name]), persona, Naming("", ()), NO_SETTINGS)
     return {} if isinstance(output, HeldBack) else _keys_of(host, output)
 
 
