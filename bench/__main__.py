@@ -29,15 +29,19 @@ def builds(work: Path, personas: list[Persona], runs: int) -> Iterator[Row]:
     for count in (SMALL, LARGE):
         some, folder = personas[:count], work / str(count)
         hugo = inputs.hugo(folder / "hugo", some)
-        one, every, material, hugo_alone, pagefind = in_turn(
+        one, every, zensical, material, hugo_alone, pagefind = in_turn(
             runs,
             command(inputs.catalog(folder / "one", some, "[pi-tintinweb]"), OURS, "build", fresh="site"),
             command(inputs.catalog(folder / "all", some), OURS, "build", fresh="site"),
+            command(
+                inputs.material(folder / "zensical", some, True), peers.ZENSICAL_COMMAND, "build", fresh="site .cache"
+            ),
             command(inputs.material(folder / "material", some, count > SMALL), peers.MKDOCS, "build", fresh="site"),
             command(hugo, peers.HUGO, fresh="public"),
             command(hugo, get_executable(), "--site", "public"),
         )
         both = Result(hugo_alone.seconds + pagefind.seconds, max(hugo_alone.mebibytes, pagefind.mebibytes))
+        yield versus(f"Cold build, {count:,}", one, "Zensical, pruned", zensical)
         yield versus(f"Cold build, {count:,}", one, "Material" + ", pruned" * (count > SMALL), material)
         yield versus(f"Cold build, {count:,}", one, "Hugo and Pagefind", both)
         yield versus(f"Cold build, {count:,}, all hosts", every, "Ours, one host", one)
@@ -77,6 +81,20 @@ def syncs(work: Path, personas: list[Persona], runs: int) -> Iterator[Row]:
         yield versus(f"`sync --check`, {count}", check, "`apm audit --ci`", audit)
 
 
+def plugins(work: Path, personas: list[Persona], runs: int) -> Iterator[Row]:
+    chosen = inputs.marketplace(work / "market", personas, 90)[::4][:20]
+    ours, theirs = inputs.plugin_projects(work, chosen)
+    mine, peer = in_turn(
+        runs * 3,
+        command(ours, OURS, "sync", fresh=SYNCED),
+        command(theirs, peers.APM_COMMAND, "install", fresh=f"{HOST_FOLDERS} .agents apm.lock.yaml apm_modules"),
+    )
+    written = [len(list(side.glob(".claude/agents/*.md"))) for side in (ours, theirs)]
+    if written != [2 * len(chosen)] * 2:
+        raise SystemExit(f"expected {2 * len(chosen)} agents from each side, and found {written}")
+    yield versus("`sync` of 20 plugins of 90, read in place, into three hosts", mine, "`apm install`", peer)
+
+
 def edits(work: Path, personas: list[Persona], runs: int) -> Iterator[Row]:
     folder, persona = inputs.catalog(work / "ours", personas), personas[0]
     source = folder / f"personas/{persona.category}/{persona.name}.md"
@@ -94,17 +112,20 @@ def every_command(folder: Path, personas: list[Persona]) -> dict[str, Timed]:
     inputs.claude_agents(inputs.catalog(folder, personas), personas)
     edited = [replace(each, tools=Grant.of(["read"]), body=each.body + "\n\nOlder.") for each in personas[::10]]
     inputs.catalog(inputs.catalog(folder / "base", personas), edited)
+    inputs.marketplace(folder / "market", personas, len(personas) // 7)
     project = inputs.project(folder / "synced", personas)
     source = ("--catalog", "personas")
-    export = (OURS, "export", *source)
+    export = (OURS, "export", *source, "--host", "pi-tintinweb")
     return {
         "--help": command(folder, OURS, "--help"),
         "list": command(folder, OURS, "list", *source),
-        "show": command(folder, OURS, "show", personas[0].name, *source),
+        "show": command(folder, OURS, "show", personas[0].name, *source, "--host", "pi-tintinweb"),
         "check": command(folder, OURS, "check"),
         "diff": command(folder, OURS, "diff", "base/personas"),
         "import": command(folder, OURS, "import", "agents", "--catalog", "imported", fresh="imported"),
-        "preview": command(folder, OURS, "preview", *source, fresh=".pi"),
+        "list, in place": command(folder, OURS, "list", "--catalog", "market"),
+        "export, in place": command(folder, OURS, "export", "--catalog", "market", "--host", "gemini", fresh=".gemini"),
+        "preview": command(folder, OURS, "preview", *source, "--host", "pi-tintinweb", fresh=".pi"),
         "export": command(folder, *export, fresh=".pi"),
         "refresh": command(folder, OURS, "refresh", *source, before=export),
         "cleanup": command(folder, OURS, "cleanup", *source, before=export),
@@ -124,7 +145,7 @@ def scaling(work: Path, personas: list[Persona], runs: int) -> Iterator[Row]:
         yield f"`{name}`", *(f"{value:.2f}" for value in times), f"{many.mebibytes:.0f}"
 
 
-PARTS = {"build": builds, "export": exports, "sync": syncs, "serve": edits, "scaling": scaling}
+PARTS = {"build": builds, "export": exports, "sync": syncs, "plugins": plugins, "serve": edits, "scaling": scaling}
 VERSUS = ("Work", "Ours, s", "Peer", "Peer, s", "Times faster", "Peak MiB, ours / peer")
 SCALING = ("Command", f"{SMALL:,}, s", f"{LARGE:,}, s", "Ratio", "Peak MiB")
 

@@ -86,3 +86,38 @@ def apm_project(folder: Path, personas: Sequence[Persona]) -> Path:
     wanted = "name: project\nversion: 1.0.0\ntargets: [claude, copilot, opencode]\ndependencies:\n  apm: [../team]\n"
     write_files(folder / "project", [("apm.yml", wanted.encode())])
     return folder / "project"
+
+
+def marketplace(folder: Path, personas: Sequence[Persona], count: int) -> list[str]:
+    """Claude Code plugins, each with two agents, a command and two skills. Returns their names."""
+    names, files = [f"plugin-{number}" for number in range(count)], {}
+    for number, name in enumerate(names):
+        texts, top = personas[number * 7 : number * 7 + 7], f"plugins/{name}"
+        _lay_out(
+            folder,
+            f"{top}/agents",
+            texts[:2],
+            _agent,
+            {f"{top}/.claude-plugin/plugin.json": json.dumps({"name": name})},
+        )
+        _lay_out(folder, f"{top}/commands", texts[2:3], lambda each: {"description": each.description}, {})
+        for skill, reference in (texts[3:5], texts[5:7]):
+            head = f"name: {skill.name}\ndescription: {json.dumps(skill.description[:900])}"
+            files[f"{top}/skills/{skill.name}/SKILL.md"] = f"---\n{head}\n---\n{skill.body}\n"
+            files[f"{top}/skills/{skill.name}/references/more.md"] = reference.body
+    listed = [{"name": name, "source": f"./plugins/{name}"} for name in names]
+    files[".claude-plugin/marketplace.json"] = json.dumps(
+        {"name": "bench", "owner": {"name": "Bench"}, "plugins": listed}
+    )
+    write_files(folder, ((path, text.encode()) for path, text in files.items()))
+    return names
+
+
+def plugin_projects(folder: Path, plugins: Sequence[str]) -> tuple[Path, Path]:
+    """Our project and apm's, which take these plugins from the marketplace beside them, for three hosts."""
+    entry = {"catalog": "../market", "hosts": ["claude-code", "copilot", "opencode"], "packs": plugins}
+    paths = [f"../market/plugins/{name}" for name in plugins]
+    wanted = f"name: project\nversion: 1.0.0\ntargets: [claude, copilot, opencode]\ndependencies:\n  apm: {paths}\n"
+    files = {"ours/persona-catalog.json": json.dumps({"install": [entry]}), "theirs/apm.yml": wanted}
+    write_files(folder, ((path, text.encode()) for path, text in files.items()))
+    return folder / "ours", folder / "theirs"
