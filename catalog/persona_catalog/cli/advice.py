@@ -25,7 +25,7 @@ _END_OF_KEYS = re.compile(r"---\s*|\w+ = '''")
 
 def advice(plan: Plan, hosts: Collection[str]) -> Iterator[Problem]:
     """Every warning about one place. `hosts` are all that the run installs for."""
-    yield from plan.want.warnings
+    yield from (*plan.want.warnings, *plan.deprecations)
     if build := plan.want.build:
         yield from _replaced_choices(plan) if not plan.want.choices.synced else ()
         yield from _doubts(build, plan.want.choices.synced)

@@ -17,7 +17,7 @@ from persona_catalog.install.places import Place
 from persona_catalog.install.plan import Change
 from persona_catalog.install.status import State, matching_entries, states
 from persona_catalog.install.sync import Synced
-from persona_catalog.library.addresses import public_address
+from persona_catalog.library.addresses import is_repository, public_address
 from persona_catalog.problems import Problem
 
 _EXAMPLE = {"catalog": "bundled", "hosts": ["claude-code"], "packs": ["starter"]}
@@ -106,14 +106,25 @@ def report_check(synced: Synced, upgrade: bool, changes: list[dict[str, Any]], a
     widens = any(change.gained for plan in synced.plans for change in plan.changes)
     command = "sync" + " --upgrade" * upgrade + " --allow-widening" * widens
     problems, warnings = list(_drift(synced, command)), _warnings(synced)
+    newer = _newer_tags(synced) if upgrade else {}
+    for named, tag in newer.items():
+        remedy = f"To take it, write @{tag} in `install`, and run `persona-catalog sync --upgrade`."
+        warnings.append(Problem(named, None, f"there is a newer tag, {tag}", remedy))
     if as_json:
         files = [{"path": path, "state": state} for plan in synced.plans for path, state, _ in states(plan)]
-        say_json(_data(synced, changes) | {"files": files} | _said(warnings, problems))
+        say_json(_data(synced, changes) | {"files": files, "newer_tags": newer} | _said(warnings, problems))
     elif problems:
         annotate_all(problems)
     else:
         say(_in_step(synced))
     _finish(warnings, problems, f"{count(len(problems), 'problem')}. Nothing was written.")
+
+
+def _newer_tags(synced: Synced) -> dict[str, str]:
+    from persona_catalog.sources.fetch import newer_tag
+
+    addresses = dict.fromkeys(source.named for source in synced.sources.values() if is_repository(source.named))
+    return {address: tag for address in addresses if (tag := newer_tag(address))}
 
 
 def _drift(synced: Synced, command: str) -> Iterator[Problem]:

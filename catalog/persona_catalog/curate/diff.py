@@ -34,7 +34,7 @@ _FIELDS = (
         "hosts",
         "append",
     ),
-    *("renamed_from", "tags", "example", "author", "license", "source"),
+    *("renamed_from", "tags", "example", "deprecated", "author", "license", "source"),
 )
 
 
@@ -153,6 +153,7 @@ def _command_lines(command: Command | None) -> list[str]:
     if not command:
         return []
     keys = {"description": command.description, "syntax": command.syntax, "brings": ", ".join(command.brings)}
+    keys |= {key: getattr(command, key) for key in ("typed", "deprecated", "author", "license")}
     for host, own in command.native.items():
         keys |= {f"native.{host}.{key}": json.dumps(value, ensure_ascii=False) for key, value in own.items()}
     return [*(f"{key}: {value}" for key, value in keys.items() if value), "", *command.body.split("\n")]

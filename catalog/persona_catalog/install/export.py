@@ -218,6 +218,7 @@ def _nothing_installed(request: Request, place: Place, build: Build, problems: l
     problems = problems or [Problem(place.host.id, None, message, remedy)]
     if works_globally(build):
         remedy = f"In your own folder, they get a run that only reads: `{request.again(place.host, 'global')}`"
+        remedy += ". Here, --allow-unenforced installs them with no limit."
         return [replace(problem, remedy=remedy) for problem in problems]
     return problems
 

@@ -125,6 +125,25 @@ class Plan:
         remedy = "Reword the rule, or set it under `hosts` for the other hosts alone."
         return [*self.want.problems, *(Problem(self.place.host.id, None, f"refused: {why}", remedy) for why in reasons)]
 
+    @property
+    def deprecations(self) -> list[Problem]:
+        """A warning for each item that will be there, and that its catalog has retired."""
+        build = self.want.build
+        retired = (
+            {ref: each.deprecated for ref, each in build.catalog.prompts.items() if each.deprecated} if build else {}
+        )
+        if not build or not retired:
+            return []
+        there = {
+            item_in(folder, name, entry) for folder, each in self.after().items() for name, entry in each.files.items()
+        }
+        remedy = "It still works. Remove it once you no longer use it."
+        return [
+            Problem(ref.name, None, f"deprecated: {text}", remedy)
+            for ref, text in retired.items()
+            if build.naming.exported(ref) in there
+        ]
+
     def path(self, change: Change) -> str:
         return self.place.folder(change.folder).shown(change.filename)
 

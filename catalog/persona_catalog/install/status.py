@@ -127,7 +127,7 @@ def _synced(root: Path, warnings: list[Problem]) -> Iterator[Standing]:
         return
     warnings += synced.lock_drift("Run `persona-catalog sync`, and commit the result.")
     for plan in synced.plans:
-        warnings += plan.problems
+        warnings += (*plan.problems, *plan.deprecations)
         files, source = {path: state for path, state, _ in states(plan)}, synced.sources.get(plan.place)
         origin = (public_address(source.named), source.pin.revision) if source else ()
         yield Standing(plan.place, plan.want.choices, files, *origin)
@@ -142,6 +142,7 @@ def _exported(place: Place, catalogs: _Candidates, warnings: list[Problem]) -> S
                 find_files(os.environ, place.root, None), source.catalog(), place.prefix, HOSTS, _NOT_HERE
             )
             [plan] = update([place], _LOOK, Request(catalog=name), source, config, no_progress)
+            warnings += plan.deprecations
             return Standing(place, last, {path: state for path, state, _ in states(plan)}, public_address(name))
         except ProblemError as error:
             warnings += error.problems

@@ -78,7 +78,7 @@ def parse_command(content: bytes, path: str, name: str, hosts: KnownHosts) -> Co
     if problems:
         raise ProblemError(*problems)
     written = (name, head.description, parts.body, head.syntax, head.typed, native, power)
-    shared = head.model_dump(include={"brings", "author", "license", "source"})
+    shared = head.model_dump(include={"brings", "deprecated", "author", "license", "source"})
     return Command(*written, **shared, frontmatter=document, body_line=parts.body_line)
 
 

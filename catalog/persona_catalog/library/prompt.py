@@ -29,6 +29,7 @@ class Prompt:
     _: KW_ONLY
     brings: tuple[str, ...] = ()
     """The items to install with it, as `KIND:NAME`."""
+    deprecated: str = ""
     author: str = ""
     license: str = ""
     source: Mapping[str, Any] = field(default_factory=dict)

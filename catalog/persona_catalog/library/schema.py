@@ -114,6 +114,7 @@ class Frontmatter(Credited):
     requires: Annotated[Words, AfterValidator(_requirements)] = ()
     skills: SkillNames = Field((), description="Skills to preload, where the host can.")
     brings: Brings = ()
+    deprecated: Line = Field("", description="Why it should no longer be used, and what to use.")
     hosts: Names = Field((), description="The only hosts that get it.")
     append: Names = Field((), description="Files in `_fragments/` to add after the prompt.")
     renamed_from: Annotated[Names, AfterValidator(lambda names: tuple(map(check_name, names)))] = ()
@@ -130,6 +131,7 @@ class CommandFrontmatter(Credited):
 
     name: Text | None = None
     description: Line
+    deprecated: Line = Field("", description="Why it should no longer be used, and what to use.")
     typed: Annotated[str, Field(pattern=f"^{TYPED_NAME}$")] | None = Field(
         None, description="Its name on a host that keeps commands in folders, such as `git:push`, if it has no prefix."
     )

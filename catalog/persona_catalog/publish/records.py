@@ -91,6 +91,7 @@ class PersonaRecord:
     renamed_from: tuple[str, ...] = ()
     skills: tuple[str, ...] = ()
     brings: tuple[str, ...] = ()
+    deprecated: str = ""
 
 
 def persona_record(persona: Persona) -> PersonaRecord:

@@ -22,6 +22,7 @@ from persona_catalog.sources.source import escapes
 MAX_FETCHED_BYTES = 300 * 1024 * 1024
 
 _CHECK_ADDRESS = "Nothing was changed. Check the address and your login."
+_RELEASE = re.compile(r"([A-Za-z_/@-]*)([0-9]{1,9}(?:\.[0-9]{1,9})*)")
 _NOT_GIVEN = re.compile("couldn't find remote ref|not our ref|unadvertised object")
 _OTHER_HASH = re.compile("mismatched algorithms|does not support this repository's object format")
 _WANTS_LOGIN = re.compile(
@@ -160,3 +161,21 @@ def _fetch(scratch: Path, url: str, ref: str, origin: str, is_locked: bool) -> t
         remedy = "Nothing was changed. Run `persona-catalog sync --upgrade` to move to what it has now."
         raise refusal(origin, f"it no longer has what the lock names: commit {ref[:12]}", remedy)
     raise refusal(origin, f"it has no branch, tag or commit `{ref}`", "Check the spelling, and that it was pushed.")
+
+
+def newer_tag(address: str) -> str | None:
+    """The highest release above the tag that an address pins, among those named like it. None if git cannot tell."""
+    url, ref, _ = _parse(address)
+    if not (pinned := _RELEASE.fullmatch(ref)) or re.fullmatch("[0-9a-f]{7,}", ref):
+        return None
+    with tempfile.TemporaryDirectory(prefix="persona-catalog-") as empty:
+        listing = run_git(Path(empty), "ls-remote", "--tags", "--refs", "--", url).stdout.decode(errors="replace")
+    tags = (_RELEASE.fullmatch(line.partition("refs/tags/")[2]) for line in listing.splitlines())
+    numbers = {tag[0]: _numbers(tag[2]) for tag in tags if tag and tag[1] == pinned[1]}
+    # A tag such as `v2` follows each `v2.x`, so only a higher first number is newer.
+    newer = (tag for tag in numbers if numbers[tag][: len(_numbers(pinned[2]))] > _numbers(pinned[2]))
+    return max(newer, key=numbers.__getitem__, default=None) if ref in numbers else None
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split(".")))
