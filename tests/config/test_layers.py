@@ -46,6 +46,7 @@ def settings_in(text):
 
 def show(files, *flags):
     write(files)
+    flags = flags if "--host" in flags else (*flags, "--host", "pi-tintinweb")  # Systematic's file is in `.opencode`
     return run("show", "scout", "--catalog", "../catalog", *(("--config", CUSTOM) if CUSTOM in files else ()), *flags)
 
 

@@ -56,7 +56,8 @@ def test_opencode_only_denies_and_keeps_its_rules_on_one_line():
     assert set(keys["permission"].values()) == {"deny"}
     built_in = {"glob", "bash", "edit", "webfetch", "websearch", "question", "task", "skill", "todowrite"}
     assert built_in <= set(keys["permission"])
-    assert rendered("opencode", "read grep").file.content.split(b"---\n")[1].count(b"\n") == 3
+    *_, comment, last = rendered("opencode", "read grep").file.content.split(b"---\n")[1].splitlines()
+    assert comment.startswith(b"# These patterns deny") and last.startswith(b"permission: ")
 
 
 @pytest.mark.parametrize("host", ["opencode", "copilot"])

@@ -401,9 +401,13 @@ def test_everyday_command_patterns_are_carried():
 @pytest.mark.parametrize(
     ("path", "head", "changes", "said"),
     [
-        ("a.toml", 'approval_policy = "untrusted"', False, "it lacks bash, edit, write"),
-        ("a.toml", 'sandbox_mode = "workspace-write"', True, "nothing stands for `sandbox_mode=workspace-write`"),
-        ("a.toml", "[sandbox_workspace_write]\nnetwork_access = false", True, "network_access:false"),
+        ("a.toml", 'sandbox_mode = "workspace-write"', True, "Codex ignores `sandbox_mode`"),
+        (
+            "a.toml",
+            "[sandbox_workspace_write]\nnetwork_access = false",
+            True,
+            "Codex ignores `sandbox_workspace_write`",
+        ),
         (".pi/agents/a.md", "isolation: worktree\ntools: read, write, bash", False, "it lacks bash, write"),
         (OPENCODE, "permission: {external_directory: deny}", True, "external_directory:deny"),
         (OPENCODE, "permission: {write: deny, shell: deny}", False, "OpenCode ignores the rule for `write`"),
@@ -501,3 +505,11 @@ def test_a_key_that_its_own_host_ignores_keeps_an_agent_from_every_other_host():
     assert (persona.included, persona.hosts) == (True, ("claude-code",))
     assert "tools: Read, Bash" in exported("claude-code").read_text()
     assert "it is only for claude-code" in run("export", "helper", "--catalog", "personas", "--host", "gemini").stderr
+
+
+@pytest.mark.parametrize(
+    "head", ['sandbox_mode = "read-only"', 'approval_policy = "untrusted"\n[features]\napps = false']
+)
+def test_a_codex_role_that_was_meant_to_read_does_not_come_back_as_a_writer(head):
+    row = import_files({"a.toml": f'description = "Helps."\ndeveloper_instructions = "Look."\n{head}'})["a.toml"]
+    assert (personas()["a"].access, row["differences"][0][:10]) == ("read-only", "held back:")

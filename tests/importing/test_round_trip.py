@@ -68,10 +68,9 @@ HEADS = {
     "pi-roles": ["tools: read, ask_user\ninteractive: true"],
     "codex": [
         "",
-        'model = "gpt-5.5"\nmodel_reasoning_effort = "high"\nsandbox_mode = "read-only"',
-        'approval_policy = "untrusted"',
-        'tool_output_token_limit = 900\n[[skills.config]]\nname = "slides"\nenabled = false',
-        'web_search = "disabled"\nnickname_candidates = ["Ada"]\n[features]\nshell_tool = false',
+        'model = "gpt-5.5"\nmodel_reasoning_effort = "high"',
+        '[[skills.config]]\nname = "slides"\nenabled = false',
+        'nickname_candidates = ["Ada"]\n[features]\nshell_tool = false',
     ],
 }
 

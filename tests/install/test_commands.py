@@ -95,7 +95,7 @@ def test_the_default_catalog_is_never_the_working_folders():
 
 @pytest.mark.posix
 def test_the_report_has_files_cost_what_was_held_back_and_a_next_step():
-    said = team("export", "--host", "codex").stdout
+    said = team("export", "--host", "codex", "--verbose").stdout
     for part in ("create     .codex/agents/team-worker.toml", "1 file: 1 create", "tokens", "scout, critic", "Next:"):
         assert part in said.replace("critic, scout", "scout, critic")
     data = json.loads(team("export", "--host", "codex", "--json").stdout)

@@ -44,7 +44,7 @@ def edit(path, old, new):
         ("gemini", ".gemini/agents/team-worker.md", "run_shell_command, ", ""),
         ("copilot", ".github/agents/team-worker.agent.md", "execute, ", ""),
         ("cursor", ".cursor/agents/team-worker.md", "name:", "readonly: true\nname:"),
-        ("codex", ".codex/agents/team-worker.toml", "name =", 'sandbox_mode = "read-only"\nname ='),
+        ("codex", ".codex/agents/team-worker.toml", "name =", "features.shell_tool = false\nname ="),
     ],
 )
 def test_refresh_does_not_give_back_what_an_edit_took_away(project, host, path, old, new):
@@ -65,7 +65,7 @@ def test_an_editor_gets_no_shell(host):
 
 
 def test_a_wider_file_is_installed_and_named():
-    assert "it also gets " in (said := team("export", "scout", "--host", "cursor").stdout)
+    assert "it also gets " in (said := team("export", "scout", "--host", "cursor", "--verbose").stdout)
     assert "your MCP servers" in said
 
 
@@ -97,7 +97,7 @@ def test_the_read_that_nicobailon_adds_for_skills_is_part_of_the_grant():
     team("export", "scout", "--host", "pi-nicobailon")
     config = configure({"agents": {"scout": {"skills": "lore"}}})
     assert "would give it read" in team("refresh", *config, code=1).stderr
-    assert "it also gets read" in team("refresh", *config, "--allow-widening").stdout
+    assert "it also gets read" in team("refresh", *config, "--allow-widening", "--verbose").stdout
     assert entries()[SCOUT.name]["tools"] == ["read", "ls"]
 
 

@@ -36,7 +36,7 @@ def test_only_a_pack_that_lists_a_workflow_brings_it():
 
 
 def test_export_says_which_workflow_it_held_back_and_why():
-    said = team("export", "--host", "codex").stdout
+    said = team("export", "--host", "codex", "--verbose").stdout
     assert "Workflows held back:\n  it calls `scout`, which is held back: " in said
     assert "$team-go" not in said and not Path(".codex/skills").exists()
 
