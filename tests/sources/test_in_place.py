@@ -135,12 +135,13 @@ def test_what_cannot_be_read_is_excluded_with_its_cause():
         ".claude/agents/open.md": "---\nname: open\ntools: Read\nPRIVATE",
         ".claude/commands/hooked.md": "---\nhooks: {Stop: [PRIVATE]}\n---\nGo.",
         ".claude/commands/tags.md": "Go.\U000e0061\U000e0062",
+        ".claude/skills/hooked/SKILL.md": skill_text("hooked", hooks="{Stop: [PRIVATE]}"),
         ".claude/skills/con/a:b.md": "",
         ".claude/skills/con/SKILL.md": skill_text("con"),
     }
     catalog = read_source(str(write_files(SOURCE, PROJECT | broken))).catalog()
     assert "not closed" in catalog.personas["open"].rationale
-    assert len(catalog.offered) == 3 and len(catalog.left_out) == 3
+    assert len(catalog.offered) == 3 and len(catalog.left_out) == 4
     assert b"PRIVATE" not in b"".join(catalog.files.values())
 
 
@@ -169,6 +170,9 @@ def test_check_points_at_the_originals_and_names_what_each_lacks():
         ({HELPER: agent("tools: Read, Grep, Bash")}, 1),
         ({HELPER: agent("tools: Read, Grep, Bash(ls:*)")}, 1),
         ({HELPER: agent()}, 1),
+        ({HELPER: agent("allowed-tools: Read, Grep")}, 1),
+        ({HELPER: agent("Tools: Read, Grep")}, 1),
+        ({".claude/commands/README.md": "!`make`"}, 1),
         ({HELPER: agent("tools: Read, Grep, Bash\nnet: no")}, 1),
         ({HELPER: agent("tools: Read, Grep\nhooks: {Stop: [{command: ls}]}")}, 1),
         ({HELPER: agent("tools: Read, Grep\nmcpServers: {a: {command: ls}}")}, 1),
@@ -237,3 +241,17 @@ def test_the_licence_is_in_every_download(tmp_path):
     assert zipfile.ZipFile("site/bundles/gemini/api.zip").read("licenses/acme.txt").decode() == LICENSE
     shutil.rmtree(SOURCE)
     assert read_source("site").catalog().licenses == {"acme": LICENSE}
+
+
+def test_named_arguments_are_kept_for_their_host_and_put_in_words_elsewhere():
+    write_files(SOURCE, {".claude/commands/fix.md": "---\narguments: [issue, branch]\n---\nFix $issue on $branch."})
+    assert "arguments: [issue, branch]" in ok("show", "fix", "--catalog", SOURCE, *CLAUDE).stdout
+    assert "on (word 2 of {input})" in ok("show", "fix", "--catalog", SOURCE, "--host", "gemini").stdout
+
+
+def test_a_skill_lacks_a_hidden_file_that_it_names():
+    files = {
+        NOTES: skill_text("notes", "Copy .claude/skills/notes/.env.example."),
+        ".claude/skills/notes/.env.example": "",
+    }
+    assert ".env.example [needs-files]" in ok("check", "--catalog", write_files(SOURCE, files)).stdout

@@ -15,6 +15,7 @@ from persona_catalog.hosts.gains import Power
 from persona_catalog.hosts.syntax import REQUEST
 from persona_catalog.hosts.workflow_files import TYPED_ONLY
 from persona_catalog.library.command import Command
+from persona_catalog.library.fields import tools_in
 from persona_catalog.library.items import PERSONA, WORKFLOW, Ref, closure
 from persona_catalog.library.model import Catalog
 
@@ -102,7 +103,8 @@ def _files(host: Host, way: WorkflowFile, spelling: tuple[str, str], content: _C
 def _of_command(catalog: Catalog, host: Host, naming: Naming, ref: Ref, command: Command) -> _Content:
     text = _with_calls(command.body, catalog, host, naming, ref)
     writer = HOSTS[command.syntax] if command.syntax else None
-    instructions = writer.syntax.translate(text) if writer else text
+    names = tools_in(command.native.get(command.syntax or "", {}).get("arguments"))
+    instructions = writer.syntax.translate(text, names) if writer else text
     is_its_own = writer is not None and writer.workflow_files == host.workflow_files  # Pi's extensions share theirs
     if REQUEST in instructions:
         instructions = f"{_REQUEST_RULE}\n\n{instructions}"

@@ -1,6 +1,7 @@
 """The signs that a host expands in a command's text, and that text in words which every other host can follow."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 REQUEST = "{input}"
@@ -28,8 +29,13 @@ class Syntax:
     def attached_files(self, text: str) -> list[str]:
         return _contents(self.attached, text) if "@" in text else []
 
-    def translate(self, text: str) -> str:
-        """The text with `{input}` for the request, and with an instruction to run each inline command."""
+    def translate(self, text: str, names: Sequence[str] = ()) -> str:
+        """The text with `{input}` for the request, and with an instruction to run each inline command.
+
+        `names` are those that the command gives to the request's words.
+        """
+        for number, name in enumerate(names, 1):
+            text = re.sub(rf"\${re.escape(name)}\b", f"(word {number} of {REQUEST})", text)
         if self.inline and "!" in text:
             text = self.inline.sub(lambda found: _instruction(_content(found)), text)
         if self.word and "$" in text and self.word.search(text):

@@ -105,8 +105,8 @@ class Copying:
             named = ", ".join(
                 "the text" if part in (TEXT, FILE) else f"`{part.removeprefix(FILE)}`" for part in conflicts
             )
-            place = ours.path if ours.files else f"it from {CATALOG_FILE}"
-            message = f"{named} changed there and here. Make the two the same, or delete {place}, and import again."
+            place = ours.path if ours.files else CATALOG_FILE
+            message = f"{named} changed there and here. Make that the same in {place}, and import again."
             return Decision(offer, ours.key, "failed", message)
         piece = merged(ours, theirs, parts) if parts else ours
         if not ours.has_frontmatter:

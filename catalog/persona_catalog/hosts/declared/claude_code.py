@@ -152,7 +152,7 @@ HOST = Host(
         "agent": Key("power", str),
         workflow_files.TYPED_ONLY: Key("limit", bool),
         **harmless("user-invocable", bool),
-        **harmless("argument-hint", Listed),
+        **harmless("argument-hint arguments", Listed),
         **harmless("model effort"),
     },
     package=plugin_format(

@@ -129,6 +129,8 @@ def _rationale(reading: Reading) -> str:
 
 def _notes(original: Original, name: str, reading: Reading, lost: list[str]) -> Iterator[str]:
     host, most = reading.host, reading.host.read(reading.keys).most
+    if ignored := [key for key in reading.keys if key in host.ignored_keys]:
+        yield f"{host.name} ignores `{'`, `'.join(ignored)}` in an agent's file, so no export has that"
     if reading.unknown and not reading.exclusions:
         yield f"only {host.name} gets it, since `{reading.unknown[0]}` might be a limit: if it is none, remove `hosts`"
     if not original.name.isascii():

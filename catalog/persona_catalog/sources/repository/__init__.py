@@ -26,7 +26,9 @@ def read_in_place(tree: Tree, prefix: str = "") -> CatalogSource:
     tree.own_prefix = prefix or folder_name(tree.root)
     findings = Findings(tree, tree.own_prefix)
     if not findings.items:
-        message = f"it holds no {CATALOG_FILE}, and no agent, command or skill that git does not ignore"
+        message = (
+            f"it holds no {CATALOG_FILE}, and no agent, command or skill that a host would load and git does not ignore"
+        )
         remedy = (
             "Check the address. For a catalog elsewhere in a repository, name its folder, or add #subdirectory=PATH."
         )
@@ -106,4 +108,8 @@ def _unread(findings: Findings) -> dict[str, str]:
                 findings.tree.small_file(path.partition(" (")[0]) if path.partition(" (")[0].endswith(".json") else b""
             )
             unread[path] = digest(content.decode(errors="replace").split())
+    for path in findings.layout.beside:  # a host takes even a README among commands for one
+        if path.lower().endswith("/readme.md") and "commands/" in path:
+            text = findings.tree.small_file(path).decode(errors="replace")
+            unread |= {path: digest(text.split())} if "!`" in text or "allowed-tools" in text else {}
     return unread

@@ -88,8 +88,7 @@ class Found:
     @property
     def is_offered(self) -> bool:
         """Whether its own host gets it."""
-        has_hooks = self.skill is not None and self.skill.has_hooks
-        return not (self.fault or has_hooks or self.keys.get("status") == "excluded")
+        return not self.fault and self.keys.get("status") != "excluded"
 
     @cached_property
     def identity(self) -> str:
@@ -192,7 +191,9 @@ class Reader:
         skill = parse_found_skill(files, "", name)
         found = Found(spot, name, called, spot.host, body=skill.body, body_line=skill.body_line, skill=skill)
         if skill.has_hooks:
-            found.unread = skill.keys.get("hooks")
+            raise ProblemError(
+                Problem(spot.path, None, "it has hooks, which are never carried", "Set them up in the host.")
+            )
         if skill.as_found and not (spot.host and spot.host.skill_use.goes_by_folder):
             found.differences.append("its frontmatter is mended to fit the specification")
         elif skill.as_found:
@@ -226,7 +227,8 @@ def _agent(spot: Spot, original: Original, path: str) -> Found:
         [*draft.notes],
         _credit(original.keys),
     )
-    if reading.exclusions or not reading.own_grant or draft.name in original.host.reserved:
+    # Its host reads the file itself, and not what we have mended or left out.
+    if reading.exclusions or reading.changes or not reading.own_grant or draft.name in original.host.reserved:
         found.unread = {key: value for key, value in original.keys.items() if not is_metadata(key, value)}
     else:
         dropped = (key for key in original.keys if key in reading.dropped and key not in reading.unknown)

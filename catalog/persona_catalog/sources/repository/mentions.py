@@ -129,7 +129,9 @@ class Mentions:
             folders = (path[: slash.end()] for slash in re.finditer("^|/", path))
             owner = self.by_file.get(path) or next(filter(None, map(self.by_folder.get, folders)), None)
             is_through_plugin = named.startswith("$") and "SKILL_DIR" not in named and "PROJECT" not in named
-            if owner is not caller or is_through_plugin:
+            if owner is caller and caller.skill and self.has(path) and path not in caller.spot.files:
+                yield named, None, False  # a hidden file, which is no part of the skill
+            elif owner is not caller or is_through_plugin:
                 yield named, owner, bool(owner) and not is_through_plugin and _holds_once_installed(caller, named)
 
     def _resolve(self, caller: Found, named: str) -> str | None:
