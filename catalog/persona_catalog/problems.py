@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 _BREAK = re.compile("[\n\r\x85\u2028\u2029]")
@@ -52,3 +52,9 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if not known:
         return "None is defined."
     return f"Choose from: {', '.join(known[:12])}{', ...' if len(known) > 12 else '.'}"
+
+
+def some(names: Sequence[str], most: int) -> str:
+    """The first `most` names, and a count of the others."""
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

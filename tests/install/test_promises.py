@@ -310,7 +310,7 @@ def test_lifting_a_hosts_own_restraint_is_widening(host, guarded, loose):
     assert set(actions("refresh").values()) == {"update"}
     revise("scout", tools=ALL, native=f"{{{host}: {{{loose}}}}}")
     key = guarded.rpartition(", agents")[1][2:] or guarded.partition(":")[0]
-    assert f"{key}=" in team("refresh", code=1).stderr
+    assert ("the rule that" if key == "permission" else f"{key}=") in team("refresh", code=1).stderr
     assert f"{key}=" in team("diff", "../before", "--fail-on", "widening", code=1).stdout
 
 
@@ -360,3 +360,10 @@ def test_cleanup_removes_nothing_for_a_mistyped_catalog_or_another_files_name(pr
     for word in ("team-scout.md.bak", ".claude/agents/team-scout.md"):
         team("cleanup", word, code=1)
     assert snapshot(project) == before
+
+
+@pytest.mark.parametrize("host", ["pi-tintinweb", "pi-nicobailon", "pi-example"])
+def test_a_persona_that_would_get_none_of_its_tools_is_held_back(host):
+    revise("scout", tools="mcp:linear")
+    assert "it would get none of its tools" in team("export", "scout", "--host", host, code=1).output
+    team("export", "scout", "--host", "claude-code")

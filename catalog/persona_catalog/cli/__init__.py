@@ -18,6 +18,8 @@ atexit.register(gc.freeze)
 
 
 class _Commands(click.Group):
+    """The group of commands. It imports only the one that is run, and turns its problems into messages."""
+
     def main(self, *args: Any, **options: Any) -> Any:
         prepare_streams()
         return super().main(*args, **options)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 from dataclasses import replace
 
 from persona_catalog.compile.build import compile_catalog
@@ -14,25 +14,31 @@ from persona_catalog.install.installed import catalog_names
 from persona_catalog.install.places import recorded
 from persona_catalog.install.plan import Plan
 from persona_catalog.library.items import PERSONA
+from persona_catalog.library.model import Catalog
 from persona_catalog.library.overlay import PI_SUBAGENTS
 from persona_catalog.linediff import opcodes
 from persona_catalog.problems import Problem
 from persona_catalog.records.manifest import Entry, content_hash, item_in
 
+_MOST_GUESSES = 200
 _OWN_NAME = re.compile(rb"""(?m)^name[ \t]*[:=][ \t]*["']?([^"'\r\n]{0,200}[^"'\s])["']?[ \t\r]*$""")
 _END_OF_KEYS = re.compile(r"---\s*|\w+ = '''")
 
 
 def advice(plan: Plan, hosts: Collection[str]) -> Iterator[Problem]:
     """Every warning about one place. `hosts` are all that the run installs for."""
-    yield from (*plan.want.warnings, *plan.deprecations)
-    if build := plan.want.build:
-        yield from _replaced_choices(plan) if not plan.want.choices.synced else ()
-        yield from _doubts(build, plan.want.choices.synced)
-        yield from _namesakes(plan, build)
-        yield from _unlisted(plan, build)
-        yield from _house_rules(plan, build)
-        yield from _other_readers(plan, build, hosts)
+    yield from plan.want.warnings
+    yield from plan.deprecations
+    build, is_synced = plan.want.build, plan.want.choices.synced
+    if not build:
+        return
+    if not is_synced:
+        yield from _replaced_choices(plan)
+    yield from _doubts(build, is_synced)
+    yield from _namesakes(plan, build)
+    yield from _unlisted(plan, build)
+    yield from _house_rules(plan, build)
+    yield from _other_readers(plan, build, hosts)
 
 
 def _house_rules(plan: Plan, build: Build) -> Iterator[Problem]:
@@ -52,24 +58,38 @@ def _house_rules(plan: Plan, build: Build) -> Iterator[Problem]:
 
 
 def _added_lines(edited: bytes, new: bytes, entry: Entry) -> str:
-    """The lines that an edit added. The file before it is gone, but its hash tells when they are all taken out."""
-    theirs, ours = (
-        content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n") for content in (edited, new)
-    )
-    blocks = [range(start, end) for kind, _, _, start, end in opcodes(ours, theirs) if kind != "equal"]
-    end = max((index for index, line in enumerate(theirs) if line == "'''"), default=len(theirs))  # TOML's
-    endings = (range(start, end) for start in range(end - 1, max(0, end - 200), -1))
-    guesses = ({line for block in blocks for line in block}, *map(set, (*blocks[:200], *endings)))
-    prompt = next((index for index, line in enumerate(theirs) if index and _END_OF_KEYS.fullmatch(line)), len(theirs))
-    for added in guesses:
+    """The lines that an edit added to a prompt. Empty if it did anything else.
+
+    The file as it was is gone, but the manifest has its hash. So each guess is tried by taking those lines out.
+    """
+    theirs, ours = _lines(edited), _lines(new)
+    key_ends = (index for index, line in enumerate(theirs) if index and _END_OF_KEYS.fullmatch(line))
+    end_of_keys = next(key_ends, len(theirs))
+    for added in _guesses(ours, theirs):
+        if not added or min(added) <= end_of_keys:
+            continue
         rest = "\n".join(line for index, line in enumerate(theirs) if index not in added).rstrip("\n")
-        if added and min(added) > prompt and entry.vouches_for(content_hash(f"{rest}\n".encode())):
+        if entry.vouches_for(content_hash(f"{rest}\n".encode())):
             return "\n".join(theirs[index] for index in sorted(added)).strip()
     return ""
 
 
+def _guesses(ours: list[str], theirs: list[str]) -> Iterator[set[int]]:
+    """Sets of lines that may be the added ones: all that differ, each block of those, and each ending of the prompt."""
+    blocks = [range(start, end) for kind, _, _, start, end in opcodes(ours, theirs) if kind != "equal"]
+    yield {line for block in blocks for line in block}
+    yield from map(set, blocks[:_MOST_GUESSES])
+    end = max((index for index, line in enumerate(theirs) if line == "'''"), default=len(theirs))  # TOML's
+    for start in range(end - 1, max(0, end - _MOST_GUESSES), -1):
+        yield set(range(start, end))
+
+
+def _lines(content: bytes) -> list[str]:
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
+
+
 def _other_readers(plan: Plan, build: Build, hosts: Collection[str]) -> Iterator[Problem]:
-    """Another host that is in use here, and that would give these files' agents more than they have."""
+    """A warning for each other host in use here that reads this folder, and would not keep its agents' limits."""
     for other in (HOSTS[name] for name in plan.place.host.also_read_by):
         if other.id in hosts or replace(plan.place, host=other).folder().path.parent.is_dir():
             agents = [item.ref for item in build.items_of(PERSONA)]
@@ -81,6 +101,7 @@ def _other_readers(plan: Plan, build: Build, hosts: Collection[str]) -> Iterator
 
 
 def _replaced_choices(plan: Plan) -> Iterator[Problem]:
+    """Warnings that the host, the profile or the catalog is not the last run's."""
     last, now, prefix = recorded(plan.before), plan.choices, plan.place.prefix
     for name, old, new in (
         ("host", last.host, now.host),
@@ -94,7 +115,7 @@ def _replaced_choices(plan: Plan) -> Iterator[Problem]:
 
 
 def _doubts(build: Build, is_synced: bool) -> Iterator[Problem]:
-    """Settings that are applied as given, but may not do what was meant."""
+    """Warnings of settings that are applied as given, but may not do what was meant."""
     host, profile = build.target.host, build.target.profile
     hosts = build.catalog.profiles[profile].hosts if profile else ()
     if hosts and host.id not in hosts:
@@ -108,7 +129,7 @@ def _doubts(build: Build, is_synced: bool) -> Iterator[Problem]:
 
 
 def _namesakes(plan: Plan, build: Build) -> Iterator[Problem]:
-    """Other files that give their agent one of our names, so that the host would choose between the two."""
+    """Warnings of other files that give their agent one of our names, so that the host would choose between the two."""
     folder, host = plan.place.folder(), plan.place.host
     ours = {item.call: item.file.filename for item in build.items_of(PERSONA)}
     known = {*ours.values(), *plan.before[AGENTS].files}
@@ -125,7 +146,7 @@ def _namesakes(plan: Plan, build: Build) -> Iterator[Problem]:
 
 
 def _unlisted(plan: Plan, build: Build) -> Iterator[Problem]:
-    """Files that are named like ours and not listed: `unzip -n` keeps the first bundle's manifest."""
+    """A warning of files that are named like ours and not listed, as when one bundle is unzipped over another."""
     catalog, start, folder = build.catalog, build.naming.start(PERSONA), plan.place.folder()
     listed = {*plan.before[AGENTS].files, *(change.filename for change in plan.changes)}
     files = {f"{start}{persona.name}{plan.place.host.suffix}": persona.name for persona in catalog.included}
@@ -133,14 +154,20 @@ def _unlisted(plan: Plan, build: Build) -> Iterator[Problem]:
     if not start or all(present.values()):
         return
     theirs = {files.get(name) for manifest in folder.other_manifests().values() for name in manifest.files}
-    if names := {name for name, is_listed in present.items() if not is_listed and name not in theirs}:
-        whole = {name: set(pack.personas) for name, pack in catalog.packs.items() if present.keys() >= {*pack.personas}}
-        packs = [name for name in whole if whole[name] & names]
-        words = " ".join(
-            [*(f"--pack {name}" for name in packs), *sorted(names.difference(*(whole[name] for name in packs)))[:30]]
-        )
+    names = {name for name, is_listed in present.items() if not is_listed and name not in theirs}
+    if not names:
+        return
+    remedy = "Add them to `install`, or delete them."
+    if not plan.choices.synced:
+        words = _asking_for(names, present.keys(), catalog)
         remedy = f"If they came from a bundle, adopt them: `export {words}`, with the same options."
-        message = f"left alone, since the manifest does not list them: {len(names):,} named like ours"
-        yield Problem(
-            str(folder.path), None, message, "Add them to `install`, or delete them." if plan.choices.synced else remedy
-        )
+    message = f"left alone, since the manifest does not list them: {len(names):,} named like ours"
+    yield Problem(str(folder.path), None, message, remedy)
+
+
+def _asking_for(names: set[str], present: Set[str], catalog: Catalog) -> str:
+    """The arguments of `export` that name these personas, by their packs where all of a pack is `present`."""
+    whole = {name: set(pack.personas) for name, pack in catalog.packs.items() if present >= set(pack.personas)}
+    packs = [name for name in whole if whole[name] & names]
+    single = sorted(names.difference(*(whole[name] for name in packs)))
+    return " ".join([*(f"--pack {name}" for name in packs), *single[:30]])

@@ -18,6 +18,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def request(**given: Any) -> "Request":
+    """The options of an install command, as a request."""
     from persona_catalog.install.export import Request
 
     if given.get("profile") is not None and given.get("no_profile"):
@@ -26,19 +27,21 @@ def request(**given: Any) -> "Request":
 
 
 def asker() -> "Ask":
-    """A way to ask which host is meant, if someone is at a terminal to answer."""
+    """A function that asks which host is meant. None if nobody is at a terminal to answer."""
+    return _ask_for_host if sys.stdin.isatty() and sys.stderr.isatty() else None
 
-    def ask(hosts: "list[Host]") -> "Host":
-        by_id = {host.id: host for host in hosts}
-        return by_id[
-            click.prompt("This project uses several hosts. Which one", type=click.Choice(by_id, False), err=True)
-        ]
 
-    return ask if sys.stdin.isatty() and sys.stderr.isatty() else None
+def _ask_for_host(hosts: "list[Host]") -> "Host":
+    by_id = {host.id: host for host in hosts}
+    answer = click.prompt("This project uses several hosts. Which one", type=click.Choice(by_id, False), err=True)
+    return by_id[answer]
 
 
 def words(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
-    """Names in any letter case, apart or joined by commas. An empty one, as from an unset variable, is not "all"."""
+    """Split values into lower-case names, at commas and spaces.
+
+    An empty value, as from an unset variable, is refused, since no names would mean "all".
+    """
     found = tuple(word for value in values for word in value.lower().replace(",", " ").split())
     if values and not found:
         raise click.BadParameter("the name is empty.")
@@ -46,7 +49,7 @@ def words(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tup
 
 
 def _once(_: click.Context, __: click.Parameter, values: tuple[Any, ...]) -> Any:
-    """click would keep the last of several values, and drop the others in silence."""
+    """An option's one value. Two that differ are refused, where click would keep the last in silence."""
     if len(set(values)) > 1:
         raise click.BadParameter("it is given twice, with different values.")
     return values[0] if values else None
@@ -55,13 +58,15 @@ def _once(_: click.Context, __: click.Parameter, values: tuple[Any, ...]) -> Any
 def _hosts(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
     from persona_catalog.hosts import HOSTS
 
-    for name in (names := words(context, parameter, values)):
+    names = words(context, parameter, values)
+    for name in names:
         if name not in HOSTS:
             raise click.BadParameter(f"unknown host `{name}`. {suggest(name, HOSTS)}")
     return names
 
 
 def one_host(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> Any:
+    """The id of the one known host that an option names."""
     return _once(context, parameter, _hosts(context, parameter, values))
 
 
@@ -76,10 +81,13 @@ def _prefix(context: click.Context, parameter: click.Parameter, values: tuple[st
 
 
 def _single(*names: str, callback: Callable[..., Any] = _once, **facts: Any) -> Callable[[Any], Any]:
+    """An option that takes one value, however often it is given."""
     return click.option(*names, multiple=True, callback=callback, **facts)
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """One decorator that adds all of these options."""
+
     def add(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)

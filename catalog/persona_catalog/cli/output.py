@@ -22,7 +22,7 @@ _WORKFLOW_COMMAND = re.compile(r"(?m)^[^\S\n]*+::|##\[")
 
 
 def prepare_streams() -> None:
-    """A pipe or a file gets the same UTF-8 on every system. A terminal keeps its encoding, and spells out the rest."""
+    """Make a pipe or a file get UTF-8 on every system. A terminal keeps its encoding, and spells out the rest."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper) and stream.isatty():
             stream.reconfigure(errors="backslashreplace")
@@ -43,7 +43,14 @@ def say_json(data: Any) -> None:
 
 
 def count(number: int, noun: str) -> str:
+    """A number with its noun, as in `2 files`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def counted_items(personas: int, commands: int, skills: int) -> str:
+    """The number of personas, and of commands and skills if there are any."""
+    others = [count(number, noun) for number, noun in ((commands, "command"), (skills, "skill")) if number]
+    return ", ".join([count(personas, "persona"), *others])
 
 
 def report_problems(ctx: click.Context, problems: Sequence[Problem]) -> None:
@@ -81,4 +88,5 @@ def _in_github_actions() -> bool:
 
 
 def _escaped(text: str, also: str) -> str:
+    """The text as a GitHub workflow command takes it, with the characters in `also` escaped too."""
     return text.translate({ord(character): f"%{ord(character):02X}" for character in f"%\r\n{also}"})

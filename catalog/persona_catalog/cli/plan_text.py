@@ -12,6 +12,7 @@ from persona_catalog.install.export import Request, works_globally
 from persona_catalog.install.plan import Plan
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
+from persona_catalog.problems import some
 
 _MOST_FILES = 25
 _MOST_NAMES = 8
@@ -28,25 +29,34 @@ def written_items(plan: Plan, build: Build) -> list[Item]:
 def paragraphs(
     command: str, plan: Plan, data: dict[str, Any], verbose: bool, request: Request
 ) -> Iterator[Iterable[str]]:
-    """The report on one place. `data` is the same as JSON."""
-    if build := plan.want.build:
-        profile = f", with profile {data['profile']}" if data["profile"] else ""
-        yield [
-            f"{build.catalog.title} for {data['host']}{profile}",
-            *([f"Config: {', '.join(data['config_files']) or 'none found'}"] if command == "preview" else []),
-        ]
+    """The report on one place, as paragraphs of lines. `data` is the same report as JSON."""
+    if plan.want.build:
+        yield _heading(command, plan.want.build, data)
     yield map(_line, data["files"]) if verbose else _changed_files(data["files"])
-    if build:
-        if command == "preview":
-            yield grouped("Overrides", ((_override(each), each["persona"]) for each in data["overrides"]))
-        most = None if verbose else _MOST_NAMES
-        notices = (each for each in data["notices"] if verbose or each["needs_you"])
-        yield grouped("Notices", ((each["notice"], each["persona"]) for each in notices), most)
+    if plan.want.build:
+        yield from _details(command, data, verbose)
+    counts = [] if verbose else _counts_of_the_rest(data)
+    yield [*_summary(command, plan, data), *counts, *_ways_on(command, plan, data, request)]
+
+
+def _heading(command: str, build: Build, data: dict[str, Any]) -> Iterator[str]:
+    profile = f", with profile {data['profile']}" if data["profile"] else ""
+    yield f"{build.catalog.title} for {data['host']}{profile}"
+    if command == "preview":
+        yield f"Config: {', '.join(data['config_files']) or 'none found'}"
+
+
+def _details(command: str, data: dict[str, Any], verbose: bool) -> Iterator[Iterable[str]]:
+    """The paragraphs on overrides, notices, what is held back, and what the user must set up."""
+    most = None if verbose else _MOST_NAMES
+    if command == "preview":
+        yield grouped("Overrides", ((_override(each), each["persona"]) for each in data["overrides"]))
+    notices = (each for each in data["notices"] if verbose or each["needs_you"])
+    yield grouped("Notices", ((each["notice"], each["persona"]) for each in notices), most)
+    if verbose:
         for title, kind in (("Held back", "agent"), ("Workflows held back", WORKFLOW), ("Skills held back", SKILL)):
-            held = (one for one in data["held_back"] if one["kind"] == kind and verbose)
-            yield grouped(title, ((one["reason"], one["persona"]) for one in held))
-        yield grouped("You must have set up", ((_need(each["uses"]), each["persona"]) for each in data["uses"]), most)
-    yield [*_summary(command, plan, data), *_the_rest(data, verbose), *_ways_on(command, plan, data, request)]
+            yield grouped(title, ((one["reason"], one["persona"]) for one in data["held_back"] if one["kind"] == kind))
+    yield grouped("You must have set up", ((_need(each["uses"]), each["persona"]) for each in data["uses"]), most)
 
 
 def _changed_files(files: list[dict[str, Any]]) -> Iterator[str]:
@@ -66,25 +76,29 @@ def _changed_files(files: list[dict[str, Any]]) -> Iterator[str]:
     yield from (_line(file) for file in changed if file["path"] not in counted)
 
 
-def _the_rest(data: dict[str, Any], verbose: bool) -> Iterator[str]:
+def _counts_of_the_rest(data: dict[str, Any]) -> Iterator[str]:
     """Counts of what only the verbose report lists."""
-    if verbose:
-        return
-    held = data.get("held_back", [])
-    if held:
+    unlisted = []
+    if held := data.get("held_back"):
         kinds = Counter(each["kind"] for each in held)
-        reason = Counter(each["reason"] for each in held if each["kind"] == held[0]["kind"]).most_common(1)[0][0]
+        reasons = Counter(each["reason"] for each in held if each["kind"] == held[0]["kind"])
         counts = ", ".join(count(number, kind) for kind, number in kinds.items())
-        yield f"Held back: {counts}. The usual cause: {reason}."
-    quiet = len({each["notice"] for each in data.get("notices", ()) if not each["needs_you"]})
-    if held or quiet:
-        unlisted = [*(["each that is held back"] if held else []), *([count(quiet, "notice")] if quiet else [])]
+        yield f"Held back: {counts}. The usual cause: {reasons.most_common(1)[0][0]}."
+        unlisted.append("each that is held back")
+    if quiet := {each["notice"] for each in data.get("notices", ()) if not each["needs_you"]}:
+        unlisted.append(count(len(quiet), "notice"))
+    if unlisted:
         yield f"--verbose lists {' and '.join(unlisted)}."
 
 
 def _line(file: dict[str, Any]) -> str:
-    notes = "; ".join(filter(None, (file["reason"], file["gained"] and f"gains {Grant.of(file['gained'])}")))
-    line = f"  {file['action']:<9}  {file['path']}" + (f"  ({notes})" if notes else "")
+    """What was done to one file and why, with its diff if it has one."""
+    notes = [file["reason"]] if file["reason"] else []
+    if file["gained"]:
+        notes.append(f"gains {Grant.of(file['gained'])}")
+    line = f"  {file['action']:<9}  {file['path']}"
+    if notes:
+        line += f"  ({'; '.join(notes)})"
     return f"{line}\n{file['diff']}\n" if file.get("diff") else line
 
 
@@ -94,9 +108,15 @@ def _need(word: str) -> str:
 
 
 def _override(override: dict[str, Any]) -> str:
+    """A setting, its value and the file that it came from."""
     value = override["value"]
-    text = (", ".join(value) or "none") if isinstance(value, tuple) else "the parent's" if value is None else value
-    return f"{override['field']}: {str(text).lower() if isinstance(text, bool) else text}, from {override['origin']}"
+    if isinstance(value, tuple):
+        value = ", ".join(value) or "none"
+    elif isinstance(value, bool):
+        value = str(value).lower()
+    elif value is None:
+        value = "the parent's"
+    return f"{override['field']}: {value}, from {override['origin']}"
 
 
 def grouped(title: str, pairs: Iterable[tuple[str, str]], most: int | None = None) -> Iterator[str]:
@@ -108,13 +128,12 @@ def grouped(title: str, pairs: Iterable[tuple[str, str]], most: int | None = Non
         yield f"{title}:"
     for text, personas in groups.items():
         yield f"  {text}"
-        yield textwrap.indent(
-            textwrap.fill(_some(personas, most or len(personas)), 96, break_on_hyphens=False, break_long_words=False),
-            "    ",
-        )
+        names = some(personas, most or len(personas))
+        yield textwrap.indent(textwrap.fill(names, 96, break_on_hyphens=False, break_long_words=False), "    ")
 
 
 def _summary(command: str, plan: Plan, data: dict[str, Any]) -> Iterator[str]:
+    """The counts of files, agents, tokens and skills."""
     actions, preview = data["summary"], command == "preview"
     if actions:
         yield f"{count(len(data['files']), 'file')}: {', '.join(f'{n:,} {action}' for action, n in actions.items())}."
@@ -127,7 +146,7 @@ def _summary(command: str, plan: Plan, data: dict[str, Any]) -> Iterator[str]:
             f"{data['tokens']['body'] // data['installed']:,} of prompt in an average call."
         )
     if skills := data.get("skills"):
-        yield f"{count(len(skills), 'skill')} {'would be ' if preview else ''}installed: {_some(skills)}."
+        yield f"{count(len(skills), 'skill')} {'would be ' if preview else ''}installed: {some(skills, _MOST_NAMES)}."
 
 
 def _ways_on(command: str, plan: Plan, data: dict[str, Any], request: Request) -> Iterator[str]:
@@ -141,12 +160,10 @@ def _ways_on(command: str, plan: Plan, data: dict[str, Any], request: Request) -
         yield f"{way} those whose limit the host cannot keep, restrained only by their prompts."
     if "keep" in actions and "refuse" not in actions:
         yield f"To remove a kept file, {plan.place.how_to('cleanup NAME')}."
-    if preview:
-        yield (
-            "Nothing was written."
-            if plan.refusals
-            else "Nothing was written. To do this, run `export` with the same options."
-        )
+    if preview and plan.refusals:
+        yield "Nothing was written."
+    elif preview:
+        yield "Nothing was written. To do this, run `export` with the same options."
     elif plan.want.build and (actions.keys() & {"create", "update"} or (command == "export" and data["commands"])):
         written = written_items(plan, plan.want.build)
         named = [word.rpartition(":")[2].removeprefix(f"{plan.place.prefix}-") for word in request.names]
@@ -155,11 +172,9 @@ def _ways_on(command: str, plan: Plan, data: dict[str, Any], request: Request) -
         yield from _next_step(asked_first, plan.place.host.name)
 
 
-def _some(names: Sequence[str], most: int = _MOST_NAMES) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
-
-
 def _next_step(written: Sequence[Item], host: str) -> Iterator[str]:
+    """What to do now: start the first workflow, or else ask for the first agent or skill."""
+
     def start(item: Item) -> str:
         return f"start `{item.run}`" if item.run else f"restart {host}"
 
@@ -170,7 +185,7 @@ def _next_step(written: Sequence[Item], host: str) -> Iterator[str]:
         return
     first, *others = workflows
     if others:
-        yield f"Other workflows: {_some([each.call for each in others])}."
+        yield f"Other workflows: {some([each.call for each in others], _MOST_NAMES)}."
     for file in first.files:
         if file.caveat:
             yield f"{file.caveat}." if file == first.file else f"{file.call} starts it too, but {file.caveat}."

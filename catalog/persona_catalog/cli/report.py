@@ -52,12 +52,10 @@ def report(
         said = {"warnings": list(map(asdict, warnings)), "problems": list(map(asdict, refusals))}
         say_json({"command": command} | (hosts[0] if hosts else {}) | whole | said | dict(extra or {}))
     elif plans:
-        parts = (
-            part
-            for pair in zip(plans, hosts, strict=True)
-            for part in paragraphs(command, *pair, verbose, requests(pair[0].place))
-        )
-        say("\n\n".join(filter(None, map("\n".join, parts))))
+        parts: list[str] = []
+        for plan, data in zip(plans, hosts, strict=True):
+            parts += map("\n".join, paragraphs(command, plan, data, verbose, requests(plan.place)))
+        say("\n\n".join(filter(None, parts)))
     for warning in warnings:
         say(f"warning: {warning}", err=True)
     for refusal in refusals:
@@ -77,8 +75,12 @@ def notices(item: Item) -> Iterator[str]:
     yield from item.notices
 
 
-def _power(item: Item) -> Iterator[str]:
-    """What a skill or a command can make happen without the host asking."""
+def _notices_of(item: Item, build: Build) -> Iterator[str]:
+    """The notices on an installed item. For a skill or a command, they say what it can do without the host asking."""
+    if item.ref.kind == PERSONA:
+        yield from _beyond_its_own(build, item)
+        yield from notices(item)
+        return
     if item.grant:
         yield f"the {item.ref.kind} has power: {item.grant}"
     yield from item.cautions
@@ -91,10 +93,12 @@ def _needs_user(item: Item, notice: str) -> bool:
 
 
 def kind_in_json(ref: Ref) -> str:
+    """An item's kind as JSON reports name it."""
     return "agent" if ref.kind == PERSONA else ref.kind
 
 
 def _data(plan: Plan, diffs: bool) -> dict[str, Any]:
+    """The report on one place, as JSON."""
     files = [_file(plan.path(change), change, diffs) for change in plan.in_reading_order()]
     place = {"host": plan.place.host.id, "folder": str(plan.place.folder().path), "prefix": plan.place.prefix}
     data = place | {"files": files, "summary": _tally(files)}
@@ -111,7 +115,7 @@ def _data(plan: Plan, diffs: bool) -> dict[str, Any]:
         "notices": [
             {"persona": each.name, "kind": kind_in_json(each.ref), "notice": text, "needs_you": _needs_user(each, text)}
             for each in written
-            for text in ((*_beyond_its_own(build, each), *notices(each)) if each.ref.kind == PERSONA else _power(each))
+            for text in _notices_of(each, build)
         ],
         "held_back": [
             {
@@ -144,6 +148,7 @@ def _file(path: str, change: Change, diffs: bool) -> dict[str, Any]:
 
 
 def _overrides(item: Item) -> Iterator[dict[str, Any]]:
+    """Each setting that a profile or config gives an item, with its origin."""
     for name, origin in item.settings.origins.items():
         if name == "tools_allowed":  # where it takes any away, `tools` shows that
             continue
@@ -153,6 +158,7 @@ def _overrides(item: Item) -> Iterator[dict[str, Any]]:
 
 
 def _beyond_its_own(build: Build, agent: Item) -> Iterator[str]:
+    """Notices of what config or a host's own keys give an agent beyond its persona's `tools`."""
     persona, asked = build.catalog.personas[agent.name], agent.settings.tools
     native, origin = persona.native.get(build.target.host.id), agent.settings.origins.get("tools")
     if asked and (more := asked.beyond(persona.tools | agent.missing)):

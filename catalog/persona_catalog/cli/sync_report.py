@@ -31,6 +31,7 @@ _MEANING = {
 
 
 def offer_install_key(root: Path, as_json: bool) -> NoReturn:
+    """Print an `install` key that matches what is installed, or an example, and exit 1."""
     entries = matching_entries(root)
     remedy = "Add the one above, which matches what is installed." if entries else "Add one like that above."
     if any(entry["catalog"].startswith("WHERE-") for entry in entries):
@@ -54,7 +55,7 @@ def show_changes(synced: Synced, as_json: bool) -> list[dict[str, Any]]:
         from persona_catalog.curate.report import markdown
 
         name, old, new = public_address(source.named), source.earlier.revision, source.pin.revision
-        changes = compare(base, source.catalog) if (base := source.earlier_catalog) else None
+        changes = compare(source.earlier_catalog, source.catalog) if source.earlier_catalog else None
         moves.append(
             {"catalog": name, "from": old, "to": new, "diff": asdict(changes) if changes and as_json else None}
         )
@@ -68,6 +69,7 @@ def show_changes(synced: Synced, as_json: bool) -> list[dict[str, Any]]:
 
 
 def report_sync(synced: Synced, changes: list[dict[str, Any]], as_json: bool, verbose: bool) -> None:
+    """Print what `sync` wrote, in the places where it changed something."""
     moved = synced.lock != synced.found and not synced.refusals
     changed = [plan for plan in synced.plans if as_json or not plan.is_settled]
     _finish([] if as_json else _warnings(synced), ())
@@ -96,15 +98,21 @@ def _as_export(synced: Synced, place: Place) -> Request:
 
 
 def report_refusal(synced: Synced, changes: list[dict[str, Any]], as_json: bool) -> None:
-    """Advice on files that were not written would mislead, so only the config's is given."""
+    """Print why nothing was written, and exit 1.
+
+    Advice on files that were not written would mislead, so only the config's warnings are given.
+    """
     if as_json:
         say_json(_data(synced, changes) | _said(synced.warnings, synced.refusals) | {"lock_written": False})
     _finish(synced.warnings, synced.refusals, "Nothing was changed, and the lock is as it was.")
 
 
 def report_check(synced: Synced, upgrade: bool, changes: list[dict[str, Any]], as_json: bool) -> None:
+    """Print the drift that `sync --check` found, and exit 1 if there is any."""
     widens = any(change.gained for plan in synced.plans for change in plan.changes)
-    command = "sync" + " --upgrade" * upgrade + " --allow-widening" * widens
+    command = "sync --upgrade" if upgrade else "sync"
+    if widens:
+        command += " --allow-widening"
     problems, warnings = list(_drift(synced, command)), _warnings(synced)
     newer = _newer_tags(synced) if upgrade else {}
     for named, tag in newer.items():
@@ -121,6 +129,7 @@ def report_check(synced: Synced, upgrade: bool, changes: list[dict[str, Any]], a
 
 
 def _newer_tags(synced: Synced) -> dict[str, str]:
+    """The highest tag above the pinned one, for each git source that has one."""
     from persona_catalog.sources.fetch import newer_tag
 
     addresses = dict.fromkeys(source.named for source in synced.sources.values() if is_repository(source.named))
@@ -152,11 +161,13 @@ def _remedy(state: State, change: Change, run: str) -> str:
 
 
 def annotate_all(problems: Iterable[Problem]) -> None:
+    """In GitHub Actions, print each problem as an annotation."""
     for problem in problems:
         annotate("error", "sync", problem)
 
 
 def _in_step(synced: Synced) -> str:
+    """The closing line of a run that leaves the project as its lock says."""
     files = sum(bool(change.entry) for plan in synced.plans for change in plan.changes)
     hosts = count(len({place.host for place in synced.sources}), "host")
     return (
@@ -179,6 +190,7 @@ def _said(warnings: Iterable[Problem], problems: Iterable[Problem]) -> dict[str,
 
 
 def _finish(warnings: Iterable[Problem], problems: Sequence[Problem], closing: str = "") -> None:
+    """Print the warnings and the problems, and exit 1 if there is a problem."""
     for warning in warnings:
         say(f"warning: {warning}", err=True)
     if problems:

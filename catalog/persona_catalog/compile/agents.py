@@ -89,6 +89,8 @@ def compile_agent(
     for need in persona.requires:
         if not _meets(need, fit.grant, usable):
             return held_back(f"it requires `{need}`, which it would not get on {host.name}", "need")
+    if wanted.tools and not wanted.tools.beyond(fit.missing):
+        return held_back(f"it would get none of its tools on {host.name}: {wanted.tools}", "need")
     try:
         check_description(persona.description)
         content = host.dialect.write(keys, prompt).encode()

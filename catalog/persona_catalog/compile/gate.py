@@ -58,34 +58,56 @@ class Judgement:
     @property
     def words(self) -> list[str]:
         """All that widens, as words of a `Grant`."""
-        needs = (f"need:{ref.name}" for ref in self.needs)
-        return [*self.gained, *needs] or (["new:"] if self.arrives else [])
+        words = [*self.gained, *(f"need:{ref.name}" for ref in self.needs)]
+        if self.arrives and not words:
+            return ["new:"]
+        return words
 
 
 def judge(before: Before | None, after: Item, build: Build) -> Judgement:
     """Compare an item of `build` with what it was. None is an item that was not there, and that nobody asked for."""
     if before is None:
-        return Judgement() if only_reads(after) else Judgement(gained=own_power(after), arrives=True)
-    host, asked = build.target.host, _asked_by_config(before, after, build)
+        if only_reads(after):
+            return Judgement()
+        return Judgement(gained=own_power(after), arrives=True)
+    asked = _asked_by_config(before, after, build)
     if after.ref.kind == PERSONA:
-        keys = wider_keys(host, before.power, after.power)
-        gained = [
-            *_more_tools(host, before, after, asked),
-            *(word for word in keys if not _is_asked(word, before, after, asked)),
-            *(lifted("house rule", rule) for rule in asked.house_rules if rule not in after.settings.house_rules),
-        ]
+        gained = list(_persona_gains(build.target.host, before, after, asked))
     else:
         gained = [*after.grant.beyond(before.power.grant), *_other_keys(after.ref.kind, before.power, after.power)]
     if before.origins and after.origins and set(before.origins).isdisjoint(after.origins):
         gained.append(f"heir:{before.origins[0]}>{after.origins[0]}")
+    needs = _new_needs(before, after, build, asked)
+    return Judgement(Grant.of(gained), needs, new_orders=_has_new_orders(before, after))
+
+
+def _persona_gains(host: Host, before: Before, after: Item, asked: Settings) -> Iterator[str]:
+    """The tools and keys that a persona gains, and the house rules that it loses, unless the user asked for that."""
+    yield from _more_tools(host, before, after, asked)
+    for word in wider_keys(host, before.power, after.power):
+        if not _is_asked(word, before, after, asked):
+            yield word
+    for rule in asked.house_rules:
+        if rule not in after.settings.house_rules:
+            yield lifted("house rule", rule)
+
+
+def _new_needs(before: Before, after: Item, build: Build, asked: Settings) -> dict[Ref, Grant]:
+    """What an item newly brings with it that is not read-only, each with what that can do."""
+    new = [need for need in after.needs if not _was_needed(need, before, asked)]
     needs = {}
-    for need in closure((ref for ref in after.needs if not _was_needed(ref, before, asked)), build.needs):
+    for need in closure(new, build.needs):
         needed = build.results[need]
         if need != after.ref and isinstance(needed, Item) and not only_reads(needed):
             needs[need] = own_power(needed)
-    reads = after.ref.kind == PERSONA and (after.grant - after.added).access == "read-only"
-    new_orders = before.orders is not None and before.orders != after.orders and not reads
-    return Judgement(Grant.of(gained), needs, new_orders=new_orders)
+    return needs
+
+
+def _has_new_orders(before: Before, after: Item) -> bool:
+    """Whether the text has changed, in anything but a persona that only reads."""
+    if before.orders is None or before.orders == after.orders:
+        return False
+    return after.ref.kind != PERSONA or (after.grant - after.added).access != "read-only"
 
 
 def _was_needed(need: Ref, before: Before, asked: Settings) -> bool:
@@ -100,7 +122,8 @@ def _other_keys(kind: str, old: Power, new: Power) -> Iterator[str]:
     compare_starting = RESTRAINS_IF_SET if kind == SKILL else ranked(UNSET, "false")
     for name in sorted({*old.keys, *new.keys}):
         if old.keys.get(name) != new.keys.get(name):
-            yield from (compare_starting if name == TYPED_ONLY else any_change)(name, old, new)
+            compare = compare_starting if name == TYPED_ONLY else any_change
+            yield from compare(name, old, new)
 
 
 def only_reads(item: Item) -> bool:
@@ -109,15 +132,27 @@ def only_reads(item: Item) -> bool:
 
 
 def own_power(item: Item) -> Grant:
-    """All that an item is given, but for what its host adds unasked. A skill that it loads may do anything."""
+    """All that an item is given, but for what its host adds unasked. A skill counts, since it may do anything."""
     keys = item.power.keys
-    by_key = [given(name, keys[name]) for name in item.power.skill_keys if keys[name] not in ("false", "none", [])]
-    skills = [given("skills", name) for name in item.skills] or by_key
-    return (item.grant.tools - item.added) | Grant.of([*(item.grant.words - item.grant.tools.words), *skills])
+    skills = [given("skills", name) for name in item.skills]
+    if not skills:
+        skills = [given(name, keys[name]) for name in item.power.skill_keys if keys[name] not in ("false", "none", [])]
+    keys_of_power = item.grant.words - item.grant.tools.words
+    return (item.grant.tools - item.added) | Grant.of([*keys_of_power, *skills])
 
 
-def _more_tools(host: Host, before: Before, after: Item, asked: Settings) -> Iterator[str]:
+def _more_tools(host: Host, before: Before, after: Item, asked: Settings) -> Grant:
     """The tools that it may now have, or surely has, and did not before."""
+    gained = after.grant.tools.beyond(before.power.grant.tools)
+    if before.power.own or after.power.own:
+        surely_had = host.read_grant(before.power.keys).least
+        surely_has = host.read_grant(after.power.keys).least
+        gained |= Grant.of(tool for tool in TOOLS if tool in surely_has and tool not in surely_had)
+    return gained.beyond(_accepted_tools(host, before, after, asked))
+
+
+def _accepted_tools(host: Host, before: Before, after: Item, asked: Settings) -> Grant:
+    """The tools that a persona may gain without a flag: those that the user asked for, or that change nothing."""
     accepted = before.accepted
     if asked.tools and "tools" in asked.from_user:
         allowed = asked.tools if asked.tools_allowed is None else asked.tools_allowed
@@ -126,11 +161,7 @@ def _more_tools(host: Host, before: Before, after: Item, asked: Settings) -> Ite
         accepted |= Grant.of(after.added.words.difference(TOOLS))
     if "bash" in before.power.grant:
         accepted |= READ_ONLY_COMMANDS
-    gained = after.grant.tools.beyond(before.power.grant.tools)
-    if before.power.own or after.power.own:
-        old, new = (host.read_grant(power.keys).least for power in (before.power, after.power))
-        gained |= Grant.of(tool for tool in TOOLS if tool in new and tool not in old)
-    yield from gained.beyond(accepted)
+    return accepted
 
 
 def wider_keys(host: Host, old: Power, new: Power) -> Iterator[str]:
@@ -142,9 +173,10 @@ def wider_keys(host: Host, old: Power, new: Power) -> Iterator[str]:
         key = host.key(name)
         if str(old.keys.get(name)) == str(new.keys.get(name)):  # as text, since the order of rules counts
             continue
-        if key.restrains and key.restrains not in new.grant:
+        if key.restrains and key.restrains not in new.grant:  # it has lost the tool that the key limits
             continue
-        if name not in host.native and name not in old.keys and name not in new.own:
+        is_newly_written_by_us = name not in host.native and name not in old.keys and name not in new.own
+        if is_newly_written_by_us:
             continue
         yield from key.gains(name, old, new)
 

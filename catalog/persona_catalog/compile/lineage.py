@@ -14,33 +14,41 @@ from persona_catalog.library.similar import near_repeats
 
 @dataclass(frozen=True)
 class Lineage:
+    """An earlier catalog and a later one."""
+
     old: Catalog
     new: Catalog
 
     @cached_property
     def successors(self) -> dict[Ref, Ref]:
-        """What each old item is now: itself, the one that it was renamed to or merged into, or its lookalike.
-
-        A new reader that reads like a persona that is gone is taken for that one, so that a rename hides no gain.
-        """
+        """What each old item is now: itself, the one that it was renamed to or merged into, or its lookalike."""
         names = self.new.renames | {ref: ref for ref in self.new.refs}
         found = {ref: names[ref] for ref in self.old.refs if ref in names}
-        if not self.new.curated:  # a namesake has come or gone, so that the same file has another name
-            by_path = {
-                str(each.source.get("path")): ref for ref, each in self.new.prompts.items() if ref not in self.old
-            }
-            lost = {ref: str(each.source.get("path")) for ref, each in self.old.prompts.items() if ref not in found}
-            found |= {ref: by_path[path] for ref, path in lost.items() if path in by_path}
+        if not self.new.curated:
+            found |= self._from_the_same_files(found)
+        return found | self._lookalikes(found)
+
+    def _from_the_same_files(self, found: dict[Ref, Ref]) -> dict[Ref, Ref]:
+        """The items whose file has another name now, since a namesake has come or gone in the repository."""
+        by_path = {str(each.source.get("path")): ref for ref, each in self.new.prompts.items() if ref not in self.old}
+        lost = {ref: str(each.source.get("path")) for ref, each in self.old.prompts.items() if ref not in found}
+        return {ref: by_path[path] for ref, path in lost.items() if path in by_path}
+
+    def _lookalikes(self, found: dict[Ref, Ref]) -> dict[Ref, Ref]:
+        """For each persona that is gone, a new reader with nearly its text, so that a rename hides no gain."""
         taken = {ref.name for ref in found.values() if ref.kind == PERSONA}
         gone = {name: each for name, each in self.old.personas.items() if Ref(PERSONA, name) not in found}
         new = {name: each for name, each in self.new.personas.items() if name not in taken}
-        new = {name: each for name, each in new.items() if each.access == "read-only"}
-        for text in ("body", "description") if gone and new else ():
-            for name, other in near_repeats({name: getattr(each, text) for name, each in (gone | new).items()}):
-                if name in new and other in gone and name not in taken:
-                    found.setdefault(Ref(PERSONA, other), Ref(PERSONA, name))
+        readers = {name: each for name, each in new.items() if each.access == "read-only"}
+        pairs: dict[Ref, Ref] = {}
+        if not gone or not readers:
+            return pairs
+        for text in ("body", "description"):
+            for name, other in near_repeats({name: getattr(each, text) for name, each in (gone | readers).items()}):
+                if name in readers and other in gone and name not in taken:
+                    pairs.setdefault(Ref(PERSONA, other), Ref(PERSONA, name))
                     taken.add(name)
-        return found
+        return pairs
 
     @cached_property
     def predecessors(self) -> dict[Ref, list[Ref]]:
@@ -65,6 +73,7 @@ class Lineage:
         return host in self.new.hosts and host not in self.old.hosts
 
     def _before(self, old: Item | HeldBack, item: Item, target: Target) -> Before | None:
+        """An old item as the gate compares it. None if its successor counts as new."""
         if old.power is None:
             return None
         needs = [

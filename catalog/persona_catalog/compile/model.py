@@ -167,6 +167,8 @@ class HeldBack:
 
 @dataclass(frozen=True)
 class Build:
+    """A catalog, compiled for one target."""
+
     catalog: Catalog
     target: Target
     naming: Naming

@@ -19,6 +19,8 @@ _CAUSES = {
 
 
 class Fit(NamedTuple):
+    """What a host grants for an agent file, beside what was asked for."""
+
     power: Power
     added: Grant
     missing: Grant
@@ -32,13 +34,14 @@ class Fit(NamedTuple):
 
 
 def fit_of(host: Host, wanted: Grant, keys: Mapping[str, Any], with_skills: bool) -> Fit:
+    """Read an agent file's keys back as its host would, and compare that with the `wanted` tools."""
     relevant = {name: value for name, value in keys.items() if name not in ("name", "description")}
     return _fit(host, wanted, to_json(relevant), with_skills)
 
 
 @lru_cache(maxsize=1024)
 def _fit(host: Host, wanted: Grant, keys: bytes, with_skills: bool) -> Fit:
-    """Most personas of a catalog share their keys with many others."""
+    """`fit_of`, cached, since most personas of a catalog share their keys with many others."""
     entries = json.loads(keys)
     grant = host.grant_of(entries, wanted)
     stood_in_for = Grant.of(tool for tool, other in host.tools.stand_ins.items() if other in grant)
@@ -48,6 +51,7 @@ def _fit(host: Host, wanted: Grant, keys: bytes, with_skills: bool) -> Fit:
 
 
 def _fault(host: Host, wanted: Grant, grant: Grant) -> str:
+    """Why the host would give write access or a shell that was not asked for. Empty if it would not."""
     cause = _CAUSES[host.tools.enforces]
     if grant.writes and not wanted.writes:
         gain = "write access"

@@ -70,6 +70,7 @@ def read_project(root: Path, hosts: KnownHosts) -> ProjectFile | None:
 
 
 def _read(path: Path, trusted: bool = False) -> Document:
+    """Parse one config file."""
     if not trusted and path.exists() and not path.is_file():  # a cloned link to a terminal would wait for ever
         raise ProblemError(Problem(str(path), None, "it is not a regular file", "Replace it with one."))
     with path.open("rb") as stream:
@@ -77,13 +78,17 @@ def _read(path: Path, trusted: bool = False) -> Document:
 
 
 def _first(*stems: Path) -> Path | None:
-    """A broken link counts as there: passing over it would silently drop the limits that it holds."""
+    """The first `.jsonc` or `.json` file that is there, for these paths without a suffix."""
     paths = (stem.with_suffix(suffix) for stem in stems for suffix in (".jsonc", ".json"))
     return next(filter(_is_there, paths), None)
 
 
 def _is_there(path: Path) -> bool:
-    """So does a file in a folder that cannot be searched, or that is a broken link. Reading it names the fault."""
+    """Whether a config file is there.
+
+    A broken link counts, and so does a folder of ours that cannot be searched. Passing over either would drop its
+    limits in silence, while reading it names the fault.
+    """
     try:
         path.lstat()
     except (FileNotFoundError, NotADirectoryError):

@@ -11,6 +11,8 @@ from persona_catalog.library.overlay import split_thinking
 
 
 class ModelFacts(NamedTuple):
+    """What Pi's list says of one model."""
+
     context: int
     input_price: float
     """Dollars per million tokens; so is `output_price`."""
@@ -28,6 +30,7 @@ class ModelTable:
 
 @cache
 def model_table() -> ModelTable:
+    """The copy of Pi's model list that ships with this tool."""
     data = json.loads(Path(__file__).with_suffix(".json").read_bytes())
     return ModelTable(data["source"], data["date"], {name: ModelFacts(*row) for name, row in data["models"].items()})
 

@@ -23,7 +23,7 @@ def _known_hosts(names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...
 
 
 def _portable(named: str) -> str:
-    """The file is shared, so a path that was typed on Windows has to work elsewhere."""
+    """A source with forward slashes. The file is shared, so a path that was typed on Windows must work elsewhere."""
     if named.lower() == BUNDLED_NAME:
         return BUNDLED_NAME
     return named if is_address(named) else named.replace("\\", "/")
@@ -65,6 +65,8 @@ InstallEntries = Annotated[
 
 
 class InstallKey(Section):
+    """A config file, of which only `install` is read."""
+
     tolerant: ClassVar = True
 
     install: InstallEntries | None = None
@@ -72,6 +74,8 @@ class InstallKey(Section):
 
 @dataclass(frozen=True)
 class ProjectFile:
+    """A project's config that has an `install` key."""
+
     path: Path
     document: Document
     entries: tuple[InstallEntry, ...]

@@ -39,13 +39,14 @@ def errors(
 
 
 def warnings(document: Document, file: ConfigFile, layer: Layer, catalog: Catalog, way_out: str) -> Iterator[Problem]:
-    """What does not apply comes first, so that a long list of unknown names cannot hide it."""
+    """What has no effect in the file. Unknown names come last, so that a long list of them hides nothing."""
     ignored, stray = _ignored_fields(document, file, layer, way_out), _stray_keys(document, file)
     for found in (ignored, stray, _unknown_names(document, file, catalog)):
         yield from islice(found, MAX_WARNINGS)
 
 
 def _ignored_fields(document: Document, file: ConfigFile, layer: Layer, way_out: str) -> Iterator[Problem]:
+    """Warnings of settings that this file is not trusted to make."""
     for rule in file.rules:
         for name, value in rule.fields.items():
             at = (*rule.at, name)
@@ -60,7 +61,10 @@ def _ignored_fields(document: Document, file: ConfigFile, layer: Layer, way_out:
 
 
 def _stray_keys(document: Document, file: ConfigFile) -> Iterator[Problem]:
-    """Systematic's file has many keys of its own, so there only one that looks like ours was meant for us."""
+    """Warnings of unknown keys.
+
+    Systematic's file has many of its own, so there only one that looks like ours counts.
+    """
     theirs = isinstance(file, SystematicFile)
     entries: set[Location] = {rule.at for rule in file.rules if rule.scope != PI_SUBAGENTS}
     for at in document.lines:
@@ -79,6 +83,7 @@ def _stray_keys(document: Document, file: ConfigFile) -> Iterator[Problem]:
 
 
 def _unknown_names(document: Document, file: ConfigFile, catalog: Catalog) -> Iterator[Problem]:
+    """Warnings of categories and personas that the catalog lacks."""
     agents = {key for persona in catalog.personas.values() for key in persona.keys}
     named = [(rule.at, rule.kind, rule.key) for rule in file.rules]
     for at, kind, name in [*named, *((("disabled_agents",), "agents", name) for name in file.disabled_agents)]:

@@ -54,7 +54,10 @@ class _ModelOnly(Section):
 
 
 class SystematicFile(ConfigFile):
-    """Outside `pi_subagents`, its entries are meant for OpenCode, and only their `model` carries over."""
+    """Systematic's config.
+
+    Outside `pi_subagents`, its entries are for OpenCode, and only their `model` carries over.
+    """
 
     per_host: ClassVar = ""
 

@@ -16,7 +16,10 @@ OPEN_TO_PROJECTS = ("max_turns", "append", "tools")
 
 @dataclass(frozen=True)
 class Settings:
-    """None leaves a field to the persona and the host. A `model` of None that has an origin is the parent's."""
+    """One persona's settings on one host.
+
+    None leaves a field to the persona and the host. A `model` of None that has an origin is the parent's.
+    """
 
     model: str | None = None
     thinking: str | None = None
@@ -42,6 +45,8 @@ class Settings:
 
 
 class Value(NamedTuple):
+    """A setting's value, and the file or profile that set it."""
+
     value: Any
     origin: str
 
@@ -66,13 +71,14 @@ class Layer:
         return cls(origin, trusted, fields, frozenset(overlay.disabled_agents))
 
     def entries(self, persona: Persona, scopes: Sequence[str]) -> Iterator[tuple[Slot, Fields]]:
-        """Those that apply to a persona, weakest first."""
+        """The entries that apply to a persona, weakest first."""
         for scope in scopes:
             for kind, key in (("categories", persona.category), *(("agents", key) for key in persona.keys)):
                 if (entry := self.rules.get((scope, kind, key))) is not None:
                     yield (scope, kind), {name: Value(value, self.origin) for name, value in entry.items()}
 
     def fields(self, persona: Persona, scopes: Sequence[str]) -> Fields:
+        """The value that this layer gives each field of a persona."""
         return {name: value for _, entry in self.entries(persona, scopes) for name, value in entry.items()}
 
 
@@ -95,7 +101,10 @@ NO_SETTINGS = Settings()
 
 
 def resolve(persona: Persona, scopes: Sequence[str], profile: Layer | None, files: Sequence[Layer]) -> Settings:
-    """`scopes` are the parts of an overlay that the host heeds, weakest first. `files` beat the profile."""
+    """Work out a persona's settings from a profile and config files, which beat the profile.
+
+    `scopes` are the parts of an overlay that the host heeds, weakest first.
+    """
     if not profile and not files:
         return NO_SETTINGS
     promised = _from_profile(persona, scopes, profile) if profile else {}
@@ -103,9 +112,10 @@ def resolve(persona: Persona, scopes: Sequence[str], profile: Layer | None, file
     chosen = promised | asked
     if "thinking" not in asked and "model" in asked and split_thinking(asked["model"].value or "")[1]:
         chosen.pop("thinking", None)  # the user's `model:level` beats the profile's level
-    turns, tools = (_project_limit(persona, scopes, files, name) for name in ("max_turns", "tools"))
+    turns = _project_limit(persona, scopes, files, "max_turns")
+    tools = _project_limit(persona, scopes, files, "tools")
     lowered = turns if turns and turns.value else None  # a project's 0 would lift a limit
-    if lowered and not 0 < _turns(chosen) <= lowered.value:
+    if lowered and (_turns(chosen) or math.inf) > lowered.value:
         chosen["max_turns"] = lowered
     if tools:
         chosen["tools_allowed"] = tools
@@ -127,7 +137,7 @@ def resolve(persona: Persona, scopes: Sequence[str], profile: Layer | None, file
 
 
 def _from_profile(persona: Persona, scopes: Sequence[str], profile: Layer) -> Fields:
-    """A profile is shown as a promise, so the limits that it spells for Pi hold on other hosts too."""
+    """The fields that a profile sets. It is shown as a promise, so the limits that it spells for Pi hold everywhere."""
     fields = profile.fields(persona, scopes)
     for_pi = {} if PI_SUBAGENTS in scopes else profile.fields(persona, [PI_SUBAGENTS])
     if _turns(for_pi):
@@ -139,7 +149,10 @@ def _from_profile(persona: Persona, scopes: Sequence[str], profile: Layer) -> Fi
 
 
 def _from_user(persona: Persona, scopes: Sequence[str], trusted: Sequence[Layer]) -> Fields:
-    """A later file's entry replaces an earlier file's, but a limit stands until that same key is set again."""
+    """The fields that trusted files set.
+
+    A later entry replaces an earlier one, but a limit stands until it is set again.
+    """
     slots: dict[Slot, Fields] = {(scope, kind): {} for scope in scopes for kind in ("categories", "agents")}
     for layer in trusted:
         for slot, entry in layer.entries(persona, scopes):
@@ -163,5 +176,5 @@ def _appended(persona: Persona, scopes: Sequence[str], layers: Sequence[Layer]) 
 
 
 def _turns(fields: Fields) -> int:
-    """0 is no limit."""
+    """The limit on turns among these fields. 0 is no limit."""
     return int(fields["max_turns"].value) if "max_turns" in fields else 0

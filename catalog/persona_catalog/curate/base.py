@@ -24,6 +24,7 @@ def load_base(base: str, head: CatalogSource) -> Catalog | None:
 
 
 def _read_base(base: str, head: CatalogSource) -> CatalogSource:
+    """The source that `base` names: an address, a git ref or a folder."""
     folder, prefix = head.folder, head.parsed.prefix if head.parsed else ""
     if not folder or base == BUNDLED_NAME or is_address(base):
         return read_source(base, prefix=prefix)

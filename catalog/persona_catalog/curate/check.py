@@ -1,7 +1,7 @@
 """What is wrong or doubtful in a catalog. Excluded personas reach no host, so they get no warnings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
@@ -21,7 +21,7 @@ from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.needed_files import needed_files
 from persona_catalog.library.schema import DRAFTED
 from persona_catalog.library.similar import near_repeats
-from persona_catalog.problems import Problem
+from persona_catalog.problems import Problem, some
 from persona_catalog.progress import Progress, no_progress
 from persona_catalog.sources import CatalogSource
 
@@ -33,7 +33,10 @@ _EXCLUDE = "Reword the prompt so that it works alone, or set `status: excluded` 
 
 @dataclass(frozen=True)
 class Finding:
-    """An `error` stops a build. A `warning` can be put right in the catalog; a `note` cannot, so it fails no check."""
+    """One thing that `check` reports.
+
+    An `error` stops a build. A `warning` can be put right in the catalog. A `note` cannot, so it fails no check.
+    """
 
     level: str
     rule: str
@@ -41,7 +44,7 @@ class Finding:
 
 
 def check_source(source: CatalogSource, progress: Progress = no_progress) -> tuple[Catalog, list[Finding]]:
-    """As much of the catalog as can be read, and the errors, warnings and notes. Errors hide no warnings."""
+    """Return as much of the catalog as can be read, and its findings. Errors hide no warnings."""
     catalog = source.recover()
     if not catalog.problems:
         findings = [*_review(catalog, source.origin, progress), *_drafts(catalog)]
@@ -59,6 +62,7 @@ def check_source(source: CatalogSource, progress: Progress = no_progress) -> tup
 
 
 def _review(catalog: Catalog, origin: str, progress: Progress = no_progress) -> list[Finding]:
+    """The warnings and notes on a catalog that has no errors, in the order of its files."""
     prompts = [
         finding
         for persona in progress(catalog.included, len(catalog.included), "Checking")
@@ -70,6 +74,7 @@ def _review(catalog: Catalog, origin: str, progress: Progress = no_progress) -> 
 
 
 def _drafts(catalog: Catalog) -> Iterator[Finding]:
+    """A note that counts the rationales which `import` wrote."""
     if drafts := sum(persona.rationale.startswith(DRAFTED) for persona in catalog.personas.values()):
         message = f"{drafts:,} of {len(catalog.personas):,} rationales are still drafts"
         yield Finding("note", "draft", catalog.document.problem((), message, "Say why each persona is in, or out."))
@@ -88,15 +93,9 @@ def _not_carried(source: CatalogSource) -> Iterator[Finding]:
     for each in catalog.left_out:
         paths.setdefault(each.reason, []).append(each.path)
     for reason, named in paths.items():
-        more = f", nor are {', '.join(named[1:20])}" if named[1:] else ""
-        more += f" and {len(named) - 20:,} more" if named[20:] else ""
-        yield Finding(
-            "note",
-            "not-carried",
-            Problem(
-                base + named[0], None, f"it is not installed{more}", f"{reason[:1].upper()}{reason[1:].rstrip('.')}."
-            ),
-        )
+        message = f"it is not installed, nor are {some(named[1:], 19)}" if named[1:] else "it is not installed"
+        sentence = f"{reason[:1].upper()}{reason[1:].rstrip('.')}."
+        yield Finding("note", "not-carried", Problem(base + named[0], None, message, sentence))
 
 
 def _lacking(catalog: Catalog) -> Iterator[Finding]:
@@ -112,11 +111,14 @@ def _lacking(catalog: Catalog) -> Iterator[Finding]:
             yield Finding("warning", "needs-files", Problem(item.frontmatter.path, item.body_line, message, remedy))
         if lacks := item.from_source("lacks"):
             message = f"it names what did not come along from its source: {'; '.join(lacks)}"
-            remedy = "Add those to the catalog, or reword it." + " Then remove `source.lacks`." * catalog.curated
+            remedy = "Add those to the catalog, or reword it."
+            if catalog.curated:
+                remedy += " Then remove `source.lacks`."
             yield Finding("warning", "reliance", Problem(item.frontmatter.path, item.body_line, message, remedy))
 
 
 def _prompt(persona: Persona, catalog: Catalog) -> Iterator[Finding]:
+    """Warnings where a persona's prompt relies on something that the persona does not have."""
     for rule, message, remedy in gaps(persona):
         yield Finding("warning", rule, Problem(persona.frontmatter.path, persona.body_line, message, remedy))
     for name in persona.skills:
@@ -158,10 +160,9 @@ def _prompt(persona: Persona, catalog: Catalog) -> Iterator[Finding]:
 
 
 def _skills_and_commands(catalog: Catalog) -> Iterator[Finding]:
+    """Warnings of calls, links and keys in commands and skills that will not work as written."""
     for name, command in catalog.commands.items():
-        yield from (
-            Finding("warning", "unknown-call", each) for each in unknown_calls(catalog, Ref(WORKFLOW, name), command)
-        )
+        yield from _warnings("unknown-call", unknown_calls(catalog, Ref(WORKFLOW, name), command))
         if not command.syntax and (sign := _HOST_SIGN.search(command.body)):
             line = command.body_line + command.body.count("\n", 0, sign.start())
             message = f"`{sign[0]}` stays text, since the command has no `syntax`"
@@ -169,11 +170,13 @@ def _skills_and_commands(catalog: Catalog) -> Iterator[Finding]:
             yield Finding("warning", "portability", Problem(command.frontmatter.path, line, message, remedy))
     for name, skill in catalog.skills.items():
         beside = [catalog.skills[ref.name] for ref in closure([Ref(SKILL, name)], catalog.needs) if ref.kind == SKILL]
-        yield from (Finding("warning", "skill-spec", each) for each in departures(skill))
-        yield from (Finding("warning", "missing-file", each) for each in missing_files(skill, beside))
-        yield from (
-            Finding("warning", "unknown-call", each) for each in unknown_calls(catalog, Ref(SKILL, name), skill)
-        )
+        yield from _warnings("skill-spec", departures(skill))
+        yield from _warnings("missing-file", missing_files(skill, beside))
+        yield from _warnings("unknown-call", unknown_calls(catalog, Ref(SKILL, name), skill))
+
+
+def _warnings(rule: str, problems: Iterable[Problem]) -> list[Finding]:
+    return [Finding("warning", rule, problem) for problem in problems]
 
 
 def _others_held_back(catalog: Catalog) -> Iterator[Finding]:
@@ -199,6 +202,7 @@ def _is_included(name: str, catalog: Catalog) -> bool:
 
 
 def _descriptions(catalog: Catalog) -> Iterator[Finding]:
+    """Warnings of descriptions that are long, or nearly another's."""
     for persona in catalog.included:
         if (tokens := persona.description_tokens) > MAX_DESCRIPTION_TOKENS:
             message = f"the description costs about {tokens:,} tokens in every conversation"
@@ -214,7 +218,10 @@ def _descriptions(catalog: Catalog) -> Iterator[Finding]:
 
 
 def _held_back(catalog: Catalog) -> Iterator[Finding]:
-    """A host that cannot keep a limit gets one note: the only cure in a persona would be to give it more power."""
+    """Findings on the personas that hosts hold back.
+
+    A host that cannot keep a limit gets one note, since the only cure in a persona would be to give it more power.
+    """
     agents = [ref for ref in catalog.offered if ref.kind == PERSONA]
     for host in (HOSTS[name] for name in catalog.hosts):
         told: set[str] = set()
@@ -230,19 +237,24 @@ def _held_back(catalog: Catalog) -> Iterator[Finding]:
                 if one.cause == "host":
                     persona, message = catalog.personas[one.name], f"{host.id} holds it back: {one.reason}"
                     remedy = "Reword it, or leave that host out of `hosts` in catalog.yml."
+                    if not catalog.curated:
+                        remedy = "Reword it, if anyone uses that host."
                     problem = Problem(persona.frontmatter.path, persona.body_line, message, remedy)
                     yield Finding("warning", "held-back", problem)
             if lacking:
-                shown = ", ".join(lacking[:3]) + (f" and {len(lacking) - 3:,} more" if lacking[3:] else "")
+                under = f" under profile `{profile}`" if profile else ""
                 message = (
                     f"{host.id} cannot keep the limit or meet the needs of {len(lacking):,} of {len(agents):,}"
-                    f" personas{f' under profile `{profile}`' if profile else ''}, so it holds them back: {shown}"
+                    f" personas{under}, so it holds them back: {some(lacking, 3)}"
                 )
-                remedy = "Other hosts are not affected. If no one uses this one, leave it out of `hosts`."
+                remedy = "Other hosts are not affected."
+                if catalog.curated:
+                    remedy += " If no one uses this one, leave it out of `hosts`."
                 yield Finding("note", "held-back", catalog.document.problem(("hosts",), message, remedy))
 
 
 def _models(catalog: Catalog) -> Iterator[Finding]:
+    """Warnings of profiles' models that Pi does not list."""
     for name, profile in catalog.profiles.items():
         for rule in profile.rules:
             if (model := rule.fields.get("model")) and (warning := model_warning(model)):
@@ -251,7 +263,7 @@ def _models(catalog: Catalog) -> Iterator[Finding]:
 
 
 def _hidden(catalog: Catalog, origin: str) -> Iterator[Finding]:
-    """Hidden characters, other than those that are errors. Files are read whole, so no kind of text is missed."""
+    """Warnings of hidden characters, other than those that are errors. Files are read whole, so no text is missed."""
     prompts = (*catalog.included, *catalog.commands.values(), *catalog.skills.values())
     documents = {prompt.frontmatter.path: prompt.frontmatter for prompt in prompts}
     documents[catalog.document.path] = catalog.document

@@ -21,26 +21,18 @@ Difference = Literal["added", "removed", "renamed", "moved in", "moved out", "ch
 
 _SETTINGS = ("title", "prefix", "prefixed", "id", "tool_url", "description", "author", "license")
 _FIELDS = (
-    *(
-        "name",
-        "category",
-        "description",
-        "tools",
-        "status",
-        "rationale",
-        "requires",
-        "skills",
-        "brings",
-        "hosts",
-        "append",
-    ),
-    *("renamed_from", "tags", "example", "deprecated", "author", "license", "source"),
+    *("name", "category", "description", "tools", "status", "rationale", "requires", "skills", "brings", "hosts"),
+    *("append", "renamed_from", "tags", "example", "deprecated", "author", "license"),
 )
+_COMMAND_FIELDS = ("description", "syntax", "brings", "typed", "deprecated", "author", "license")
 
 
 @dataclass(frozen=True)
 class PersonaChange:
-    """`fields` and `prompt` are unified diffs. `access` and `tools` are the latest that the persona had."""
+    """What became of one persona.
+
+    `fields` and `prompt` are unified diffs. `access` and `tools` are the latest that it had.
+    """
 
     name: str
     change: Difference
@@ -65,7 +57,7 @@ class SectionChange:
 
 @dataclass(frozen=True)
 class Changes:
-    """The token totals are those of the included personas."""
+    """All that differs between two catalogs. The token totals are those of the included personas."""
 
     widening: tuple[Widening, ...]
     widening_hosts: tuple[str, ...]
@@ -83,8 +75,9 @@ def compare(base: Catalog | None, head: Catalog) -> Changes:
     """What `head` changes. A missing base counts as an empty catalog."""
     old, new = dict(base.personas) if base else {}, head.personas
     for persona in new.values():
-        if persona.name not in old and (earlier := next(filter(old.__contains__, persona.renamed_from), None)):
-            old[persona.name] = old.pop(earlier)
+        earlier_names = [name for name in persona.renamed_from if name in old]
+        if earlier_names and persona.name not in old:
+            old[persona.name] = old.pop(earlier_names[0])
     names = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
     problems = base.problems if base and base.personas else ()
     found = review(base or head.emptied(), head)
@@ -104,9 +97,10 @@ def compare(base: Catalog | None, head: Catalog) -> Changes:
 
 
 def _persona_change(old: Persona | None, new: Persona | None) -> PersonaChange:
+    """What became of one persona. Either side may be absent, but not both."""
     latest = new or old
     assert latest
-    change: Difference = "changed" if old and new else "added" if new else "removed"
+    change = _difference(old, new)
     if old and new and old.included != new.included:
         change = "moved in" if new.included else "moved out"
     elif old and new and old.name != new.name:
@@ -115,20 +109,48 @@ def _persona_change(old: Persona | None, new: Persona | None) -> PersonaChange:
     if new:
         fields = _diff(_field_lines(old), _field_lines(new), context=0)
         prompt = _diff(old.body.split("\n") if old else [], new.body.split("\n"), context=2)
-    before, after = (Tokens.of([side] if side else []) for side in (old, new))
-    facts = (latest.included, latest.access, tuple(latest.tools))
-    return PersonaChange(latest.name, change, *facts, before, after, fields, prompt)
+    return PersonaChange(
+        name=latest.name,
+        change=change,
+        included=latest.included,
+        access=latest.access,
+        tools=tuple(latest.tools),
+        tokens_before=Tokens.of([old] if old else []),
+        tokens_after=Tokens.of([new] if new else []),
+        fields=fields,
+        prompt=prompt,
+    )
 
 
 def _field_lines(persona: Persona | None) -> list[str]:
+    """A persona's frontmatter, as `key: value` lines."""
     if not persona:
         return []
-    values = {key: getattr(persona, key) for key in _FIELDS}
-    values["source"] = "\n".join(f"{key}: {', '.join(persona.from_source(key))}" for key in persona.source)
-    texts = {key: ", ".join(value) if isinstance(value, tuple | Grant) else value for key, value in values.items()}
-    lines = [f"{key}: {line}" for key, text in texts.items() if text for line in str(text).split("\n")]
-    own = ((host, key, value) for host, native in persona.native.items() for key, value in native.keys.items())
-    return [*lines, *(f"native.{host}.{key}: {json.dumps(value, ensure_ascii=False)}" for host, key, value in own)]
+    lines: list[str] = []
+    for key in _FIELDS:
+        lines += _plain_lines(key, getattr(persona, key))
+    native = {host: own.keys for host, own in persona.native.items()}
+    return [*lines, *_plain_lines("source", persona.source), *_native_lines(native)]
+
+
+def _plain_lines(key: str, value: Any) -> Iterator[str]:
+    """A value as `key: value` lines. A mapping's keys are joined by dots, and a list's items by commas."""
+    if isinstance(value, Mapping):
+        for name, inner in value.items():
+            yield from _plain_lines(f"{key}.{name}", inner)
+    elif isinstance(value, list | tuple | Grant) and all(isinstance(each, str) for each in value):
+        yield from _plain_lines(key, ", ".join(value))
+    elif isinstance(value, list | tuple):
+        yield from _plain_lines(key, dict(enumerate(value, 1)))
+    elif value:
+        yield from (f"{key}: {line}" for line in str(value).split("\n"))
+
+
+def _native_lines(native: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
+    """A line for each of a host's own keys. The value is JSON, which shows its type and its order."""
+    for host, keys in native.items():
+        for key, value in keys.items():
+            yield f"native.{host}.{key}: {json.dumps(value, ensure_ascii=False)}"
 
 
 def _file_changes(base: Catalog, head: Catalog) -> Iterator[SectionChange]:
@@ -150,29 +172,32 @@ def _difference(old: object, new: object) -> Difference:
 
 
 def _command_lines(command: Command | None) -> list[str]:
+    """A command's frontmatter and text, as lines."""
     if not command:
         return []
-    keys = {"description": command.description, "syntax": command.syntax, "brings": ", ".join(command.brings)}
-    keys |= {key: getattr(command, key) for key in ("typed", "deprecated", "author", "license")}
-    for host, own in command.native.items():
-        keys |= {f"native.{host}.{key}": json.dumps(value, ensure_ascii=False) for key, value in own.items()}
-    return [*(f"{key}: {value}" for key, value in keys.items() if value), "", *command.body.split("\n")]
+    lines: list[str] = []
+    for key in _COMMAND_FIELDS:
+        lines += _plain_lines(key, getattr(command, key))
+    return [*lines, *_native_lines(command.native), "", *command.body.split("\n")]
 
 
 def _skill_diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> Iterator[str]:
     """The diff of each file that differs, under a line that names it and says what became of it."""
     for path in {**new, **old}:
         before, after = old.get(path), new.get(path)
-        modes = [isinstance(side, Executable) for side in (before, after)]
-        if before == after and modes[0] == modes[1]:
+        was_executable, is_executable = isinstance(before, Executable), isinstance(after, Executable)
+        if before == after and was_executable == is_executable:
             continue
-        mode = "" if modes[0] == modes[1] or after is None else ", executable" if modes[1] else ", not executable"
+        mode = ""
+        if after is not None and was_executable != is_executable:
+            mode = ", executable" if is_executable else ", not executable"
         yield f" === {path}: {_difference(before, after)}{mode}"
         if after is not None:
             yield from _diff(lines_of(before or b""), lines_of(after), context=2)
 
 
 def _sections(catalog: Catalog) -> dict[tuple[str, str], Any]:
+    """The settings, packs, workflows and profiles as plain data, by their kind and name."""
     settings = {key: getattr(catalog, key) for key in _SETTINGS}
     settings |= {"licenses": dict(catalog.licenses)} if catalog.licenses else {}
     categories = {name: text for name, text in catalog.categories.items() if text}
@@ -199,6 +224,6 @@ def _yaml_lines(data: Any) -> list[str]:
 
 
 def _diff(old: list[str], new: list[str], context: int) -> tuple[str, ...]:
-    """Lines that start with `+`, `-` or a space, and `@` alone between two hunks."""
+    """A unified diff: lines that start with `+`, `-` or a space, and `@` alone between two hunks."""
     lines = list(unified(old, new, context))[1:]
     return tuple("@" if line.startswith("@") else line for line in lines if context or not line.startswith("@"))

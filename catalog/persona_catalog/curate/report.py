@@ -20,13 +20,15 @@ def markdown(changes: Changes, limit: int | None = None) -> str:
         return whole
     kept, room = [], limit - len(_CUT)
     for piece in _pieces(changes, limit // 8):
-        if (room := room - len(piece.encode())) < 0:
+        room -= len(piece.encode())
+        if room < 0:
             break
         kept.append(piece)
     return ("".join(kept) + _CUT)[:limit]
 
 
 def _pieces(changes: Changes, block_limit: int | None) -> Iterator[str]:
+    """The report in pieces, after any of which it may be cut."""
     yield from _verdict(changes)
     if changes.base_problems:
         yield "\n\n## The base is not valid\n\nWhatever could not be read there counts as not granted."
@@ -43,13 +45,10 @@ def _pieces(changes: Changes, block_limit: int | None) -> Iterator[str]:
         )
         columns = ("Persona", "Change", "Status", "Access", "Description tokens", "Prompt tokens")
         yield from _table(columns, map(_persona_row, changes.personas))
-    has_files = any(section.section in ("command", "skill") for section in changes.sections)
-    if changes.sections:
-        yield (
-            "\n\n## Packs, workflows, profiles and settings"
-            if not has_files
-            else "\n\n## Commands, skills and settings"
-        )
+    if any(section.section in ("command", "skill") for section in changes.sections):
+        yield "\n\n## Commands, skills and settings"
+    elif changes.sections:
+        yield "\n\n## Packs, workflows, profiles and settings"
     for section in changes.sections:
         heading = f"\n\n### {section.section.capitalize()} `{section.name}`: {section.change}"
         yield heading + _fence(section.lines, block_limit)
@@ -70,7 +69,8 @@ def _verdict(changes: Changes) -> Iterator[str]:
         also = f", and {told}" if orders else ""
         yield f"## Widening\n\n**{widened} more power{also}.**"
         yield from _table(("Item", "Through", "Gains", "Access"), map(_widening_row, changes.widening))
-        yield "\n\n## New orders" if orders else ""
+        if orders:
+            yield "\n\n## New orders"
     elif orders:
         yield f"## New orders\n\n**{told}.** Nothing gains a power on any host."
     else:
@@ -81,27 +81,26 @@ def _verdict(changes: Changes) -> Iterator[str]:
 
 
 def _counted(refs: Iterable[Ref], one: str, many: str) -> str:
-    """Such as `2 personas and 1 workflow get`."""
+    """The items counted by kind, with their verb, as in `2 personas and 1 workflow get`."""
     kinds = Counter(ref.kind for ref in refs)
     numbers = " and ".join(f"{number:,} {kind}{'s' if number > 1 else ''}" for kind, number in sorted(kinds.items()))
     return f"{numbers} {one if kinds.total() == 1 else many}"
 
 
 def _widening_row(found: Widening) -> tuple[str, ...]:
-    through = found.through + (f", on {', '.join(found.hosts)}" if found.hosts else "")
-    access = found.after if found.before == found.after else f"{found.before or 'not included'} → **{found.after}**"
     name = f"`{found.persona}`" if found.kind == PERSONA else f"{found.kind} {_code(found.persona)}"
-    return (
-        name,
-        through,
-        ", ".join(map(_code, found.gained))
-        or ("it is new" if found.through.startswith(("its", "a new")) else "it is brought along"),
-        access,
-    )
+    through = found.through
+    if found.hosts:
+        through += f", on {', '.join(found.hosts)}"
+    gains = ", ".join(map(_code, found.gained))
+    if not gains:
+        gains = "it is new" if found.through.startswith(("its", "a new")) else "it is brought along"
+    access = found.after if found.before == found.after else f"{found.before or 'not included'} → **{found.after}**"
+    return name, through, gains, access
 
 
 def _code(word: str) -> str:
-    """A host's own tool or key is its author's text, so nothing that could end the span or the cell is kept."""
+    """A word of a grant as a code span. It may be its author's text, so nothing that could end the span is kept."""
     return f"`{re.sub(r'[^A-Za-z0-9_ .,:;/*=@(){}$~+-]', '?', in_words(word)[:120])}`"
 
 
@@ -112,6 +111,7 @@ def _persona_row(persona: PersonaChange) -> tuple[str, ...]:
 
 
 def _step(before: int, after: int) -> str:
+    """A number, with its change if it has one."""
     return f"{after:,}" if before == after else f"{before:,} → {after:,} ({after - before:+,})"
 
 

@@ -1,6 +1,6 @@
 """The gate's answers on two catalogs, for every host, profile and pack, with each gain told once."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from persona_catalog.compile.build import compile_catalog
@@ -39,6 +39,8 @@ class Widening:
 
 @dataclass
 class Review:
+    """What the gate found in two catalogs."""
+
     widening: list[Widening] = field(default_factory=list)
     hosts: set[str] = field(default_factory=set)
     """Those on which anything widens."""
@@ -51,20 +53,18 @@ def review(base: Catalog, head: Catalog) -> Review:
     changed = _changed(lineage)
     told: dict[Ref, Grant] = {}
     for profile in dict.fromkeys((None, *head.profiles, *base.profiles)):
-        rows: dict[tuple[Ref, str], Widening] = {}
+        rows: list[Widening] = []
         for host in HOSTS:
             audience = _Audience(lineage, host, profile)
             for pack, item, before, verdict in audience.verdicts(changed):
                 if verdict.new_orders:
                     found.new_orders.add(item.ref)
-                for row in audience.rows(pack, item, before, verdict, told) if verdict.widens else ():
-                    key = row.ref, row.through
-                    rows[key] = _joined(rows[key], row) if key in rows else row
                 if verdict.widens:
                     found.hosts.add(host)
-        for row in rows.values():
-            is_everywhere = row.through == _OWN_TOOLS or len(row.hosts) == len(HOSTS)
-            found.widening.append(replace(row, hosts=()) if is_everywhere else row)
+                    rows += audience.rows_for_needs(item, verdict, told)
+                    rows += audience.rows_for_item(pack, item, before, verdict, told)
+        for row in _across_hosts(rows):
+            found.widening.append(row)
             if profile is None:
                 told[row.ref] = told.get(row.ref, Grant()) | Grant.of(row.gained)
     for path, unread in head.unread.items():
@@ -72,6 +72,17 @@ def review(base: Catalog, head: Catalog) -> Review:
             found.widening.append(Widening(path, None, ("unread:",), None, "extended", "its text", (), FILE))
     found.widening.sort(key=lambda row: (row.persona, row.kind, row.profile or ""))
     return found
+
+
+def _across_hosts(rows: Iterable[Widening]) -> Iterator[Widening]:
+    """One row for each item and cause. It names no hosts if it holds for all."""
+    joined: dict[tuple[Ref, str], Widening] = {}
+    for row in rows:
+        key = row.ref, row.through
+        joined[key] = _joined(joined[key], row) if key in joined else row
+    for row in joined.values():
+        is_everywhere = row.through == _OWN_TOOLS or len(row.hosts) == len(HOSTS)
+        yield replace(row, hosts=()) if is_everywhere else row
 
 
 def _changed(lineage: Lineage) -> set[Ref]:
@@ -82,7 +93,7 @@ def _changed(lineage: Lineage) -> set[Ref]:
 
 
 def _joined(one: Widening, other: Widening) -> Widening:
-    """One item's gains on two hosts."""
+    """One row, from one item's gains on two hosts."""
     gained, after = Grant.of((*one.gained, *other.gained)), max(one.after, other.after, key=ACCESS_LEVELS.index)
     return replace(one, gained=tuple(gained), after=after, hosts=tuple(dict.fromkeys((*one.hosts, *other.hosts))))
 
@@ -96,18 +107,24 @@ class _Audience:
     profile: str | None
 
     def verdicts(self, changed: Collection[Ref]) -> Iterator[tuple[str | None, Item, Before | None, Judgement]]:
-        """For whoever takes the whole catalog, and then for whoever takes a pack that has new members."""
+        """The gate's answers for whoever takes the whole catalog, then for whoever takes a pack with new members.
+
+        Each comes with the pack, the item and what it was.
+        """
         base, head = self.lineage.old, self.lineage.new
         everything = [ref for ref in head.offered if ref in changed or not self._has_same_rules()]
-        yield from ((None, *each) for each in self._judged(everything, [] if self._was_unreadable() else None))
+        for answer in self._judged(everything, [] if self._was_unreadable() else None):
+            yield None, *answer
         for name, pack in head.packs.items():
             if name in base.packs:
                 members = closure(base.packs[name].refs, base.needs)
                 had = {self.lineage.successors.get(ref) for ref in members}
                 newcomers = [ref for ref in closure(pack.refs, head.needs) if ref not in had]
-                yield from ((name, *each) for each in self._judged(newcomers, []))
+                for answer in self._judged(newcomers, []):
+                    yield name, *answer
 
     def _judged(self, refs: list[Ref], had: list[Ref] | None) -> Iterator[tuple[Item, Before | None, Judgement]]:
+        """The gate's answer on each of `refs`, for a user who `had` these items of the base. None is all of them."""
         if not refs:
             return
         build = compile_catalog(self.lineage.new, Target(HOSTS[self.host], refs, profile=self._profile_now()))
@@ -117,32 +134,41 @@ class _Audience:
                 for before in list[Before | None](befores(item)) or [None]:
                     yield item, before, judge(before, item, build)
 
-    def rows(
+    def rows_for_needs(self, item: Item, verdict: Judgement, told: dict[Ref, Grant]) -> Iterator[Widening]:
+        """A row for each thing that an item newly needs, without what was `told` for those who use no profile."""
+        if self.profile and item.ref in told:
+            return
+        through = f"{item.ref.kind} `{item.name}`"
+        for need, power in verdict.needs.items():
+            already_told = told.get(need, Grant()) if self.profile else Grant()
+            gained = power.beyond(already_told)
+            if gained or not self.profile:
+                access = self.lineage.new.access(need)
+                yield Widening(need.name, self.profile, tuple(gained), None, access, through, (self.host,), need.kind)
+
+    def rows_for_item(
         self, pack: str | None, item: Item, before: Before | None, verdict: Judgement, told: dict[Ref, Grant]
     ) -> Iterator[Widening]:
-        """A verdict as rows of the report, without what was `told` for those who use no profile."""
-        head, ref = self.lineage.new, item.ref
+        """The rows for what an item gains itself, without what was `told` for those who use no profile."""
+        ref = item.ref
         was = before.power.grant.access if before else None
-        row = Widening(ref.name, self.profile, (), was, head.access(ref), self._through(), (self.host,), ref.kind)
-        for need, power in verdict.needs.items() if self.profile is None or ref not in told else ():
-            through = f"{ref.kind} `{ref.name}`"
-            gained = power.beyond(told.get(need, Grant()) if self.profile else Grant())
-            if gained or not self.profile:
-                yield Widening(
-                    need.name, self.profile, (*gained,), None, head.access(need), through, row.hosts, need.kind
-                )
+        now = self.lineage.new.access(ref)
+        row = Widening(ref.name, self.profile, (), was, now, self._through(), (self.host,), ref.kind)
+        is_told = bool(self.profile) and ref in told
         # What a host adds by itself is news only if nothing else is.
         gained = verdict.gained.beyond(item.added) or verdict.gained
-        if self.profile and ref in told:
+        if is_told:
             gained = verdict.gained.beyond(item.added | told[ref])
         elif pack and ref in self.lineage.predecessors:
             row = replace(row, through=f"pack `{pack}`")
         elif self.profile is None and (own := self._own_gain(ref, before)):
             yield replace(row, gained=tuple(own), through=_OWN_TOOLS)
             gained = verdict.gained.beyond(own | item.added)
-        if gained or (verdict.arrives and ref.kind != PERSONA and not (self.profile and ref in told)):
-            after = max(row.after, item.grant.access if self.profile else row.after, key=ACCESS_LEVELS.index)
-            yield replace(row, gained=tuple(gained), after=after)
+        if self.profile:
+            row = replace(row, after=max(now, item.grant.access, key=ACCESS_LEVELS.index))
+        arrives_untold = verdict.arrives and ref.kind != PERSONA and not is_told
+        if gained or arrives_untold:
+            yield replace(row, gained=tuple(gained))
 
     def _own_gain(self, ref: Ref, before: Before | None) -> Grant:
         """What a persona's `tools` gain, which is the same for every host."""
@@ -154,6 +180,7 @@ class _Audience:
         return tools.beyond(self.lineage.old.personas[before.known_as[-1].partition("/")[2]].tools)
 
     def _has_same_rules(self) -> bool:
+        """Whether an item that did not change is sure to compile as it did."""
         base, head = self.lineage.old, self.lineage.new
         if self._was_unreadable() or self.lineage.is_new_host(self.host) or base.prefixed != head.prefixed:
             return False
@@ -171,13 +198,14 @@ class _Audience:
         return self.profile if self.profile in self.lineage.new.profiles else None
 
     def _profile_before(self) -> str | None:
-        """None if the profile is new, or is newly offered for this host."""
+        """The profile as the base had it. None if it is new, or is newly offered for this host."""
         old, new = (catalog.profiles.get(self.profile or "") for catalog in (self.lineage.old, self.lineage.new))
         if not old or (new and self.host in (new.hosts or HOSTS) and self.host not in (old.hosts or HOSTS)):
             return None
         return self.profile
 
     def _through(self) -> str:
+        """The cause of a gain, as the report names it."""
         if self.profile:
             return f"profile `{self.profile}`" + ("" if self._profile_now() else ", which is removed")
         return "a new host" if self.lineage.is_new_host(self.host) else "its file"

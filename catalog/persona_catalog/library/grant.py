@@ -21,6 +21,7 @@ _IN_WORDS = {
     "ext:*": "your extensions' tools",
     "tool:*": "your custom tools",
 }
+_RULE_VERBS = {"deny": "denies", "ask": "asks before", "allow": "allows"}
 
 
 @dataclass(frozen=True)
@@ -113,17 +114,32 @@ class Bounds(NamedTuple):
 
 
 def in_words(word: str) -> str:
+    """One word of a grant, as a phrase for a person."""
+    kind, _, rest = word.partition(":")
+    if word in _IN_WORDS:
+        return _IN_WORDS[word]
     if word.startswith("-"):
         return f"but not {in_words(word[1:])}"
-    if word.startswith("mcp:") and word.endswith("_*"):
-        return f"any tool whose name starts with {word[4:-1]}"
-    if word.startswith("need:"):
-        return f"the use of `{word.removeprefix('need:')}`, which may do more than read"
-    if word.startswith("heir:"):
-        return "the name of an item of `{}`, though it comes from `{}`".format(*word[5:].partition(">")[::2])
-    if word.startswith("lift:"):
-        return f"freedom from {word.removeprefix('lift:')}"
-    return _IN_WORDS.get(word) or word.removeprefix("tool:").removeprefix("set:")
+    if kind == "mcp" and word.endswith("_*"):
+        return f"any tool whose name starts with {rest[:-1]}"
+    if kind == "need":
+        return f"the use of `{rest}`, which may do more than read"
+    if kind == "heir":
+        earlier, _, later = rest.partition(">")
+        return f"the name of an item of `{earlier}`, though it comes from `{later}`"
+    if kind == "lift":
+        return f"freedom from {_setting_in_words(rest)}"
+    if kind == "set":
+        return _setting_in_words(rest)
+    return word.removeprefix("tool:")
+
+
+def _setting_in_words(setting: str) -> str:
+    """A `KEY=VALUE` as it is, or as a phrase if it is a permission rule."""
+    subject, _, action = setting.rpartition(":")
+    if subject.startswith("permission=") and action in _RULE_VERBS:
+        return f"the rule that {_RULE_VERBS[action]} {subject.removeprefix('permission=')}"
+    return setting
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from functools import partial
 import click
 
 from persona_catalog.cli.options import json_option, own_catalog_option
-from persona_catalog.cli.output import annotate, count, progress, say, say_json
+from persona_catalog.cli.output import annotate, count, counted_items, progress, say, say_json
 
 RULES = (
     "read-only",
@@ -60,10 +60,7 @@ def command(named: str | None, strict: bool, ignore: tuple[str, ...], as_json: b
             else:
                 say(str(replace(found.problem, message=f"{found.level}: {found.problem.message} [{found.rule}]")))
             annotate(found.level, found.rule, found.problem)
-        items = [count(len(catalog.personas), "persona")]
-        items += [
-            count(len(some), noun) for some, noun in ((catalog.commands, "command"), (catalog.skills, "skill")) if some
-        ]
-        say(f"Checked {', '.join(items)} in {source.origin}: {totals}.")
+        items = counted_items(len(catalog.personas), len(catalog.commands), len(catalog.skills))
+        say(f"Checked {items} in {source.origin}: {totals}.")
     if tally["error"] or (strict and tally["warning"]):
         raise click.exceptions.Exit(1)

@@ -10,6 +10,7 @@ import click
 from persona_catalog.cli.install_options import one_host
 from persona_catalog.cli.options import json_option
 from persona_catalog.cli.output import count, progress, say, say_json
+from persona_catalog.problems import some
 
 if TYPE_CHECKING:
     from persona_catalog.importing.results import Result
@@ -63,12 +64,13 @@ def command(
     from persona_catalog.library.fields import slugify, split_words
 
     folder = find_destination(folder)
-    if category is not None and not (category := slugify(category)):
-        raise click.BadParameter("use letters, digits and hyphens.", param_hint="--category")
-    if inside := [
-        path for path in map(Path, sources) if path.exists() and path.resolve().is_relative_to(folder.resolve())
-    ]:
-        raise click.UsageError(f"{inside[0]} is in the catalog folder. Name another with --catalog.")
+    if category is not None:
+        category = slugify(category)
+        if not category:
+            raise click.BadParameter("use letters, digits and hyphens.", param_hint="--category")
+    for path in map(Path, sources):
+        if path.exists() and path.resolve().is_relative_to(folder.resolve()):
+            raise click.UsageError(f"{path} is in the catalog folder. Name another with --catalog.")
     if (packs or personas) and sources[1:]:
         raise click.UsageError("With --pack or --persona, name one source.")
     chosen = [split_words([name.lower() for name in names]) for names in (packs, personas)]
@@ -83,6 +85,7 @@ def command(
 
 
 def _report(report: "Report", folder: Path, lists_skipped: bool) -> None:
+    """Print what became of each file, the totals, and what to do next."""
     results = report.results
     for result in results:
         if result.outcome != "skipped" or lists_skipped or len(results) == 1:
@@ -92,16 +95,13 @@ def _report(report: "Report", folder: Path, lists_skipped: bool) -> None:
                 say(f"          {line}")
     tally = Counter(result.outcome for result in results)
     hint = " --skipped lists those." if tally["skipped"] and not lists_skipped and len(results) > 1 else ""
-    say(
-        "\n"
-        + (", ".join(f"{number:,} {outcome}" for outcome, number in tally.most_common()) or "No files")
-        + f".{hint}"
-    )
+    totals = ", ".join(f"{number:,} {outcome}" for outcome, number in tally.most_common())
+    say(f"\n{totals or 'No files'}.{hint}")
     paths: dict[str, list[str]] = {}
     for path, reason in report.left_out.items():
         paths.setdefault(reason, []).append(path)
     for reason, named in paths.items():
-        say(f"Left out, as {reason}: {_some(named, len(named) if lists_skipped else 10)}")
+        say(f"Left out, as {reason}: {some(named, len(named) if lists_skipped else 10)}")
     if report.keeps_names:
         say("The items call each other, so the catalog keeps their names: it has `prefixed: false`.")
     items = [result for result in results if result.host]
@@ -112,6 +112,7 @@ def _report(report: "Report", folder: Path, lists_skipped: bool) -> None:
 
 
 def _report_round_trip(items: "list[Result]", failed: int) -> None:
+    """Print how many items will come back whole on their own host, and why the others will not."""
     whole = [result for result in items if not result.differences]
     say(f"\n{len(whole):,} of {count(len(items) + failed, 'item')} will come back whole on their own host.")
     if renamed := sum(result.renamed for result in whole):
@@ -123,10 +124,6 @@ def _report_round_trip(items: "list[Result]", failed: int) -> None:
             cause = "each lacks something that it names, as shown above" if is_lack else result.differences[0]
             causes.setdefault(cause, []).append(result.name or "")
     for cause, names in sorted(causes.items(), key=lambda item: -len(item[1])):
-        say(f"{len(names):>6,} will not: {cause} ({_some(names, _MAX_NAMED)})")
+        say(f"{len(names):>6,} will not: {cause} ({some(names, _MAX_NAMED)})")
     if failed:
         say(f"{failed:>6,} failed, each for the cause shown above")
-
-
-def _some(names: list[str], most: int) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

@@ -11,7 +11,7 @@ import click
 
 from persona_catalog.cli.install_options import catalog_option, words
 from persona_catalog.cli.options import json_option
-from persona_catalog.cli.output import count, say, say_json
+from persona_catalog.cli.output import counted_items, say, say_json
 from persona_catalog.library.grant import ACCESS_LEVELS
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure
 from persona_catalog.problems import Problem, ProblemError, suggest
@@ -72,11 +72,10 @@ def command(
         for one in others:
             shown = "no power" if one.access == "read-only" else one.access  # an agent follows it with its own tools
             rows.append(_Row(heading, one.name, shown, one.tokens.description, one.tokens.body, one.description))
-    counts = [count(len(personas), "persona")]
-    counts += [count(len(some), noun) for some, noun in ((commands, "command"), (skills, "skill")) if some]
+    counts = counted_items(len(personas), len(commands), len(skills))
     packs_line = f" Packs: {', '.join(found.packs)}." if found.packs else ""
     costs = "The figures are estimated tokens: the description's, in every conversation, + the prompt's, on each call."
-    say("\n".join([*_lines(rows), "", f"{', '.join(counts)}.{packs_line}", costs]).lstrip())
+    say("\n".join([*_lines(rows), "", f"{counts}.{packs_line}", costs]).lstrip())
 
 
 class _Row(NamedTuple):

@@ -57,6 +57,7 @@ def command(folder: Path, host_id: str, check: bool, named: str | None, as_json:
 
 
 def _row(package: Package) -> dict[str, Any]:
+    """One package, as JSON."""
     from persona_catalog.cli.report import kind_in_json
 
     build = package.build
@@ -74,6 +75,7 @@ def _row(package: Package) -> dict[str, Any]:
 
 
 def _report(folder: Path, packages: list[Package], changed: bool) -> None:
+    """Print the packages, what they hold back, and the commands that install one."""
     from persona_catalog.cli.plan_text import grouped
     from persona_catalog.cli.report import notices
 

@@ -24,10 +24,5 @@ def command(diffs: bool, as_json: bool, **given: Any) -> None:
     from persona_catalog.install.export import export
 
     request = options.request(**given)
-    report(
-        "preview",
-        export("preview", request, file_progress, options.asker()),
-        as_json,
-        diffs,
-        requests=lambda _: request,
-    )
+    plans = export("preview", request, file_progress, options.asker())
+    report("preview", plans, as_json, diffs, requests=lambda _: request)

@@ -47,6 +47,7 @@ def command(named: tuple[str, ...], as_json: bool) -> None:
 
 
 def _paragraph(row: dict[str, Any]) -> str:
+    """The report on one place, from its JSON."""
     unknown = "a catalog that cannot be read now" if row["kept_by"] == "sync" else "another catalog"
     source = (row["catalog"] or unknown) + (f" at {row['revision'][:12]}" if row["revision"] else "")
     profile = f", with profile {row['profile']}" if row["profile"] else ""
