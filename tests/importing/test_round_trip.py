@@ -15,8 +15,8 @@ from persona_catalog.library.grant import TOOLS, Grant
 from persona_catalog.library.model import Persona
 from persona_catalog.library.persona_file import parse_persona
 from persona_catalog.library.yaml_text import to_yaml
+from persona_catalog.sources.agents.candidates import Candidate
 from persona_catalog.sources.agents.draft import draft_persona
-from persona_catalog.sources.agents.finding import Candidate
 from persona_catalog.sources.agents.originals import Originals
 from persona_catalog.sources.tree import Tree
 from tests.importing.helpers import agent, exported, import_files, import_one, personas

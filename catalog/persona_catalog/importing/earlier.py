@@ -18,7 +18,7 @@ from persona_catalog.library.model import Persona
 from persona_catalog.library.persona_file import parse_persona
 from persona_catalog.library.yaml_text import to_yaml
 from persona_catalog.problems import ProblemError
-from persona_catalog.sources.repository.found import digest
+from persona_catalog.sources.repository.item import digest
 
 _FINGERPRINT = re.compile(rb"(?m)^( ++fingerprint:[ '\"]*+)([0-9a-f]{16})(?:-([0-9a-f]{8})-([0-9a-f]{8}))?")
 _FIRST_DROPPED = ("model", "dropped_tools", "dropped_keys")

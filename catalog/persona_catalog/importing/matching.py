@@ -20,8 +20,9 @@ from persona_catalog.library.grant import READERS, Grant
 from persona_catalog.library.items import PERSONA, WORKFLOW, Ref
 from persona_catalog.library.similar import near_repeats
 from persona_catalog.sources.repository.findings import Findings
-from persona_catalog.sources.repository.found import Found
+from persona_catalog.sources.repository.item import Found
 from persona_catalog.sources.repository.names import free_name
+from persona_catalog.sources.repository.write_items import write_item
 
 
 class Copies:
@@ -71,7 +72,7 @@ class Copies:
         matched = set(claimed.values())
         for item in items:
             if item not in matched and self.pieces:
-                written = findings.write(item, naming, is_draft=True)
+                written = write_item(findings, item, naming, is_draft=True)
                 key = self._same_or_older(item, Piece(key_for(item), written.files, written.facts), everywhere)
                 if key and key not in claimed:
                     claimed[key] = item

@@ -21,9 +21,9 @@ from persona_catalog.library.prompt import Prompt
 from persona_catalog.library.yaml_text import to_yaml
 from persona_catalog.problems import Problem, ProblemError, suggest
 from persona_catalog.sources import CatalogSource
-from persona_catalog.sources.repository import write_all
-from persona_catalog.sources.repository.findings import Findings, Written
-from persona_catalog.sources.repository.found import Found, digest
+from persona_catalog.sources.repository.findings import Findings
+from persona_catalog.sources.repository.item import Found, digest
+from persona_catalog.sources.repository.write_items import Written, write_all
 
 
 @dataclass(frozen=True)

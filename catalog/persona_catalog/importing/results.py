@@ -13,7 +13,8 @@ from persona_catalog.importing.offers import key_for, shown_path
 from persona_catalog.library.items import Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.sources.agents.round_trip import differences
-from persona_catalog.sources.repository.findings import Findings, Written
+from persona_catalog.sources.repository.findings import Findings
+from persona_catalog.sources.repository.write_items import Written
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,8 @@ from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.progress import Progress, no_progress
 from persona_catalog.sources import CatalogSource, opened
 from persona_catalog.sources.repository.findings import Findings
-from persona_catalog.sources.repository.found import cause_of, digest
+from persona_catalog.sources.repository.item import digest
+from persona_catalog.sources.repository.read_items import cause_of
 from persona_catalog.sources.tree import Tree
 
 _PREFIX = "team"

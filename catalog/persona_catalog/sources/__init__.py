@@ -37,9 +37,9 @@ def stored_name(named: str) -> str:
 
 def recall_source(name: str, revision: str) -> CatalogSource | None:
     """A revision that was kept, by its source's `stored_name`."""
-    from persona_catalog.sources import cache
+    from persona_catalog.sources.cache import recall
 
-    return cache.recall(name, revision)
+    return recall(name, revision)
 
 
 def read_source(
@@ -61,9 +61,9 @@ def read_source(
         remedy = "Nothing was changed. Run `persona-catalog sync --upgrade` to move to what it has now."
         raise refusal(public_address(named), message, remedy)
     if keep and not source.problems:
-        from persona_catalog.sources import cache
+        from persona_catalog.sources.cache import store
 
-        cache.store(stored_name(named), source)
+        store(stored_name(named), source)
     return source
 
 
@@ -73,7 +73,7 @@ def read_own(named: str | None, project: Path = Path()) -> CatalogSource:
 
 
 def in_place(tree: "Tree", prefix: str = "") -> CatalogSource:
-    from persona_catalog.sources.repository import read_in_place
+    from persona_catalog.sources.repository.in_place import read_in_place
 
     return read_in_place(tree, prefix)
 

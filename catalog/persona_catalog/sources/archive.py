@@ -13,7 +13,7 @@ from persona_catalog.files import with_mode
 from persona_catalog.library.fields import slugify
 from persona_catalog.problems import refusal
 from persona_catalog.sources.snapshot import Snapshot
-from persona_catalog.sources.source import TRY_AGAIN, escapes
+from persona_catalog.sources.source import TRY_AGAIN, leaves_folder
 
 
 class Zip(Snapshot):
@@ -28,7 +28,7 @@ class Zip(Snapshot):
             name = entry.filename.replace("\\", "/").removeprefix("./")  # as Windows PowerShell and tar write them
             if not name.startswith("__MACOSX/") and self._entries.setdefault(name, entry) is not entry:
                 raise refusal(origin, f"it holds `{name}` twice", TRY_AGAIN)
-            if escapes(name):
+            if leaves_folder(name):
                 raise refusal(origin, f"its entry `{name}` escapes the catalog", TRY_AGAIN)
         # A zip of a folder, such as a forge makes of a repository, has everything under one name.
         tops = {name.partition("/")[0] for name in self._entries if name and not name.startswith(".DS_Store")}

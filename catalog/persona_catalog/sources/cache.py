@@ -18,7 +18,7 @@ _NAME = re.compile("[0-9a-f]{64}")
 
 def recall(name: str, revision: str) -> CatalogSource | None:
     """A revision that was kept. None if it is absent or damaged."""
-    with suppress(OSError, ValueError), _place(name, revision).open("rb") as file:
+    with suppress(OSError, ValueError), _cache_file(name, revision).open("rb") as file:
         checksum = file.read(32)
         if hashlib.file_digest(file, "sha256").digest() == checksum:
             with suppress(OSError):
@@ -45,11 +45,11 @@ def store(name: str, source: CatalogSource) -> None:
         for path, content in source.files.items()
     }
     whole = (content for path, content in source.files.items() if skill_folder(path))
-    place, stored = _place(name, source.revision), b"".join((json.dumps(index).encode(), b"\n", *whole))
+    file, stored = _cache_file(name, source.revision), b"".join((json.dumps(index).encode(), b"\n", *whole))
     with suppress(OSError):
-        place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # a catalog may be private
-        replace_file(place, hashlib.sha256(stored).digest() + stored)
-        _prune(place)
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # a catalog may be private
+        replace_file(file, hashlib.sha256(stored).digest() + stored)
+        _prune(file)
 
 
 def _prune(newest: Path) -> None:
@@ -62,7 +62,7 @@ def _prune(newest: Path) -> None:
             path.unlink(missing_ok=True)
 
 
-def _place(name: str, revision: str) -> Path:
+def _cache_file(name: str, revision: str) -> Path:
     named = os.environ.get("XDG_CACHE_HOME") or (os.environ.get("LOCALAPPDATA", "") if os.name == "nt" else "")
     folder = Path(named) if Path(named).is_absolute() else Path.home() / ".cache"
     return folder / "persona-catalog" / hashlib.sha256(os.fsencode(f"{name}\n{revision}")).hexdigest()

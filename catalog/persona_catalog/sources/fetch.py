@@ -17,7 +17,7 @@ from persona_catalog.library.fields import slugify
 from persona_catalog.library.git import git_output, git_said, run_git
 from persona_catalog.problems import refusal
 from persona_catalog.sources.commit import Commit
-from persona_catalog.sources.source import escapes
+from persona_catalog.sources.source import leaves_folder
 
 MAX_FETCHED_BYTES = 300 * 1024 * 1024
 
@@ -132,7 +132,7 @@ def _parse(address: str) -> tuple[str, str, str]:
         raise refusal(address, "the host or the path is not valid", "Write it as git+SCHEME://HOST/PATH.")
     if not re.fullmatch(r"\w[\w.+/@#=,-]*", ref) or ".." in ref:
         raise refusal(address, f"`{at}{ref}` is not a branch, tag or commit", "Name one after the @, or drop the @.")
-    if parts.fragment and (not parts.fragment.startswith("subdirectory=") or escapes(below)):
+    if parts.fragment and (not parts.fragment.startswith("subdirectory=") or leaves_folder(below)):
         remedy = "Write #subdirectory=PATH, with a path inside the repository, after any @REF."
         raise refusal(address, f"`#{parts.fragment}` does not name a folder of the repository", remedy)
     folders = [name for name in below.split("/") if name not in ("", ".")]

@@ -9,8 +9,8 @@ from pathlib import Path
 from persona_catalog.library.folder import read_folder, read_limited
 from persona_catalog.library.project import USUAL_FOLDER
 from persona_catalog.shipped import PERSONAS
-from persona_catalog.sources.credit import licenses_in
-from persona_catalog.sources.ours import catalog_root
+from persona_catalog.sources.license_files import licenses_in
+from persona_catalog.sources.own_catalog import catalog_root
 from persona_catalog.sources.source import CatalogSource, text_hash
 
 

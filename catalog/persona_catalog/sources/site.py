@@ -11,7 +11,7 @@ from persona_catalog.library.folder import MAX_BYTES, check_size
 from persona_catalog.problems import refusal
 from persona_catalog.sources.archive import Zip
 from persona_catalog.sources.download import NotThereError, download
-from persona_catalog.sources.source import TRY_AGAIN, escapes
+from persona_catalog.sources.source import TRY_AGAIN, leaves_folder
 
 _FRONT = r"/(index\.html|manifest\.json|catalog\.zip)$"
 
@@ -52,7 +52,7 @@ def zip_of_site(site: str) -> Zip:
     except ValidationError:
         remedy = "Give --catalog the address of a site that `persona-catalog build` made."
         raise refusal(where, "it is not the manifest of a persona catalog", remedy) from None
-    if escapes(listed.path):
+    if leaves_folder(listed.path):
         raise refusal(where, f"it names `{listed.path}`, which is outside the site", TRY_AGAIN)
     where = site + quote(listed.path)
     check_size(listed.bytes, where)

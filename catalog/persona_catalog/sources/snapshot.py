@@ -13,9 +13,9 @@ from persona_catalog.library.document import MAX_FILE_BYTES
 from persona_catalog.library.folder import MAX_FILES, check_limits, check_size, is_catalog_file
 from persona_catalog.library.skill_files import MAX_SKILL_FILE_BYTES, in_skills, is_left_out, skill_folder
 from persona_catalog.problems import Problem, refusal
-from persona_catalog.sources.credit import is_license_file, labelled
-from persona_catalog.sources.ours import catalog_root
-from persona_catalog.sources.source import CatalogSource, escapes
+from persona_catalog.sources.license_files import is_license_file, labelled
+from persona_catalog.sources.own_catalog import catalog_root
+from persona_catalog.sources.source import CatalogSource, leaves_folder
 from persona_catalog.sources.tree import Tree
 
 _MOST_LINKS_FOLLOWED = 40
@@ -87,7 +87,7 @@ class Snapshot(ABC):
         from persona_catalog.sources.repository.layout import worth_opening
 
         real = self._through_links()
-        wanted = {path: real[path] for path in worth_opening(real, self.top) if not escapes(path)}
+        wanted = {path: real[path] for path in worth_opening(real, self.top) if not leaves_folder(path)}
         if len(wanted) > MAX_FILES:
             raise refusal(self.origin, f"it is over the limit of {MAX_FILES:,} files", "Name a folder within it.")
         sizes = self.sizes(set(wanted.values()))
@@ -142,7 +142,7 @@ def _resolved(path: str, targets: Mapping[str, str]) -> str:
         parts = path.split("/")
         link = next((start for end in range(len(parts)) if (start := "/".join(parts[: end + 1])) in targets), None)
         if link is None:
-            return "" if escapes(path) else path
+            return "" if leaves_folder(path) else path
         path = posixpath.normpath(posixpath.join(posixpath.dirname(link), targets[link]) + path.removeprefix(link))
     return ""
 

@@ -25,7 +25,7 @@ class NothingToReadError(ProblemError):
     """The source holds no catalog, and no agent, command or skill."""
 
 
-class Original(NamedTuple):
+class ItemLocation(NamedTuple):
     """Where an item of a repository really is."""
 
     paths: tuple[str, ...]
@@ -45,7 +45,7 @@ class CatalogSource:
     problems: tuple[Problem, ...] = ()
     folder: Path | None = None
     """The folder that it was read from, if it has one on this machine."""
-    originals: Mapping[Ref, Original] = field(default_factory=dict, compare=False)
+    originals: Mapping[Ref, ItemLocation] = field(default_factory=dict, compare=False)
     parsed: Catalog | None = field(default=None, compare=False, repr=False)
     """This and `originals` are set only if it was read in place."""
 
@@ -100,5 +100,5 @@ def text_hash(files: Mapping[str, bytes]) -> str:
     return digest.hexdigest()
 
 
-def escapes(path: str) -> bool:
+def leaves_folder(path: str) -> bool:
     return path.startswith("/") or ".." in path.split("/") or "\\" in path or ":" in path

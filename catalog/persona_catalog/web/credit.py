@@ -11,7 +11,7 @@ from persona_catalog.library.items import Ref
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.prompt import Prompt
 from persona_catalog.library.skill import Skill
-from persona_catalog.sources.credit import is_license_file
+from persona_catalog.sources.license_files import is_license_file
 from persona_catalog.web.views import inverted
 
 # The keys of `source` that a page words for itself, or that only `import` reads.

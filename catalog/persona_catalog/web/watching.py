@@ -8,7 +8,7 @@ from persona_catalog.library.checkout import ignored_paths
 from persona_catalog.library.skill_files import SKILL_FILE
 from persona_catalog.problems import ProblemError
 from persona_catalog.shipped import INVENTORY
-from persona_catalog.sources.credit import is_license_file
+from persona_catalog.sources.license_files import is_license_file
 from persona_catalog.sources.tree import NOT_ENTERED, Tree
 
 _BUILD_IN_PROGRESS = ".persona-catalog-build-"

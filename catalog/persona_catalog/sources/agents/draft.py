@@ -85,13 +85,13 @@ def draft_persona(original: Original) -> Draft:
         "hosts": host.id if reading.unknown else "",
         "status": "excluded" if reading.exclusions else "included",
         "rationale": _rationale(reading),
-        "native": _filled(native),
-        "source": _filled(source),
+        "native": without_empty(native),
+        "source": without_empty(source),
     }
-    return Draft(name, _filled(keys), body, reading, tuple(_notes(original, name, reading, lost)))
+    return Draft(name, without_empty(keys), body, reading, tuple(_notes(original, name, reading, lost)))
 
 
-def _filled(keys: dict[str, Any]) -> dict[str, Any]:
+def without_empty(keys: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if value}
 
 

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from persona_catalog.hosts import HOSTS
+from persona_catalog.hosts.agent_files import AGENT_FOLDERS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.native import check_keys
 from persona_catalog.hosts.toolset import names_in
 from persona_catalog.library.document import InvalidError
 from persona_catalog.library.folder import read_limited
-from persona_catalog.sources.agents.finding import AGENT_FOLDERS, extension_of, host_folder, hosts_with, mark_of
+from persona_catalog.sources.agents.candidates import extension_of, host_folder, hosts_with, mark_of
 from persona_catalog.sources.agents.tool_lists import is_known
 
 _HOSTS_KEYS = {"model", *(key for host in HOSTS.values() for key in host.native)} - {"name"}

@@ -13,20 +13,19 @@ from pathlib import Path
 from typing import Any
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.agent_files import ConfigReader, Entry, Keys
+from persona_catalog.hosts.agent_files import AGENT_FOLDERS, ConfigReader, Entry, Keys
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.frontmatter import split_frontmatter
 from persona_catalog.problems import Problem, ProblemError
-from persona_catalog.sources.agents.configs import ConfigFiles, read_text
-from persona_catalog.sources.agents.finding import (
-    AGENT_FOLDERS,
+from persona_catalog.sources.agents.candidates import (
     Candidate,
     NotAnAgentError,
     check_is_agent,
     extension_of,
-    place_of,
+    path_hint,
     unmarked_stem,
 )
+from persona_catalog.sources.agents.configs import ConfigFiles, read_text
 from persona_catalog.sources.agents.frontmatter import (
     check_no_frontmatter,
     check_slips,
@@ -89,7 +88,7 @@ class Originals:
             owner = owner_among(configured, path)
             yield from (partial(self._entry, owner, entry) for entry in self._reader(owner).entries_in(path))
         elif extension_of(path.name) == ".toml":
-            place_of(candidate)
+            path_hint(candidate)
             owner = owner_among(hosts_by_path(path), path)
             entries = self._reader(owner).entries_for(path) if owner.config_names else []
             yield from (partial(self._toml, owner, path, entry) for entry in entries)
@@ -125,16 +124,16 @@ class Originals:
 
     def _markdown(self, candidate: Candidate, told: Host | None) -> Original:
         """The agent in a file that has frontmatter and a body."""
-        place, path = place_of(candidate), candidate.absolute
+        hint, path = path_hint(candidate), candidate.absolute
         text = read_text(path)
         parts = split_frontmatter(text)
         entries = read_head(parts, str(path)) if parts else []
-        if not entries and (place == "agents" or text.lstrip().startswith("---") or not candidate.root_named):
+        if not entries and (hint == "agents" or text.lstrip().startswith("---") or not candidate.root_named):
             check_no_frontmatter(text, str(path))
         # A marked file needs no frontmatter, so a link's name alone would publish whatever it leads to.
         if not (_is_marked(path) and _is_marked(path.resolve())):
             try:
-                check_is_agent({plain_key(key): value for key, value in entries}, place)
+                check_is_agent({plain_key(key): value for key, value in entries}, hint)
             except NotAnAgentError:
                 told = self._host_that_names(path, told)
                 if not told:

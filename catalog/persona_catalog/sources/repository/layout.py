@@ -9,15 +9,16 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from persona_catalog.hosts import HOSTS, LIKELIEST
+from persona_catalog.hosts.agent_files import AGENT_FOLDERS
 from persona_catalog.hosts.declaration import AGENTS, SKILLS, Host
 from persona_catalog.library.document import decode
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
 from persona_catalog.library.skill_files import SKILL_FILE, is_left_out
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.shipped import INVENTORY
+from persona_catalog.sources.agents.candidates import host_folder
 from persona_catalog.sources.agents.draft import to_slug
-from persona_catalog.sources.agents.finding import AGENT_FOLDERS, host_folder
-from persona_catalog.sources.credit import is_license_file
+from persona_catalog.sources.license_files import is_license_file
 from persona_catalog.sources.tree import NOT_ENTERED, Tree
 
 _PLUGIN_HOSTS = [host for host in dict.fromkeys((LIKELIEST, *HOSTS.values())) if host.habits.plugin]

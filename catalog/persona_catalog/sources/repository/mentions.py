@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
 from persona_catalog.library.skill_files import SKILL_FILE
-from persona_catalog.sources.repository.found import Found
+from persona_catalog.sources.repository.item import Found
 from persona_catalog.sources.tree import Tree
 
 _WORD = re.compile(r"[\w][\w:-]*")
@@ -31,7 +31,7 @@ _COMMON_FILES = re.compile(
 )
 
 
-class Call(NamedTuple):
+class CallSite(NamedTuple):
     """A place in an item's text that names another item."""
 
     start: int
@@ -73,7 +73,7 @@ class Mentions:
                 return tuple({item.identity: item for item in reversed(near or known)}.values())
         return ()
 
-    def calls(self, caller: Found) -> Iterator[Call]:
+    def calls(self, caller: Found) -> Iterator[CallSite]:
         text = caller.body
         words = {word.rstrip(":-") for word in set(_WORD.findall(text))}
         for word in sorted(words & self.by_word.keys()):
@@ -85,7 +85,7 @@ class Mentions:
                 if call := self._call(caller, word, start, before, after):
                     yield call
 
-    def _call(self, caller: Found, word: str, start: int, before: str, after: str) -> Call | None:
+    def _call(self, caller: Found, word: str, start: int, before: str, after: str) -> CallSite | None:
         is_plain_word = word.isalpha()
         is_marked = before[-1:] in tuple("`\"'*@")
         kinds: tuple[str, ...]
@@ -112,7 +112,7 @@ class Mentions:
             return None
         # Only the user types a command. One from the same plugin is no need, or each would bring all the others.
         is_typed_next = targets[0].kind == WORKFLOW and (caller.kind != WORKFLOW or (is_near and before.endswith("/")))
-        return Call(start, word, targets, is_firm and not is_typed_next)
+        return CallSite(start, word, targets, is_firm and not is_typed_next)
 
     def files(self, caller: Found) -> Iterator[tuple[str, Found | None, bool]]:
         """Each path in an item's text that leads to something in the source, other than to a file of its own.

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from persona_catalog.library.items import SKILL, WORKFLOW, Ref
 from persona_catalog.library.skill import MAX_NAME_LENGTH
 from persona_catalog.sources.agents.draft import to_slug
-from persona_catalog.sources.repository.found import Found, category_of, digest
-from persona_catalog.sources.repository.mentions import Call
+from persona_catalog.sources.repository.item import Found, category_of, digest
+from persona_catalog.sources.repository.mentions import CallSite
 
 _WAYS_TO_TELL_APART: tuple[Callable[[Found], str], ...] = (
     lambda item: item.plugin,
@@ -18,7 +18,7 @@ _WAYS_TO_TELL_APART: tuple[Callable[[Found], str], ...] = (
 )
 
 
-def join_copies(items: Iterable[Found], calls: Mapping[Found, Sequence[Call]]) -> list[Found]:
+def join_copies(items: Iterable[Found], calls: Mapping[Found, Sequence[CallSite]]) -> list[Found]:
     """The items, with each set of copies as one. Copies that call different items are not the same."""
     groups: dict[tuple[str, frozenset[str]], list[Found]] = {}
     for item in sorted(items, key=lambda item: (item.path, item.entry, item.plugin)):

@@ -1,11 +1,8 @@
 """An item as it was found in a repository, and reading one from its files."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -16,87 +13,27 @@ from persona_catalog.hosts.workflow_files import TYPED_ONLY
 from persona_catalog.library.document import InvalidError, decode, with_lf
 from persona_catalog.library.folder import check_size
 from persona_catalog.library.frontmatter import split_frontmatter
-from persona_catalog.library.items import PERSONA, SKILL, Ref
+from persona_catalog.library.items import PERSONA, SKILL
 from persona_catalog.library.loose_yaml import read_entries
 from persona_catalog.library.prompt import first_line
 from persona_catalog.library.schema import TYPED_NAME
-from persona_catalog.library.skill import MAX_NAME_LENGTH, Skill, parse_found_skill
+from persona_catalog.library.skill import MAX_NAME_LENGTH, parse_found_skill
 from persona_catalog.library.skill_files import SKILL_FILE, SKILLS, check_skill_sizes
 from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.sources.agents.candidates import Candidate, NotAnAgentError
 from persona_catalog.sources.agents.configs import read_text
 from persona_catalog.sources.agents.draft import draft_persona, file_name, to_slug
-from persona_catalog.sources.agents.finding import AGENT_FOLDERS, Candidate, NotAnAgentError
 from persona_catalog.sources.agents.frontmatter import plain_key, read_head, read_toml
 from persona_catalog.sources.agents.metadata import is_metadata
 from persona_catalog.sources.agents.originals import Original, Originals
 from persona_catalog.sources.agents.privacy import is_private, key_name
-from persona_catalog.sources.agents.reading import Reading
+from persona_catalog.sources.repository.item import Found
 from persona_catalog.sources.repository.layout import Spot, plain_author
 from persona_catalog.sources.tree import Tree
 
 _DENIAL = re.compile("hooks|.*(disallow|den[yi]|forbid|restrict).*")
 _TYPABLE = re.compile(TYPED_NAME)
 _MOST_TAGS = 20
-
-
-def digest(value: Any, length: int = 16) -> str:
-    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:length]
-
-
-@dataclass(eq=False)
-class Found:
-    """One agent, command or skill. `name` starts as the nearest plain form of `called`, its name on its own host."""
-
-    spot: Spot
-    name: str
-    called: str
-    host: Host | None = None
-    keys: dict[str, Any] = field(default_factory=dict)
-    """Its frontmatter in our format. A skill's go in `catalog.yml`."""
-    body: str = ""
-    body_line: int = 1
-    skill: Skill | None = None
-    reading: Reading | None = None
-    entry: str = ""
-    """Its name in a config that holds several agents."""
-    credit: dict[str, Any] = field(default_factory=dict)
-    fault: str = ""
-    """Why it cannot be carried."""
-    notes: list[str] = field(default_factory=list)
-    differences: list[str] = field(default_factory=list)
-    """Why it will not come back the same on its own host."""
-    unread: Any = None
-    """What its host may act on and we do not carry. It is only ever compared."""
-    copies: list["Found"] = field(default_factory=list)
-
-    @property
-    def kind(self) -> str:
-        return self.spot.kind
-
-    @property
-    def path(self) -> str:
-        return self.spot.path
-
-    @property
-    def ref(self) -> Ref:
-        return Ref(self.kind, self.name)
-
-    @property
-    def plugin(self) -> str:
-        return self.spot.plugin.about.name if self.spot.plugin else ""
-
-    @property
-    def is_offered(self) -> bool:
-        """Whether its own host gets it."""
-        return not self.fault and self.keys.get("status") != "excluded"
-
-    @cached_property
-    def identity(self) -> str:
-        """The same for two copies of one item, also if they were written for different hosts."""
-        files = self.skill.files if self.skill else {}
-        hashes = {path: hashlib.sha256(with_lf(content)).hexdigest() for path, content in files.items()}
-        portable = [self.keys.get(key) for key in ("description", "tools", "skills", "hosts", "status", "syntax")]
-        return digest([self.kind, self.name, portable, self.body, hashes, self.fault and self.path])
 
 
 class Reader:
@@ -207,14 +144,6 @@ def cause_of(error: OSError | ProblemError) -> str:
         return f"{error.strerror}. Check the path and its permissions."
     first = error.problems[0]
     return f"{f'line {first.line}: ' if first.line else ''}{first.message}. {first.remedy}"
-
-
-def category_of(path: str, top: str) -> str:
-    """The nearest folder, up to `top`, that says something: not `.claude`, `agents` or a leading `01-`."""
-    for part in reversed(path.split("/")[:-1] or [top]):
-        if not part.startswith(".") and (slug := to_slug(re.sub(r"^\d+[-_. ]", "", part))) not in ("", *AGENT_FOLDERS):
-            return slug
-    return "general"
 
 
 def _agent(spot: Spot, original: Original, path: str) -> Found:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.agent_files import AGENT_FOLDERS as AGENT_FOLDERS
+from persona_catalog.hosts.agent_files import AGENT_FOLDERS
 from persona_catalog.hosts.declaration import Host
 
 # Many other files end in these, so any of them is judged by its keys.
@@ -27,7 +27,7 @@ _DOCUMENT_KEYS = {"title", "layout", "date", "applyto", "globs", "alwaysapply", 
 _MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _AGENT_KEYS = {"tools", "disallowedtools", "mode", "permission", "permissionmode", "readonly"}
 
-Place = Literal["agents", "anywhere", "documents"]
+PathHint = Literal["agents", "anywhere", "documents"]
 
 
 class NotAnAgentError(Exception):
@@ -91,7 +91,7 @@ def _host_folder(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return tuple(host for host in HOSTS if (nearest, host) in ends), tuple(text[nearest:].split("/")[:-1])
 
 
-def place_of(candidate: Candidate) -> Place:
+def path_hint(candidate: Candidate) -> PathHint:
     """What a file's path says about it. Raises `NotAnAgentError` if the path alone shows that it is no agent."""
     path, name = candidate.absolute, candidate.path.name.lower()
     if not _has_agents_extension(candidate):
@@ -99,8 +99,8 @@ def place_of(candidate: Candidate) -> Place:
     is_document = _DOCUMENT_FILES.fullmatch(name)
     if _OTHER_FILES.fullmatch(name) or (is_document and path.parent.name.lower() not in AGENT_FOLDERS):
         raise NotAnAgentError("not an agent: a README, a skill or instructions")
-    place = "agents" if candidate.is_declared else _by_folders(candidate)
-    return "documents" if is_document else place
+    hint = "agents" if candidate.is_declared else _by_folders(candidate)
+    return "documents" if is_document else hint
 
 
 def _has_agents_extension(candidate: Candidate) -> bool:
@@ -117,7 +117,7 @@ def _has_agents_extension(candidate: Candidate) -> bool:
     return candidate.is_declared or not candidate.root_named or path.parent.name.lower() in AGENT_FOLDERS
 
 
-def _by_folders(candidate: Candidate) -> Place:
+def _by_folders(candidate: Candidate) -> PathHint:
     path = candidate.absolute
     hosts, below = host_folder(path)
     if mark_of(path) or (hosts and below and below[0] in AGENT_FOLDERS):
@@ -136,7 +136,7 @@ def _by_folders(candidate: Candidate) -> Place:
     return "anywhere"
 
 
-def check_is_agent(keys: Mapping[str, Any], place: Place) -> None:
+def check_is_agent(keys: Mapping[str, Any], hint: PathHint) -> None:
     """Refuse a file that is no agent. Outside an agents folder, it needs more keys to count as one.
 
     `keys` are in lower case, without `-` or `_`."""
@@ -150,5 +150,5 @@ def check_is_agent(keys: Mapping[str, Any], place: Place) -> None:
         "anywhere": (named and (plain or "model" in keys)) or (limited and bool({"name", "description"} & keys.keys())),
         "documents": named and (limited or "model" in keys),
     }
-    if not is_agent[place]:
+    if not is_agent[hint]:
         raise NotAnAgentError("not an agent: it has no frontmatter with an agent's keys")
