@@ -15,7 +15,10 @@ def public_address(text: str) -> str:
 
 
 def split_address(url: str) -> SplitResult:
-    """A URL's parts. An invalid one is not repeated, since a password in it could not be told from the rest."""
+    """A URL's parts.
+
+    An invalid URL is refused without being quoted, since a password in it could not be told from the rest.
+    """
     try:
         parts = urlsplit(url)
         if (parts.hostname and parts.port != 0) or parts.scheme == "file":
@@ -32,4 +35,5 @@ def is_address(named: str) -> bool:
 
 
 def is_repository(named: str) -> bool:
+    """Whether `named` is a `git+` address."""
     return named.lower().startswith("git+") and is_address(named)

@@ -110,6 +110,8 @@ def catalog_of(personas: Iterable[Persona], hosts: KnownHosts) -> Catalog:
 
 
 class Identity(Section):
+    """The keys of `catalog.yml` that tell one catalog from another."""
+
     tolerant = True
 
     prefix: Name
@@ -122,6 +124,7 @@ def parse_identity(files: Mapping[str, bytes], origin: str) -> Identity:
 
 
 def _catalog_document(files: Mapping[str, bytes], path: str) -> Document:
+    """`catalog.yml`, parsed. `path` is what problems call it."""
     if CATALOG_FILE not in files:
         remedy = "Create it, under exactly that name, with a `title` and a `prefix`."
         raise ProblemError(Problem(path, 1, "the file is missing", remedy))
@@ -148,12 +151,14 @@ def _valid_part(data: Any, hosts: KnownHosts) -> CatalogFile:
 def _read_personas(
     files: Mapping[str, bytes], base: str, hosts: KnownHosts, problems: list[Problem]
 ) -> dict[str, Persona]:
+    """The personas among a catalog's files, by name and without fragments. What is wrong is added to `problems`."""
     personas: dict[str, Persona] = {}
     for path, content in files.items():
         if path == CATALOG_FILE or is_fragment(path) or in_commands(path) or in_skills(path) or is_license(path):
             continue
         place = PurePosixPath(path)
-        category, name = place.parent.name.lower(), place.stem.lower()
+        category = place.parent.name.lower()
+        name = place.stem.lower()
         if len(place.parts) != 2:
             remedy = f"Move it to <category>/{place.name}, or out of the catalog."
             problems.append(Problem(base + path, 1, "the file is not directly inside a category folder", remedy))
@@ -161,19 +166,22 @@ def _read_personas(
         if name in personas:
             message = f"duplicate name `{name}`: it is also in {personas[name].category}/"
             problems.append(Problem(base + path, 1, message, "Rename one of the two files."))
-        category, name = (_valid_name(word, base + path, problems) for word in (category, name))
+        category = _valid_name(category, base + path, problems)
+        name = _valid_name(name, base + path, problems)
         try:
             persona = parse_persona(content, base + path, category, name, hosts)
         except ProblemError as error:
             problems += error.problems
             persona = recover_persona(content, category, name, hosts)
-        # Which of two files of one name was meant is not known, so neither's tools count.
-        personas[name] = replace(personas[name], tools=Grant(), native={}) if name in personas else persona
+        if name in personas:
+            # Which of two files of one name was meant is not known, so neither's tools count.
+            persona = replace(personas[name], tools=Grant(), native={})
+        personas[name] = persona
     return personas
 
 
 def _valid_name(word: str, path: str, problems: list[Problem]) -> str:
-    """Even in an invalid catalog a name is plain, since reports print it as it is."""
+    """`word` if it is a valid name. Otherwise add a problem and return its slug, which reports can safely print."""
     try:
         return check_name(word)
     except InvalidError as error:

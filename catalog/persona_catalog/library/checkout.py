@@ -53,7 +53,7 @@ def _has_ignore_file(folder: Path) -> bool:
 
 
 def _is_in_repository(folder: Path) -> bool:
-    """Whether a repository has a say in a folder. One that ignores all of it, as with `node_modules`, has none."""
+    """Whether a folder lies in a git repository that does not ignore all of it, as one does `node_modules`."""
     real = folder.resolve()
     top = next((each for each in (real, *real.parents) if os.path.lexists(each / ".git")), None)
     if top is None:

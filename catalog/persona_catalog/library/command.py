@@ -20,7 +20,10 @@ COMMANDS = "_commands/"
 
 @dataclass(frozen=True)
 class Command(Prompt):
-    """In `body`, `{input}` is the request, unless it is in the `syntax` of a host."""
+    """A prompt that the user starts by typing its name.
+
+    In `body`, `{input}` stands for the request, unless the body is in the `syntax` of a host.
+    """
 
     syntax: str | None = None
     typed: str | None = None
@@ -31,6 +34,7 @@ class Command(Prompt):
 
 
 def in_commands(path: str) -> bool:
+    """Whether a POSIX path within a catalog lies below `_commands/`."""
     return path.lower().startswith(COMMANDS)
 
 
@@ -67,7 +71,8 @@ def parse_command(content: bytes, path: str, name: str, hosts: KnownHosts) -> Co
     problems = list(_faults(document, head, name, hosts))
     if not parts.body:
         problems.append(Problem(path, parts.body_line, "the text is empty", "Write it below the second `---`."))
-    native, power = {}, Grant()
+    native = {}
+    power = Grant()
     for host in filter(hosts.__contains__, dict.fromkeys((*head.native, head.syntax or ""))):
         try:
             own_text = parts.body if host == head.syntax else ""
@@ -77,12 +82,23 @@ def parse_command(content: bytes, path: str, name: str, hosts: KnownHosts) -> Co
             problems += (document.problem(("native", host), *finding) for finding in error.findings)
     if problems:
         raise ProblemError(*problems)
-    written = (name, head.description, parts.body, head.syntax, head.typed, native, power)
     shared = head.model_dump(include={"brings", "deprecated", "author", "license", "source"})
-    return Command(*written, **shared, frontmatter=document, body_line=parts.body_line)
+    return Command(
+        name=name,
+        description=head.description,
+        body=parts.body,
+        syntax=head.syntax,
+        typed=head.typed,
+        native=native,
+        power=power,
+        frontmatter=document,
+        body_line=parts.body_line,
+        **shared,
+    )
 
 
 def _faults(document: Document, head: CommandFrontmatter, name: str, hosts: KnownHosts) -> Iterator[Problem]:
+    """The problems with a command's name, and with the hosts that it names."""
     try:
         check_name(name)
     except InvalidError as error:
@@ -90,7 +106,8 @@ def _faults(document: Document, head: CommandFrontmatter, name: str, hosts: Know
     if head.name and head.name.lower() != name:
         message = f"`name` is `{head.name}`, but the file is named `{name}`"
         yield document.problem(("name",), message, "Make them the same, or remove `name`.")
-    for key, names in (("syntax", [head.syntax] if head.syntax else []), ("native", list(head.native))):
-        for host in names:
-            if host not in hosts:
-                yield document.problem((key, host), f"unknown host `{host}`", suggest(host, hosts))
+    named_hosts = [("syntax", head.syntax)] if head.syntax else []
+    named_hosts += [("native", host) for host in head.native]
+    for key, host in named_hosts:
+        if host not in hosts:
+            yield document.problem((key, host), f"unknown host `{host}`", suggest(host, hosts))

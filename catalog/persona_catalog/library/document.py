@@ -69,6 +69,7 @@ class Document:
             raise ProblemError(*(found for detail in error.errors() for found in self._explain(detail))) from None
 
     def _explain(self, detail: ErrorDetails) -> Iterator[Problem]:
+        """One of pydantic's errors as problems, in plain words."""
         location = detail["loc"]
         key = ".".join(part for part in location if isinstance(part, str) and part != "[key]")
         subject = f"`{key}`" if key else "the file"

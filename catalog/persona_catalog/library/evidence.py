@@ -22,7 +22,10 @@ _HAND_OVER = r"\b(?:delegate(?: \w++){0,3} to|hand (?:\w++ )?(?:off|over) to|inv
 
 @dataclass(frozen=True)
 class Sign:
-    """`kind` is a requirement (`orchestrator`, `mcp:NAME`, ...), `agent:NAME`, `read-only` or `commands`."""
+    """A line of a prompt that shows what the prompt counts on.
+
+    `kind` is a requirement (`orchestrator`, `mcp:NAME`, ...), `agent:NAME`, `read-only` or `commands`.
+    """
 
     kind: str
     quote: str
@@ -92,8 +95,10 @@ def signs(body: str) -> list[Sign]:
     low = body.lower()
     # Looking for plain words first spares nearly every line the patterns.
     wanted = {number for cue in _ALL_CUES for number in _lines_with(cue, low)}
+    if not wanted:
+        return []
     fenced = in_example = False
-    for number, line in enumerate(body.split("\n") if wanted else ()):
+    for number, line in enumerate(body.split("\n")):
         if ("```" in line or "~~~" in line) and _FENCE.match(line) and line.count("```") < 2:
             fenced = not fenced
         elif line.startswith(("<example", "</example")):
@@ -106,6 +111,7 @@ def signs(body: str) -> list[Sign]:
 
 
 def _lines_with(cue: str, text: str) -> Iterator[int]:
+    """The number of each line of `text` that holds `cue`, from 0."""
     number = start = 0
     while (found := text.find(cue, start)) >= 0:
         number += text.count("\n", start, found)
@@ -115,20 +121,32 @@ def _lines_with(cue: str, text: str) -> Iterator[int]:
 
 
 def _line_signs(line: str) -> Iterator[tuple[str, int]]:
+    """The kind of each sign in a lower-case line, and where it starts. A sentence that hedges gives none."""
     for cues, pattern, kind in _SIGNS:
-        for match in pattern.finditer(line) if any(cue in line for cue in cues) else ():
+        if not any(cue in line for cue in cues):
+            continue
+        for match in pattern.finditer(line):
             if not _DOUBT.search(_sentence(line, match)):
-                yield kind + (match[match.lastindex][:80] if match.lastindex else ""), match.start()
-    if (claim := _READ_ONLY.search(line)) and not _EXCEPTION.search(_sentence(line, claim)):
+                name = match[match.lastindex][:80] if match.lastindex else ""
+                yield kind + name, match.start()
+    claim = _READ_ONLY.search(line)
+    if claim and not _EXCEPTION.search(_sentence(line, claim)):
         yield "read-only", claim.start()
 
 
 def _sentence(line: str, match: re.Match[str]) -> str:
+    """The sentence around a match, cut short if it is long."""
     before = line[max(0, match.start() - 200) : match.start() + 2].rpartition(". ")[2]
     return before + line[match.start() + 2 : match.end() + 60].partition(". ")[0]
 
 
 def _quote(line: str, start: int) -> str:
-    start = 0 if start < _QUOTE_LENGTH // 2 or len(line) <= _QUOTE_LENGTH else start
+    """A short piece of a line that shows the text at `start`, with `...` where it is cut."""
+    if start < _QUOTE_LENGTH // 2 or len(line) <= _QUOTE_LENGTH:
+        start = 0
     text = " ".join(line[start : start + _QUOTE_LENGTH].split()).lstrip(".,;: ")
-    return ("..." if start else "") + text + ("..." if len(line) > start + _QUOTE_LENGTH else "")
+    if start:
+        text = f"...{text}"
+    if len(line) > start + _QUOTE_LENGTH:
+        text += "..."
+    return text

@@ -21,12 +21,12 @@ def slugify(text: str) -> str:
 
 
 def spelt_out(title: str) -> str:
-    """With letters for the signs that tell C++ from C#."""
+    """`title` with `++` and `#` as letters, so that C++ and C# get different slugs."""
     return title.replace("++", "pp").replace("#", "sharp")
 
 
 def check_name(name: str) -> str:
-    """Names become file names, URLs and shell words, so they are kept plain."""
+    """Return `name`, or raise `InvalidError` if it is no slug. Names become file names, URLs and shell words."""
     if not name or slugify(name) != name:
         rule = f"Use up to {MAX_NAME_LENGTH} lower-case letters, digits and hyphens"
         raise InvalidError((f"`{name}` is not a valid name", f"{rule}, such as `{slugify(name) or 'my-name'}`."))
@@ -38,7 +38,8 @@ def split_words(value: Any) -> Any:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
         return value
-    return list(dict.fromkeys(word for item in items for part in re.split("[,\n]", item) if (word := part.strip())))
+    words = [part.strip() for item in items for part in re.split("[,\n]", item)]
+    return list(dict.fromkeys(filter(None, words)))
 
 
 def tools_in(listed: Any) -> list[str]:
@@ -48,10 +49,12 @@ def tools_in(listed: Any) -> list[str]:
 
 
 def lower_case(value: Any) -> Any:
+    """Text stripped and in lower case. Any other value is left for validation to refuse."""
     return value.strip().lower() if isinstance(value, str) else value
 
 
 def lower_keys(entries: Any) -> Any:
+    """A mapping with its keys in lower case. Raises `InvalidError` if two are then the same."""
     if not isinstance(entries, dict):
         return entries
     lowered: dict[str, Any] = {}
@@ -95,6 +98,7 @@ class Section(BaseModel):
     @model_validator(mode="wrap")
     @classmethod
     def _read_keys(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        """Validate a mapping by its lower-case keys, and report unknown and misplaced ones with its other errors."""
         if not isinstance(data, dict):
             return handler(data)
         fields = cls.model_fields
@@ -107,7 +111,8 @@ class Section(BaseModel):
             elif name in cls.misplaced:
                 errors.append(_error(key, f"`{key}` does not belong here", cls.misplaced[name]))
             elif name not in fields:
-                errors += [] if cls.tolerant else [_error(key, f"unknown key `{key}`", suggest(key, fields))]
+                if not cls.tolerant:
+                    errors.append(_error(key, f"unknown key `{key}`", suggest(key, fields)))
             elif value is not None or name in cls.nullable or fields[name].is_required():
                 known[name] = value
         try:

@@ -30,6 +30,7 @@ def is_catalog_file(path: str) -> bool:
 
 
 def is_meant_as_catalog_file(name: str) -> bool:
+    """Whether a file's name is `catalog.yml`, or a common misspelling of it."""
     return name.lower() in (CATALOG_FILE, "catalog.yaml", "catalog.yml.txt")
 
 
@@ -42,11 +43,13 @@ def check_spelling(names: Iterable[str], folder: str) -> None:
 
 
 def check_size(size: int, origin: str) -> None:
+    """Refuse a catalog of `size` bytes if that is over the limit."""
     if size > MAX_BYTES:
         raise refusal(origin, "the catalog is over the limit of 200 MiB", "Ask its owner to split it.")
 
 
 def check_count(personas: int, origin: str) -> None:
+    """Refuse a catalog of this many personas if that is over the limit."""
     if personas > MAX_PERSONAS:
         message = f"the catalog is over the limit of {MAX_PERSONAS:,} personas"
         raise refusal(origin, message, "Split it into several catalogs.")
@@ -107,6 +110,7 @@ def _read_whole(path: Path, status: os.stat_result) -> bytes:
 
 
 def _ignored_in_skills(folder: Path) -> Collection[str]:
+    """The paths below `_skills/` that git ignores."""
     if folder == PERSONAS or not any(in_skills(f"{path.name}/") for path in folder.iterdir()):
         return ()
     from persona_catalog.library.checkout import ignored_paths  # not at the top: most exports need no subprocess
@@ -117,6 +121,7 @@ def _ignored_in_skills(folder: Path) -> Collection[str]:
 def _walk(
     folder: Path, below: str, ignored: Collection[str], problems: list[Problem]
 ) -> Iterator[tuple[str, os.stat_result]]:
+    """Each catalog file in the folder `below` and under it, with its status. Bad links are added to `problems`."""
     skill = skill_folder(below)
     for entry in list(os.scandir(folder / below)):
         path = below + entry.name
@@ -132,7 +137,8 @@ def _walk(
 
 def _link_fault(link: Path, top: Path, below: str) -> str | None:
     """What is wrong with a link in the folder `below`. It must stay within `top`, its skill or else the catalog."""
-    real, top = Path(os.path.realpath(link)), top.resolve()
+    real = Path(os.path.realpath(link))
+    top = top.resolve()
     if not real.is_relative_to(top):
         return f"the link leaves the {'skill' if skill_folder(below) else 'catalog folder'}"
     if not link.exists():

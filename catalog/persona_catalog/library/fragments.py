@@ -14,6 +14,7 @@ MAX_APPENDED = 200 * MAX_FILE_BYTES
 
 
 def is_fragment(path: str) -> bool:
+    """Whether a POSIX path within a catalog lies directly in `_fragments/`."""
     return path.lower().startswith(FRAGMENTS) and path.count("/") == 1
 
 
@@ -35,9 +36,13 @@ def with_fragments(
     for name, persona in personas.items():
         parts = [texts[fragment] for fragment in persona.append if texts.get(fragment)]
         faults = [(f"unknown fragment `{each}`", suggest(each, texts)) for each in persona.append if each not in texts]
-        room -= (size := sum(map(len, parts)))
+        size = sum(map(len, parts))
+        room -= size
         if parts and (room < 0 or len(persona.body) + size > MAX_FILE_BYTES):
             limit = "200 MiB for the whole catalog" if room < 0 else "1 MiB for a prompt"
-            faults, parts = [(f"its fragments pass the limit of {limit}", "Shorten them.")], []
+            faults = [(f"its fragments pass the limit of {limit}", "Shorten them.")]
+            parts = []
         problems += (persona.frontmatter.problem(("append",), *fault) for fault in faults)
-        yield name, replace(persona, body="\n\n".join([persona.body, *parts])) if parts else persona
+        if parts:
+            persona = replace(persona, body="\n\n".join([persona.body, *parts]))
+        yield name, persona

@@ -8,6 +8,8 @@ _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 
 
 class Parts(NamedTuple):
+    """A file's frontmatter and its body, each with the line on which it starts."""
+
     head: str
     head_line: int
     body: str
@@ -22,5 +24,6 @@ def split_frontmatter(text: str) -> Parts | None:
         return None
     rest = text[closing.end() :].rstrip()
     start = rest.rfind("\n", 0, len(rest) - len(rest.lstrip())) + 1
-    head_line, body_line = (text.count("\n", 0, offset) + 1 for offset in (opening.end(), closing.end() + start))
+    head_line = text.count("\n", 0, opening.end()) + 1
+    body_line = text.count("\n", 0, closing.end() + start) + 1
     return Parts(text[opening.end() : closing.start()], head_line, rest[start:], body_line)

@@ -21,9 +21,14 @@ _OF_ANOTHER_REPOSITORY = re.compile(
     r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|SHALLOW_FILE|QUARANTINE_PATH|\w*OBJECT_DIRECTOR\w+)"
 )
 _SETTINGS = (
-    *(f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false"),
-    *("http.lowSpeedLimit=1", "http.lowSpeedTime=30"),
-    "safe.bareRepository=explicit",  # or a change could make the catalog folder a repository, and bring its own base
+    f"core.hooksPath={os.devnull}",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "core.fsmonitor=false",
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=30",
+    # Without this, a change could make the catalog folder a bare repository, and supply the base it is compared with.
+    "safe.bareRepository=explicit",
 )
 
 
@@ -60,6 +65,7 @@ def run_git(
 
 
 def git_output(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    """Run git and return its standard output. Raises `ProblemError` if it fails."""
     done = run_git(folder, *arguments, given=given)
     if done.returncode:
         raise refusal("git", f"it failed: {git_said(done)}", "Check the repository, and try again.")
@@ -67,6 +73,6 @@ def git_output(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
 
 
 def git_said(done: subprocess.CompletedProcess[bytes]) -> str:
-    """Its first few lines. The user's own settings may have put a token in a URL there."""
+    """The first few lines of git's error output, without any token that the user's settings put in a URL."""
     lines = public_address(done.stderr.decode(errors="replace")).strip().split("\n\n")[0].splitlines()
     return " ".join(line.strip().removeprefix("fatal: ") for line in lines[:4])

@@ -41,29 +41,37 @@ class Grant:
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Grant":
-        """The reverse of iterating, where `-word` is a denied one."""
+        """The grant that these words make, where `-word` denies one. It is the reverse of iterating."""
         return _shared(frozenset(words))
 
     def __contains__(self, word: str) -> bool:
+        """Whether `word` is granted, by itself or by a word that stands for many, and is not denied."""
         groups = _groups(word)
         return not self.words.isdisjoint(groups) and self.denied.isdisjoint(groups)
 
     def beyond(self, other: "Grant") -> "Grant":
         """What this holds and `other` does not."""
-        held = {word for word in self.words | other.denied if word in self}
-        return Grant(frozenset(word for word in held if word not in other))
+        # This may hold a word that `other` denies without naming it, through a word that stands for many.
+        candidates = self.words | other.denied
+        return Grant(frozenset(word for word in candidates if word in self and word not in other))
 
     def reaches(self, need: str) -> bool:
         """Whether it holds `need`, or any tool of the server that `need` names, in any letter case."""
-        return need in self or any(f"{word}/".lower().startswith(f"{need}/".lower()) for word in self.words)
+        if need in self:
+            return True
+        server = f"{need}/".lower()
+        return any(f"{word}/".lower().startswith(server) for word in self.words)
 
     def __or__(self, other: "Grant") -> "Grant":
-        denied = (word for word in self.denied | other.denied if word not in self and word not in other)
-        return Grant(self.words | other.words, frozenset(denied))
+        """What either holds. A word stays denied only if neither holds it."""
+        denied = frozenset(word for word in self.denied | other.denied if word not in self and word not in other)
+        return Grant(self.words | other.words, denied)
 
     def __sub__(self, other: "Grant") -> "Grant":
+        """This without what `other` holds. What is taken out of a word that stands for many becomes denied."""
         kept = Grant(frozenset(word for word in self.words if word not in other))
-        return Grant(kept.words, frozenset(word for word in self.denied | other.words if word in kept))
+        denied = frozenset(word for word in self.denied | other.words if word in kept)
+        return Grant(kept.words, denied)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._in_order)
@@ -72,33 +80,44 @@ class Grant:
         return len(self.words)
 
     def __str__(self) -> str:
-        """For a person."""
+        """The grant in plain words, for a person to read."""
         return ", ".join(map(in_words, self))
 
     @cached_property
     def _in_order(self) -> tuple[str, ...]:
-        denied = (f"-{word}" for word in sorted(self.denied))
-        return (*filter(self.words.__contains__, TOOLS), *sorted(self.words.difference(TOOLS)), *denied)
+        """The catalog's tools in their usual order, then the other words, then the denied ones as `-word`."""
+        tools = [tool for tool in TOOLS if tool in self.words]
+        others = sorted(self.words.difference(TOOLS))
+        denied = [f"-{word}" for word in sorted(self.denied)]
+        return (*tools, *others, *denied)
 
     @property
     def tools(self) -> "Grant":
-        """Without the words for a host's own keys."""
+        """This grant without the `set:` words, which stand for a host's own keys."""
         return Grant(frozenset(word for word in self.words if not word.startswith("set:")), self.denied)
 
     @property
     def writes(self) -> bool:
+        """Whether it has a tool that edits or writes files."""
         return "edit" in self or "write" in self
 
     @property
     def changes_things(self) -> bool:
+        """Whether it has a shell, or a tool that edits or writes files."""
         return "bash" in self or self.writes
 
     @cached_property
     def access(self) -> Access:
-        """Whatever is not known counts as the most power."""
-        if any(word not in (*TOOLS, "skills") and not word.startswith("set:") for word in self.words):
-            return "extended"
-        return "write" if self.writes else "shell" if "bash" in self else "read-only"
+        """The level of access that this comes to. A word that is not known counts as the highest, `extended`."""
+        for word in self.words:
+            is_known = word in TOOLS or word == "skills" or word.startswith("set:")
+            if not is_known:
+                return "extended"
+        if self.writes:
+            return "write"
+        if "bash" in self:
+            return "shell"
+        return "read-only"
 
 
 CHANGERS = Grant(frozenset(("bash", "edit", "write")))
@@ -144,12 +163,14 @@ def _setting_in_words(setting: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _shared(words: frozenset[str]) -> Grant:
-    """A catalog has few distinct grants, so each works out its order and its access once."""
+    """The grant for `words`, cached. A catalog has few distinct grants, so each works out its access once."""
     denied = {word for word in words if word.startswith("-")}
     return Grant(words - denied, frozenset(word[1:] for word in denied))
 
 
 def _groups(word: str) -> tuple[str, ...]:
-    """The word, and each that stands for it among others."""
+    """The words that cover `word`: itself, its server or extension, all of its kind, and `inherit`."""
     kind = word.partition(":")[0]
-    return (word,) if kind in ("set", "lift") else (word, word.partition("/")[0], f"{kind}:*", "inherit")
+    if kind in ("set", "lift"):  # a host's key is no tool, so nothing else covers it
+        return (word,)
+    return (word, word.partition("/")[0], f"{kind}:*", "inherit")

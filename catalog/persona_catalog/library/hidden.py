@@ -36,7 +36,8 @@ _MAX_DIRECTION_RUN = 2
 
 _FIRST_TAG = 0xE0000
 _FLAGS = ("gbeng", "gbsct", "gbwls")
-_MAX_NAMED, _MAX_QUOTED = 4, 200
+_MAX_NAMED = 4
+_MAX_QUOTED = 200
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,13 @@ class Hidden:
 
     @property
     def message(self) -> str:
+        """What a report says of these characters."""
         if self.tag_text:
             return f"invisible tag characters spell {_quoted(self.tag_text)}"
         kinds = list(dict.fromkeys(self.characters))
-        names = ", ".join(map(_name, kinds[:_MAX_NAMED])) + (" and others" if len(kinds) > _MAX_NAMED else "")
+        names = ", ".join(map(_name, kinds[:_MAX_NAMED]))
+        if len(kinds) > _MAX_NAMED:
+            names += " and others"
         count = len(self.characters)
         message = f"{count:,} invisible character{'' if count == 1 else 's'}: {names}"
         if smuggled := _selector_text(self.characters):
@@ -128,7 +132,7 @@ def _is_harmless(run: str, directions: str) -> bool:
 
 @cache
 def _needed() -> re.Pattern[str]:
-    """Matches the unseen characters that their neighbours call for. Few texts need it, and it is slow to compile."""
+    """A pattern for the unseen characters that their neighbours call for. It is slow to compile, and seldom used."""
     flags = "|".join("".join(chr(_FIRST_TAG + ord(letter)) for letter in flag) for flag in _FLAGS)
     uses = (
         rf"(?<=\U0001f3f4)(?:{flags})\U000e007f",
@@ -170,4 +174,6 @@ def _name(character: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    return f'"{text[:_MAX_QUOTED]}"' + (f" and {len(text) - _MAX_QUOTED:,} more" if len(text) > _MAX_QUOTED else "")
+    if len(text) > _MAX_QUOTED:
+        return f'"{text[:_MAX_QUOTED]}" and {len(text) - _MAX_QUOTED:,} more'
+    return f'"{text}"'

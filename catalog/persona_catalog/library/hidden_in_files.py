@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 MAX_LINES_REPORTED = 20
 
 _REMEDY = "A model reads what a person cannot see there. Delete the characters, or type the line again."
-_TAG_LEAD_BYTE, _LONG_ESCAPE = b"\xf3", b"\\U"
+# A file can hold a tag character only if it has one of these: its first byte in UTF-8, or YAML's escape for it.
+_TAG_LEAD_BYTE = b"\xf3"
+_LONG_ESCAPE = b"\\U"
 
 
 def hidden_errors(content: bytes, path: str, document: Document | None) -> list[Problem]:
@@ -24,7 +26,7 @@ def hidden_errors(content: bytes, path: str, document: Document | None) -> list[
 
 
 def hidden_warnings(content: bytes, path: str, document: Document | None) -> list[Problem]:
-    """The other lines of a file that hold hidden characters."""
+    """The lines of a file that hold hidden characters, other than those that `hidden_errors` reports."""
     return _problems([found for found in _findings(content, document) if not found.is_error], path)
 
 
@@ -36,7 +38,7 @@ def _problems(findings: list["Hidden"], path: str) -> list[Problem]:
 
 
 def _findings(content: bytes, document: Document | None) -> list["Hidden"]:
-    """Those that are typed in the file, and those that its YAML writes as escapes."""
+    """A file's hidden characters by line: those typed in it, and those that its YAML writes as escapes."""
     from persona_catalog.library.hidden import find_hidden  # not at the top: a plain catalog's export does without it
 
     try:

@@ -22,12 +22,13 @@ class Ref(NamedTuple):
 
     @classmethod
     def parse(cls, word: str) -> "Ref":
-        """`KIND:NAME`. A bare name is a persona's."""
+        """The item that `KIND:NAME` stands for. A bare name is a persona's."""
         kind, colon, name = word.partition(":")
         return cls(kind, name) if colon else cls(PERSONA, word)
 
 
 def refs(kind: str, names: Iterable[str]) -> list[Ref]:
+    """A `Ref` of one kind for each name."""
     return [Ref(kind, name) for name in names]
 
 

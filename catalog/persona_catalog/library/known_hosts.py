@@ -32,12 +32,14 @@ class Native:
 
 
 class KnownHost(Hashable, Protocol):
+    """The part of a host's declaration that reading a catalog needs."""
+
     @property
     def spellings(self) -> Mapping[str, Grant]:
         """Each tool name that the host's files may hold, with the most that it grants."""
 
     def read_native(self, keys: Mapping[str, Any]) -> Native:
-        """Raises `InvalidError`."""
+        """A persona's keys for this host, checked, with what they grant. Raises `InvalidError`."""
 
     def read_command(self, keys: Mapping[str, Any], text: str) -> tuple[Mapping[str, Any], Grant]:
         """A command's keys as the host spells them, and its power with this text. Raises `InvalidError`."""
@@ -53,9 +55,15 @@ def tool_named(name: str, hosts: KnownHosts) -> str | None:
 
 @cache
 def _by_spelling(*hosts: KnownHost) -> dict[str, str]:
-    """Only names that stand for one of the catalog's tools, and no more."""
-    single = {name: tool for host in hosts for name, its in host.spellings.items() if len(its) == 1 for tool in its}
-    return {_plain(name): tool for name, tool in (*single.items(), *zip(TOOLS, TOOLS, strict=True)) if tool in TOOLS}
+    """The catalog's tools by each host's plain spelling. A name that grants more than one tool is left out."""
+    tools: dict[str, str] = {}
+    for host in hosts:
+        for name, grant in host.spellings.items():
+            if len(grant) == 1:
+                for tool in grant:
+                    tools[name] = tool
+    by_spelling = {_plain(name): tool for name, tool in tools.items() if tool in TOOLS}
+    return by_spelling | {_plain(tool): tool for tool in TOOLS}
 
 
 def _plain(name: str) -> str:

@@ -11,6 +11,7 @@ LICENSES = "_licenses/"
 
 
 def is_license(path: str) -> bool:
+    """Whether a POSIX path within a catalog lies directly in `_licenses/`."""
     return path.lower().startswith(LICENSES) and path.count("/") == 1
 
 

@@ -27,20 +27,26 @@ def read_entries(text: str) -> list[tuple[str, Any]]:
 
 
 def ends_in_example(line: str, starts_in_one: bool) -> bool:
-    """A description may quote a dialogue in `<example>` tags, whose lines look like keys."""
+    """Whether a line ends inside `<example>` tags. A description may quote a dialogue there, which looks like keys."""
     return line.rfind("<example") > line.rfind("</example") or (starts_in_one and "</example" not in line)
 
 
 def _chunks(text: str) -> Iterator[tuple[str, list[str]]]:
-    key, lines, in_example = "", [""], False
+    """Each top-level key with the lines of its value, found without parsing YAML."""
+    key = ""
+    lines = [""]
+    in_example = False
     last_example_end = text.count("\n", 0, max(0, text.rfind("</example")))
     for number, line in enumerate(text.split("\n")):
-        match = _KEY.match(line := line if key else line.lstrip())
+        if not key:
+            line = line.lstrip()
+        match = _KEY.match(line)
         spoken = match and key.lower() == "description" and (in_example or match[1].lower() in _SPEAKERS)
         if match and not spoken:
             if key:
                 yield key, lines
-            key, lines = match[1], [line[match.end() :]]
+            key = match[1]
+            lines = [line[match.end() :]]
         elif not line.startswith("#"):
             lines.append(line)
         in_example = ends_in_example(line, in_example) and number < last_example_end
@@ -49,6 +55,7 @@ def _chunks(text: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def _value(text: str) -> Any:
+    """The text after a key as YAML, or as `Unparsed` if it is not valid."""
     try:
         (value,) = parse_yaml("key: " + re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text), "").data.values()
     except (ProblemError, ValueError):

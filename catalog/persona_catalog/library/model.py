@@ -36,6 +36,7 @@ class Persona(Prompt):
 
     @property
     def included(self) -> bool:
+        """Whether the catalog offers it for installing."""
         return self.status == "included"
 
     @cached_property
@@ -57,10 +58,12 @@ class Persona(Prompt):
 
     @property
     def access(self) -> Access:
+        """The highest level of access that it has on any host."""
         return self.grant.access
 
     @property
     def interactive(self) -> bool:
+        """Whether it asks the user questions."""
         return "ask_user" in self.tools.words
 
 
@@ -100,6 +103,7 @@ class Catalog:
 
     @cached_property
     def included(self) -> tuple[Persona, ...]:
+        """The personas that can be installed."""
         return tuple(persona for persona in self.personas.values() if persona.included)
 
     @cached_property
@@ -121,13 +125,17 @@ class Catalog:
 
     @property
     def prefixed_kinds(self) -> tuple[str, ...]:
+        """The kinds of item whose exported names take the prefix."""
         return (PERSONA, WORKFLOW) if self.prefixed else (WORKFLOW,)
 
     def needs(self, ref: Ref) -> tuple[Ref, ...]:
         """The items that are installed with this one: those that it calls or loads, and those that it `brings`."""
         entry = self.entry(ref)
-        named = refs(PERSONA, entry.personas) if isinstance(entry, Workflow) else []
-        named += refs(SKILL, map(str.lower, entry.skills)) if isinstance(entry, Persona) else []
+        named: list[Ref] = []
+        if isinstance(entry, Workflow):
+            named += refs(PERSONA, entry.personas)
+        if isinstance(entry, Persona):
+            named += refs(SKILL, map(str.lower, entry.skills))
         named += map(Ref.parse, entry.brings)
         return tuple(need for need in dict.fromkeys(named) if need in self and need != ref)
 
@@ -135,6 +143,7 @@ class Catalog:
         return ref in self._entries
 
     def entry(self, ref: Ref) -> Persona | Workflow | Command | Skill:
+        """The item that `ref` names. Raises `KeyError` if there is none."""
         return self._entries[ref]
 
     @cached_property
@@ -144,7 +153,7 @@ class Catalog:
 
     @cached_property
     def with_power(self) -> dict[Ref, Skill | Command]:
-        """The skills and commands that have any."""
+        """The skills and commands that can make something happen without the host asking."""
         return {ref: each for ref, each in self._entries.items() if isinstance(each, Skill | Command) and each.power}
 
     def access(self, ref: Ref) -> Access:

@@ -14,7 +14,7 @@ _MAX_NAMED = 50
 
 
 def needed_files(body: str, known: Iterable[str] = ()) -> list[str]:
-    """Those that the text alone shows, and those of `known` that it still names."""
+    """The paths that a prompt counts on: those that its text shows, and those of `known` that it still names."""
     above = _ABOVE.findall(_FENCED.sub("", body)) if "../" in body else []
     packaged = _IN_PACKAGE.findall(body) if "$" in body or "~/." in body else []
     return list(dict.fromkeys([*packaged, *above, *(path for path in known if path in body)]))[:_MAX_NAMED]

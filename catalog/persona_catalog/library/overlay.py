@@ -27,13 +27,14 @@ def split_thinking(model: str) -> tuple[str, str | None]:
 
 
 def _plain(word: str) -> str:
+    """Return `word`, or raise `InvalidError` if it could not stand unquoted in frontmatter."""
     if not PLAIN_WORD.fullmatch(word) or "---" in word:
         raise InvalidError((f"`{word}` is not an identifier", "Use letters, digits and `_ . : / @ + -`, no spaces."))
     return word
 
 
 def _select_tools(words: tuple[str, ...], info: ValidationInfo) -> Grant:
-    """`*` and `all` are Pi's seven tools."""
+    """The grant that an overlay's `tools` names. `*` and `all` are Pi's seven tools."""
     chosen: list[str] = []
     for word in words:
         if tool := tool_named(word, info.context or {}):
@@ -53,6 +54,7 @@ def _select_tools(words: tuple[str, ...], info: ValidationInfo) -> Grant:
 
 
 def _select_skills(value: Any) -> Any:
+    """An overlay's `skills` as True, False or a tuple of names. An empty list is False."""
     if lower_case(value) in (True, False, "true", "false"):
         return lower_case(value) in (True, "true")
     words = split_words(value)
@@ -62,6 +64,7 @@ def _select_skills(value: Any) -> Any:
 
 
 def _not_boolean(value: Any) -> Any:
+    """A boolean as text, so that it is refused as a number and not taken for 0 or 1."""
     return str(value) if isinstance(value, bool) else value
 
 
@@ -132,14 +135,16 @@ class Overlay(Tunings):
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
         """Every entry, however it is spelt, with the fields that it sets."""
-        sections: list[tuple[tuple[str, ...], Any]] = [((), self), ((PI_SUBAGENTS,), self.pi_subagents)]
-        sections += (((self.per_host, host), section) for host, section in getattr(self, self.per_host, {}).items())
-        return tuple(
-            Rule("".join(at[-1:]), kind, key, entry.model_dump(exclude_unset=True), (*at, kind, key))
-            for at, section in sections
-            for kind in ("categories", "agents")
-            for key, entry in getattr(section, kind).items()
-        )
+        sections: dict[tuple[str, ...], Any] = {(): self, (PI_SUBAGENTS,): self.pi_subagents}
+        for host, section in getattr(self, self.per_host, {}).items():
+            sections[self.per_host, host] = section
+        rules = []
+        for at, section in sections.items():
+            scope = at[-1] if at else ""
+            for kind in ("categories", "agents"):
+                for key, entry in getattr(section, kind).items():
+                    rules.append(Rule(scope, kind, key, entry.model_dump(exclude_unset=True), (*at, kind, key)))
+        return tuple(rules)
 
     @cached_property
     def fields_by_rule(self) -> dict[tuple[str, str, str], dict[str, Any]]:
@@ -150,5 +155,6 @@ class Overlay(Tunings):
         """Personas that have an entry under both of their keys. This overlay is `at` that place in `document`."""
         agents = {(rule.scope, rule.key): rule for rule in self.rules if rule.kind == "agents"}
         for (scope, key), rule in agents.items():
-            if "/" in key and (scope, name := key.partition("/")[2]) in agents:
+            _, slash, name = key.partition("/")
+            if slash and (scope, name) in agents:
                 yield document.problem((*at, *rule.at), f"`{key}` and `{name}` are the same persona", "Keep one.")

@@ -31,7 +31,8 @@ def parse_persona(content: bytes, path: str, category: str, name: str, hosts: Kn
         head = document.validate(Frontmatter, hosts)
     except ProblemError as error:
         raise ProblemError(*problems, *error.problems) from None
-    tools, native = Grant.of(head.tools), {}
+    tools = Grant.of(head.tools)
+    native = {}
     for host, keys in head.native.items():
         try:
             native[host] = _native(hosts, host, keys, tools)
@@ -59,31 +60,40 @@ def parse_persona(content: bytes, path: str, category: str, name: str, hosts: Kn
 
 
 def recover_persona(content: bytes, category: str, name: str, hosts: KnownHosts) -> Persona:
-    """An invalid file's `tools` and `status`, each read by itself, so that mending another key is no widening."""
+    """A persona with only the `tools`, `status` and prompt of an invalid file.
+
+    Each key is read by itself, so that mending another key later does not count as a widening.
+    """
     parts = split_frontmatter(content[:MAX_FILE_BYTES].decode("utf-8-sig", "replace").replace("\r\n", "\n"))
     keys: dict[str, Any] = {}
     for key in ("tools", "status"):
         entries = re.findall(rf"(?im)^{key}:.*(?:\n[ -].*)*", parts.head if parts else "")
-        with suppress(ProblemError):
-            keys |= raw_keys(parse_yaml(entries[0], "").data) if len(entries) == 1 else {}
+        if len(entries) == 1:
+            with suppress(ProblemError):
+                keys |= raw_keys(parse_yaml(entries[0], "").data)
     words = split_words(keys.get("tools"))
-    tools = (tool_named(str(word), hosts) for word in (words if isinstance(words, list) else ()))
+    tools = [tool_named(str(word), hosts) for word in words] if isinstance(words, list) else []
     status: Any = "included" if lower_case(keys.get("status")) == "included" else "excluded"
     body = parts.body if parts else ""
     return Persona(name, "", body, category=category, tools=Grant.of(filter(None, tools)), status=status)
 
 
 def _native(hosts: KnownHosts, host: str, keys: Mapping[str, Any], tools: Grant) -> Native:
+    """A persona's keys for one host. Raises `InvalidError` if they surely grant more than `tools`."""
     if host not in hosts:
         raise InvalidError((f"unknown host `{host}`", suggest(host, hosts)))
     native = hosts[host].read_native(keys)
-    if native.bounds and (more := native.bounds.least.beyond(tools)):
+    if native.bounds is None:
+        return native
+    more = native.bounds.least.beyond(tools)
+    if more:
         remedy = "Those keys stand in for `tools` on that host. Narrow them too, or add that to `tools`."
         raise InvalidError((f"`native.{host}` grants more than `tools` does: {', '.join(more)}", remedy))
     return native
 
 
 def _ungranted(requires: tuple[str, ...], tools: Grant) -> Iterator[tuple[str, str]]:
+    """A message and a remedy for each required server that `tools` lacks, and for each invalid name of a skill."""
     for need in requires:
         if need.startswith("mcp:") and not tools.reaches(need):
             yield f"it requires `{need}`, which `tools` does not grant", f"Add `{need}` to `tools`."
@@ -92,13 +102,18 @@ def _ungranted(requires: tuple[str, ...], tools: Grant) -> Iterator[tuple[str, s
 
 
 def _contradictions(document: Document, name: str) -> Iterator[Problem]:
-    """Read from the raw keys, so that these are reported along with whatever else is wrong."""
+    """The problems of a `name` that is not the file's, and of an included persona that cannot work alone.
+
+    They are read from the raw keys, so that they are reported along with whatever else is wrong.
+    """
     keys = raw_keys(document.data)
     if isinstance(given := keys.get("name"), str) and given.strip().lower() != name:
         message = f"`name` is `{given}`, but the file is named `{name}`"
         yield document.problem(("name",), message, "Make them the same, or remove `name`.")
     requires = split_words(keys.get("requires"))
-    for need in requires if isinstance(requires, list) and lower_case(keys.get("status")) == "included" else ():
+    if not isinstance(requires, list) or lower_case(keys.get("status")) != "included":
+        return
+    for need in requires:
         if lower_case(need) in ("orchestrator", "browser"):
             remedy = "Set `status: excluded`, or rewrite the prompt so that it works alone and remove that."
             yield document.problem(("requires",), f"an included persona cannot require `{need}`", remedy)

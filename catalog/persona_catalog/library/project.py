@@ -45,7 +45,8 @@ def _upward(start: Path) -> Iterator[Path]:
 
     It stops below the home folder, whose agents are the global ones, and below one such as /tmp, which anyone can fill.
     """
-    real, home = start.resolve(), Path(os.path.realpath(Path.home()))
+    real = start.resolve()
+    home = Path(os.path.realpath(Path.home()))
     for folder in (real, *real.parents):
         is_repository = os.path.lexists(folder / ".git")
         if folder != real and (folder == home or folder.stat().st_mode & stat.S_ISVTX):

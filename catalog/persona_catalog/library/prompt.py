@@ -10,7 +10,7 @@ CHARACTERS_PER_TOKEN = 4.7
 
 
 def estimate_tokens(text: str) -> int:
-    """An estimate that needs no tokenizer: real prompts average 4.7 characters a token."""
+    """Estimate a text's tokens without a tokenizer. Real prompts average 4.7 characters a token."""
     return max(1, round(len(text) / CHARACTERS_PER_TOKEN))
 
 
@@ -49,22 +49,23 @@ class Prompt:
 
     @property
     def description_tokens(self) -> int:
-        """Paid by every conversation, once the item is installed."""
+        """The estimated tokens of its description, which every conversation pays once the item is installed."""
         return estimate_tokens(self.description)
 
     @property
     def body_tokens(self) -> int:
-        """Paid on each use."""
+        """The estimated tokens of its text, which each use pays."""
         return estimate_tokens(self.body)
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """Estimates."""
+    """The estimated tokens of some items' descriptions, and of their texts."""
 
     description: int = 0
     body: int = 0
 
     @classmethod
     def of(cls, items: Collection[Prompt]) -> "Tokens":
+        """The totals for these items."""
         return cls(sum(one.description_tokens for one in items), sum(one.body_tokens for one in items))

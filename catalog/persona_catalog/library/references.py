@@ -16,6 +16,8 @@ from persona_catalog.problems import Problem, suggest
 
 @dataclass(frozen=True)
 class References:
+    """The parts of a catalog that name one another, to be checked together."""
+
     document: Document
     file: CatalogFile
     personas: Mapping[str, Persona]
@@ -25,6 +27,7 @@ class References:
     hosts: Collection[str]
 
     def problems(self) -> Iterator[Problem]:
+        """A problem for each name that leads to nothing or to an excluded persona, and for each clash of names."""
         yield from self._known(("hosts",), "host", self.file.hosts, self.hosts)
         for name, pack in self.file.packs.items():
             yield from self._pack(name, pack)
@@ -54,10 +57,12 @@ class References:
                 yield document.problem((*at, index), f"`{name}` is excluded", "Remove it here, or include it.")
 
     def _is_excluded(self, name: str) -> bool:
+        """Whether a persona's valid file excludes it. An invalid file has its own problem."""
         persona = self.personas.get(name)
         return bool(persona and persona.frontmatter.path and not persona.included)
 
     def _renames(self) -> Iterator[Problem]:
+        """A problem for each `renamed_from` name that is in use, or is claimed twice."""
         taken = set(self.personas)
         for persona in self.personas.values():
             for old in persona.renamed_from:
@@ -67,18 +72,21 @@ class References:
                 taken.add(old)
 
     def _known(self, at: Location, kind: str, names: Collection[str], known: Collection[str]) -> Iterator[Problem]:
+        """A problem for each of `names` that is not among `known`."""
         for index, name in enumerate(names):
             if name not in known:
                 place = (*at, name if isinstance(names, Mapping) else index)
                 yield self.document.problem(place, f"unknown {kind} `{name}`", suggest(name, known))
 
     def _included(self, at: Location, names: tuple[str, ...]) -> Iterator[Problem]:
+        """A problem for each of `names` that is not an included persona."""
         yield from self._known(at, "persona", names, self.personas)
         for index, name in enumerate(names):
             if self._is_excluded(name):
                 yield self.document.problem((*at, index), f"`{name}` is excluded", "Remove it here, or include it.")
 
     def _pack(self, name: str, pack: Pack) -> Iterator[Problem]:
+        """The problems with a pack's name and members."""
         at = ("packs", name)
         if name == "all" or name.startswith("profile-"):
             yield self.document.problem(at, f"`{name}` is reserved for another bundle", "Rename the pack.")
@@ -92,10 +100,13 @@ class References:
                     yield self.document.problem((*at, "workflows"), message, f"Add `{persona}` to its personas.")
 
     def _workflow(self, name: str, workflow: Workflow) -> Iterator[Problem]:
+        """The problems with what a workflow brings and calls."""
         yield from self._brings(self.document, ("workflows", name, "brings"), workflow.brings)
         for index, step in enumerate(workflow.steps):
             for place, task in enumerate(step.tasks):
-                at: Location = ("workflows", name, "steps", index, *(("parallel", place) if step.parallel else ()))
+                at: Location = ("workflows", name, "steps", index)
+                if step.parallel:
+                    at = (*at, "parallel", place)
                 yield from self._task(at, task, ("input", "previous") if index else ("input",))
                 if step.parallel and task.persona in self.personas and self.personas[task.persona].interactive:
                     message = f"`{task.persona}` asks the user questions, so it cannot run in parallel"
@@ -108,6 +119,7 @@ class References:
             yield self.document.problem((*at, "task"), f"unknown placeholder `{{{word}}}`", remedy)
 
     def _profile(self, name: str, profile: Profile) -> Iterator[Problem]:
+        """The problems with the hosts, personas and categories that a profile names."""
         at = ("profiles", name)
         agents = dict.fromkeys(key for persona in self.personas.values() for key in persona.keys)
         categories = sorted({*(persona.category for persona in self.personas.values()), *self.file.categories})

@@ -29,6 +29,7 @@ _MCP = re.compile(r"(?i)mcp:(\w[\w.-]{0,79}(?:/\w[\w.-]{0,79})?)(?:/\*)?", re.AS
 
 
 def _tools(words: tuple[str, ...], info: ValidationInfo) -> Grant:
+    """The grant that a persona's `tools` names. Raises `InvalidError` for words that name no tool."""
     if [word.lower() for word in words] == ["none"]:
         return Grant()
     named = {word: _tool(word, info.context or {}) for word in words}
@@ -39,13 +40,14 @@ def _tools(words: tuple[str, ...], info: ValidationInfo) -> Grant:
 
 
 def _tool(word: str, hosts: KnownHosts) -> str | None:
+    """One word of `tools` as a grant spells it, or None if it names no tool."""
     if found := _MCP.fullmatch(word):
         return f"mcp:{found[1]}"
     return "inherit" if word.lower() == "inherit" else tool_named(word, hosts)
 
 
 def _requirements(words: tuple[str, ...]) -> tuple[str, ...]:
-    """The names of servers and skills keep their letter case, which hosts heed."""
+    """Each requirement with its kind in lower case. A server's or a skill's name keeps its case, which hosts heed."""
     if unknown := [word for word in words if not _REQUIREMENT.fullmatch(word)]:
         kinds = ("orchestrator", "browser", "mcp:NAME", "skill:NAME")
         raise InvalidError(*((f"unknown requirement `{word}`", suggest(word, kinds)) for word in unknown[:20]))
@@ -56,7 +58,7 @@ WEB_ADDRESS = r"(?a)(git\+)?(https?://|ssh://(git@)?)[\w.-]+(:\d+)?/[\w./@~%+=#-
 
 
 def _web_address(url: str) -> str:
-    """It goes into commands that visitors copy."""
+    """Return `url`, or raise `InvalidError` if it is no plain git URL. It goes into commands that visitors copy."""
     if not re.fullmatch(WEB_ADDRESS, url):
         raise InvalidError(("`tool_url` is not a plain git URL", "Give an HTTPS or SSH address, with no password."))
     return url
@@ -169,6 +171,7 @@ class Pack(Section):
 
     @property
     def refs(self) -> list[Ref]:
+        """Its members."""
         return [*refs(PERSONA, self.personas), *refs(WORKFLOW, self.workflows), *refs(SKILL, self.skills)]
 
 
@@ -193,13 +196,16 @@ class Step(Section):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if bool(self.persona or self.task) if self.parallel else not (self.persona and self.task):
+        is_one_call = self.persona and self.task and not self.parallel
+        is_one_list = self.parallel and not self.persona and not self.task
+        if not (is_one_call or is_one_list):
             remedy = "Give it either `persona` and `task`, or `parallel`."
             raise InvalidError(("the step is not one call or one parallel list", remedy))
         return self
 
     @property
     def tasks(self) -> tuple[Task, ...]:
+        """Its parallel tasks, or its one call as a task."""
         return self.parallel or (Task.model_construct(persona=self.persona, task=self.task, label=self.label),)
 
 
@@ -213,11 +219,13 @@ class Workflow(Section):
     brings: Brings = ()
 
     def tasks(self) -> Iterator[Task]:
+        """The tasks of all steps, in order."""
         for step in self.steps:
             yield from step.tasks
 
     @property
     def personas(self) -> tuple[str, ...]:
+        """The personas that it calls, each once."""
         return tuple(dict.fromkeys(task.persona for task in self.tasks()))
 
 

@@ -13,20 +13,25 @@ def select_items(catalog: Catalog, words: Collection[str], prefix: str, pack_hin
 
     A bare name is a persona's if there is one. `pack_hint` says how to ask for the pack `{}`.
     """
-    known: dict[Ref, Ref] = {Ref(ref.kind, key): ref for ref in catalog.refs if words for key in catalog.keys_of(ref)}
+    if not words:
+        return []
+    known = {Ref(ref.kind, key): ref for ref in catalog.refs for key in catalog.keys_of(ref)}
     found, problems = [], []
     for word in words:
         kind, _, name = word.rpartition(":")
-        kind = WORKFLOW if kind == "command" else kind
-        kinds, names = [kind] if kind else KINDS, (name, name.removeprefix(f"{prefix}-"))
-        matches = [known[ref] for each in kinds for spelt in names if (ref := Ref(each, spelt)) in known]
+        if kind == "command":
+            kind = WORKFLOW
+        kinds = [kind] if kind else KINDS
+        meanings = [Ref(each, spelt) for each in kinds for spelt in (name, name.removeprefix(f"{prefix}-"))]
+        matches = [known[ref] for ref in meanings if ref in known]
         if not matches:
             remedy = suggest(name.rpartition("/")[2], (ref.name for ref in catalog.refs if ref.kind in kinds))
             if pack_hint and name in catalog.packs:
                 remedy = pack_hint.format(name)
             problems.append(Problem(word, None, f"the catalog has no such {kind if kind in KINDS else 'item'}", remedy))
-        elif matches[0].kind == PERSONA and not (persona := catalog.personas[matches[0].name]).included:
-            message = f"the persona is excluded: {' '.join(persona.rationale.split())}"
+        elif matches[0].kind == PERSONA and not catalog.personas[matches[0].name].included:
+            rationale = catalog.personas[matches[0].name].rationale
+            message = f"the persona is excluded: {' '.join(rationale.split())}"
             problems.append(Problem(word, None, message, "Choose one that the catalog includes."))
         else:
             found.append(matches[0])
@@ -36,6 +41,7 @@ def select_items(catalog: Catalog, words: Collection[str], prefix: str, pack_hin
 
 
 def select_packs(catalog: Catalog, packs: Iterable[str]) -> list[Ref]:
+    """The members of these packs. Raises `ProblemError` for a pack that the catalog lacks."""
     found: list[Ref] = []
     for name in packs:
         if name not in catalog.packs:

@@ -20,7 +20,8 @@ from persona_catalog.library.skill_files import SKILL_FILE, in_skills, lookalike
 from persona_catalog.library.yaml_text import parse_yaml, to_yaml
 from persona_catalog.problems import Problem, ProblemError
 
-MAX_NAME_LENGTH, MAX_DESCRIPTION_LENGTH = 64, 1024
+MAX_NAME_LENGTH = 64
+MAX_DESCRIPTION_LENGTH = 1024
 POWER_KEYS = ("allowed-tools", "context", "agent")
 SPECIFIED_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 DESCRIPTIVE_KEYS = (
@@ -37,7 +38,7 @@ _BEFORE_FRONTMATTER = re.compile(rb"(\xef\xbb\xbf)?\s*")
 
 @dataclass(frozen=True)
 class Skill(Prompt):
-    """`files` are by POSIX path within its folder, with `SKILL.md` first."""
+    """A skill's folder. `files` are by POSIX path within it, with `SKILL.md` first."""
 
     files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     as_found: bytes = field(default=b"", repr=False)
@@ -80,6 +81,7 @@ class Skill(Prompt):
 
     @property
     def has_hooks(self) -> bool:
+        """Whether it, or a skill within it, declares hooks."""
         nested = (self.files[path] for path in self.configs)
         return "hooks" in self.keys or any(re.search(rb"(?im)^\W*hooks\W*:", content) for content in nested)
 
@@ -128,9 +130,11 @@ def _with_facts(files: Mapping[str, bytes], folder: str, name: str, facts: Skill
     """A skill with what `catalog.yml` says of it. One that was read from a host's folder may be mended."""
     if not facts:
         return parse_skill(files, folder, name)
-    skill = (parse_found_skill if facts.source.get("host") else parse_skill)(files, folder, name)
+    parse = parse_found_skill if facts.source.get("host") else parse_skill
+    skill = parse(files, folder, name)
     brings = tuple(dict.fromkeys((*skill.brings, *facts.brings)))
-    author, license = skill.author or facts.author, skill.license or facts.license
+    author = skill.author or facts.author
+    license = skill.license or facts.license
     return replace(skill, brings=brings, source=facts.source, author=author, license=license)
 
 
@@ -142,10 +146,15 @@ def parse_found_skill(files: Mapping[str, bytes], folder: str, name: str) -> Ski
         if SKILL_FILE not in files:
             raise
     found = _from_its_frontmatter(files[SKILL_FILE])
-    parts = split_frontmatter(text := decode(found, folder + SKILL_FILE))
-    entries, body = (read_entries(parts.head), parts.body) if parts else ([], text.strip())
-    if len({key.lower() for key, _ in entries}) < len(entries) or (not parts and text.startswith("---")):
-        return parse_skill(files, folder, name)  # which of two values a host takes is not known
+    text = decode(found, folder + SKILL_FILE)
+    parts = split_frontmatter(text)
+    entries = read_entries(parts.head) if parts else []
+    body = parts.body if parts else text.strip()
+    has_repeated_key = len({key.lower() for key, _ in entries}) < len(entries)
+    is_unclosed = not parts and text.startswith("---")
+    if has_repeated_key or is_unclosed:
+        # What a host makes of such a file is not known, so it is not mended, and this raises its problems.
+        return parse_skill(files, folder, name)
     keys = {key.lower(): value for key, value in entries if key.lower() != "name"}
     described = keys.pop("description", None)
     description = described if isinstance(described, str) and described.strip() else first_line(body) or name
@@ -156,7 +165,8 @@ def parse_found_skill(files: Mapping[str, bytes], folder: str, name: str) -> Ski
 
 def parse_skill(files: Mapping[str, bytes], folder: str, name: str) -> Skill:
     """The skill that these files make, or every problem with them. `folder` ends in a slash."""
-    problems, path = list(_path_problems(files, folder, name)), folder + SKILL_FILE
+    problems = list(_path_problems(files, folder, name))
+    path = folder + SKILL_FILE
     if SKILL_FILE not in files:
         raise ProblemError(*problems, _missing_file(files, folder))
     parts = split_frontmatter(decode(files[SKILL_FILE], path))
@@ -164,21 +174,15 @@ def parse_skill(files: Mapping[str, bytes], folder: str, name: str) -> Skill:
         remedy = f"Start the file with a `---` line, then `name: {name}` and a `description`, then `---` again."
         raise ProblemError(*problems, Problem(path, 1, "the frontmatter is missing or not closed", remedy))
     document = parse_yaml(parts.head, path, parts.head_line)
-    if problems := [*problems, *_key_problems(document, name)]:
+    problems += _key_problems(document, name)
+    if problems:
         raise ProblemError(*problems)
     keys = raw_keys(document.data)
-    listed = {"brings": keys.get("brings") or raw_keys(keys.get("metadata")).get("brings")}
     return Skill(
         name=name,
         description=" ".join(keys["description"].split()),
         body=parts.body,
-        brings=Document(
-            path, listed, {("brings",): document.line(("brings",) if "brings" in keys else ("metadata", "brings"))}
-        )
-        .validate(_Brings, {})
-        .brings
-        if listed["brings"]
-        else (),
+        brings=_brings(document),
         author=_credit(keys, "author"),
         license=_credit(keys, "license"),
         frontmatter=document,
@@ -187,7 +191,18 @@ def parse_skill(files: Mapping[str, bytes], folder: str, name: str) -> Skill:
     )
 
 
+def _brings(document: Document) -> tuple[str, ...]:
+    """The items that a `SKILL.md` lists under `brings`, at the top level or in `metadata`."""
+    keys = raw_keys(document.data)
+    listed = keys.get("brings") or raw_keys(keys.get("metadata")).get("brings")
+    if not listed:
+        return ()
+    line = document.line(("brings",) if "brings" in keys else ("metadata", "brings"))
+    return Document(document.path, {"brings": listed}, {("brings",): line}).validate(_Brings, {}).brings
+
+
 def _credit(keys: Mapping[str, Any], key: str) -> str:
+    """The text of a key such as `author`, from the top level or from `metadata`."""
     value = keys.get(key) or raw_keys(keys.get("metadata")).get(key)
     return _on_one_line(value) if isinstance(value, str) else ""
 
@@ -199,6 +214,7 @@ def _from_its_frontmatter(content: bytes) -> bytes:
 
 
 def _missing_file(files: Mapping[str, bytes], folder: str) -> Problem:
+    """The problem of a skill that has no `SKILL.md`, pointing at the file that was likely meant."""
     for path in files:
         if path.lower() == SKILL_FILE.lower():
             return Problem(folder + path, 1, f"hosts look for exactly `{SKILL_FILE}`", f"Rename it to {SKILL_FILE}.")
@@ -209,6 +225,7 @@ def _missing_file(files: Mapping[str, bytes], folder: str) -> Problem:
 
 
 def _path_problems(files: Mapping[str, bytes], folder: str, name: str) -> Iterator[Problem]:
+    """The problems with a skill's name, and with paths that some system could not install."""
     if slugify(name) != name or len(name) > MAX_NAME_LENGTH:
         rule = f"Use up to {MAX_NAME_LENGTH} lower-case letters, digits and single hyphens"
         example = slugify(name)[:MAX_NAME_LENGTH].rstrip("-") or "my-skill"
@@ -224,7 +241,7 @@ def _path_problems(files: Mapping[str, bytes], folder: str, name: str) -> Iterat
 
 
 def _key_problems(document: Document, name: str) -> Iterator[Problem]:
-    """Hosts read this file themselves, so its keys must be spelt as they expect."""
+    """The problems with the keys of a `SKILL.md`. Hosts read it themselves, so keys must be spelt as they expect."""
     keys = document.data if isinstance(document.data, dict) else {}
     for key, example in (("name", name), ("description", "What it is for, and when to use it.")):
         if key not in keys and key in raw_keys(keys):

@@ -38,7 +38,9 @@ def is_left_out(name: str) -> bool:
 
 def check_skill_sizes(sizes: Mapping[str, int], base: str) -> None:
     """Refuse skills that are too large, before any file is read. `base` stands before each path in a problem."""
-    files, totals, problems = Counter[str](), Counter[str](), []
+    files = Counter[str]()
+    totals = Counter[str]()
+    problems = []
     remedy = "Leave out what an agent does not need, or split the skill."
     for path, size in sizes.items():
         if folder := skill_folder(path):

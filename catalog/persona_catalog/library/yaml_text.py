@@ -31,9 +31,11 @@ def parse_yaml(text: str, path: str, first_line: int = 1) -> Document:
         # An unclosed quote or bracket is noticed at the end of the text, far from its cause.
         unclosed = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
         mark = error.context_mark if unclosed else error.problem_mark
-        line, cause = first_line + (mark.line if mark else 0), error.problem
+        line = first_line + (mark.line if mark else 0)
+        cause = error.problem
     except yaml.reader.ReaderError as error:
-        line, cause = first_line + text.encode().count(b"\n", 0, error.position), error.reason
+        line = first_line + text.encode().count(b"\n", 0, error.position)
+        cause = error.reason
     for pattern, message, remedy in _SLIPS:
         if found := pattern.search(text):
             line = first_line + text.count("\n", 0, found.start())
@@ -46,10 +48,13 @@ class _Reader:
 
     def __init__(self, text: str, path: str, first_line: int) -> None:
         self.events: Iterator[Any] = yaml.parse(text, yaml.CBaseLoader)
-        self.text, self.path, self.first_line = text, path, first_line
+        self.text = text
+        self.path = path
+        self.first_line = first_line
         self.lines: dict[Location, int] = {}
 
     def document(self) -> Any:
+        """The value of the text's one document. An empty text is an empty mapping."""
         starts = (event for event in self.events if isinstance(event, yaml.DocumentStartEvent))
         data = self.value(next(self.events), ()) if next(starts, None) else {}
         if second := next(starts, None):
@@ -57,6 +62,7 @@ class _Reader:
         return data
 
     def value(self, event: Any, location: Location) -> Any:
+        """The value that starts at `event`."""
         if isinstance(event, yaml.ScalarEvent):
             if location and location[-1] in _PROSE and self.ends_at_hash(event):
                 remedy = 'Put the text in "double quotes", or a space after the `#` if it does start a comment.'
@@ -69,12 +75,14 @@ class _Reader:
         return self.sequence(location) if isinstance(event, yaml.SequenceStartEvent) else self.mapping(location)
 
     def sequence(self, location: Location) -> list[Any]:
+        """The list that has just been opened."""
         items: list[Any] = []
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
             items.append(self.value(event, self.mark(event, (*location, len(items)))))
         return items
 
     def mapping(self, location: Location) -> dict[str, Any]:
+        """The mapping that has just been opened. A repeated key is refused."""
         entries: dict[str, Any] = {}
         while not isinstance(key := next(self.events), yaml.MappingEndEvent):
             if not isinstance(key, yaml.ScalarEvent):
@@ -85,18 +93,21 @@ class _Reader:
         return entries
 
     def ends_at_hash(self, scalar: Any) -> bool:
+        """Whether unquoted text is cut short by a ` #` that was probably meant as part of it."""
         return not scalar.style and bool(_HASH.match(self.text, scalar.end_mark.index))
 
     def mark(self, event: Any, location: Location) -> Location:
+        """Record the line of `location`, and return `location`."""
         self.lines[location] = self.first_line + event.start_mark.line
         return location
 
     def refuse(self, event: Any, message: str, remedy: str) -> ProblemError:
+        """An error to raise, at the line of `event`."""
         return ProblemError(Problem(self.path, self.first_line + event.start_mark.line, message, remedy))
 
 
 class _Dumper(yaml.SafeDumper):
-    """For text with emoji, which the one in C would write as escapes."""
+    """The slow dumper, for text with emoji, which the one in C would write as escapes."""
 
     def ignore_aliases(self, data: Any) -> bool:
         return True
@@ -108,10 +119,16 @@ class _QuickDumper(yaml.CSafeDumper):
 
 
 def _style(text: str) -> str:
-    """Several lines are a block, unless blank ones end it, which could not be told from the space between entries."""
+    """The YAML style for a text: plain for one line, and a block for several.
+
+    Text that ends in blank lines is quoted, since a block's could not be told from the space between entries.
+    """
     if "\n" not in text:
         return ""
-    return "|" if text.removesuffix("\n")[-1:].strip() and text.replace("\n", "").isprintable() else '"'
+    ends_in_text = text.removesuffix("\n")[-1:].strip()
+    if ends_in_text and text.replace("\n", "").isprintable():
+        return "|"
+    return '"'
 
 
 def _text_node(dumper: Any, text: str) -> Any:
