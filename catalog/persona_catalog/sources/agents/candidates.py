@@ -28,6 +28,7 @@ _MEMORY_TYPES = ("user", "feedback", "project", "reference")
 _AGENT_KEYS = {"tools", "disallowedtools", "mode", "permission", "permissionmode", "readonly"}
 
 PathHint = Literal["agents", "anywhere", "documents"]
+"""Where a file lies: among agents, in a folder that says nothing, or among documents."""
 
 
 class NotAnAgentError(Exception):
@@ -36,7 +37,7 @@ class NotAnAgentError(Exception):
 
 @dataclass(frozen=True)
 class Candidate:
-    """A file, and the folder that its published path and its category are relative to."""
+    """A file that may be an agent, and the folder that its published path and its category are relative to."""
 
     path: Path
     root: Path
@@ -46,6 +47,7 @@ class Candidate:
 
     @cached_property
     def absolute(self) -> Path:
+        """Its absolute path, with links left as they are."""
         return Path(os.path.normpath(self.path.absolute()))
 
 
@@ -81,6 +83,7 @@ def host_folder(path: Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 @lru_cache(maxsize=256)
 def _host_folder(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """`host_folder`, cached, for a folder's lower-case path between slashes."""
     ends = {
         (text.rfind(f"/{folder}/") + len(folder) + 2, host.id)
         for host in HOSTS.values()
@@ -93,7 +96,8 @@ def _host_folder(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 def path_hint(candidate: Candidate) -> PathHint:
     """What a file's path says about it. Raises `NotAnAgentError` if the path alone shows that it is no agent."""
-    path, name = candidate.absolute, candidate.path.name.lower()
+    path = candidate.absolute
+    name = candidate.path.name.lower()
     if not _has_agents_extension(candidate):
         raise NotAnAgentError("not a .md or .toml file")
     is_document = _DOCUMENT_FILES.fullmatch(name)
@@ -105,7 +109,8 @@ def path_hint(candidate: Candidate) -> PathHint:
 
 def _has_agents_extension(candidate: Candidate) -> bool:
     """Whether a file ends as an agent may. A rare extension counts only among agents that may be its host's."""
-    path, extension = candidate.absolute, extension_of(candidate.path.name)
+    path = candidate.absolute
+    extension = extension_of(candidate.path.name)
     if extension in _COMMON_EXTENSIONS or mark_of(path):
         return True
     hosts = hosts_with(extension)
@@ -118,14 +123,18 @@ def _has_agents_extension(candidate: Candidate) -> bool:
 
 
 def _by_folders(candidate: Candidate) -> PathHint:
+    """What the folders above a file say about it. Raises `NotAnAgentError` if they hold other things."""
     path = candidate.absolute
     hosts, below = host_folder(path)
     if mark_of(path) or (hosts and below and below[0] in AGENT_FOLDERS):
         return "agents"
-    if hosts and (not below or _OTHER_FOLDERS.fullmatch(below[0]) or not {*AGENT_FOLDERS, "worktrees"} & {*below}):
-        raise NotAnAgentError(f"not an agent: it is in a host's {f'`{below[0]}`' if below else 'own'} folder")
+    if hosts and not below:
+        raise NotAnAgentError("not an agent: it is in a host's own folder")
+    if hosts and (_OTHER_FOLDERS.fullmatch(below[0]) or {*AGENT_FOLDERS, "worktrees"}.isdisjoint(below)):
+        raise NotAnAgentError(f"not an agent: it is in a host's `{below[0]}` folder")
     for folder in path.parents[: len(candidate.path.relative_to(candidate.root).parts)]:
-        if (word := folder.name.lower()) in AGENT_FOLDERS and folder.parent.name != "commands":
+        word = folder.name.lower()
+        if word in AGENT_FOLDERS and folder.parent.name != "commands":
             return "agents" if folder == path.parent else "anywhere"
         if _OTHER_FOLDERS.fullmatch(word):
             raise NotAnAgentError(f"not an agent: it is in a `{word}` folder")
@@ -141,14 +150,19 @@ def check_is_agent(keys: Mapping[str, Any], hint: PathHint) -> None:
 
     `keys` are in lower case, without `-` or `_`."""
     nested = keys.get("metadata")
-    if (nested.get("type") if isinstance(nested, dict) else keys.get("type")) in _MEMORY_TYPES and "tools" not in keys:
+    note_type = nested.get("type") if isinstance(nested, dict) else keys.get("type")
+    if note_type in _MEMORY_TYPES and "tools" not in keys:
         raise NotAnAgentError("not an agent: it is a memory note")
-    named, limited = {"name", "description"} <= keys.keys(), bool(_AGENT_KEYS & keys.keys())
-    plain = not _DOCUMENT_KEYS & keys.keys()
-    is_agent = {
-        "agents": named or limited or (plain and bool({"name", "description"} & keys.keys())),
-        "anywhere": (named and (plain or "model" in keys)) or (limited and bool({"name", "description"} & keys.keys())),
-        "documents": named and (limited or "model" in keys),
-    }
-    if not is_agent[hint]:
+    is_described = "name" in keys and "description" in keys
+    is_partly_described = "name" in keys or "description" in keys
+    has_limits = not _AGENT_KEYS.isdisjoint(keys)
+    has_model = "model" in keys
+    is_document = not _DOCUMENT_KEYS.isdisjoint(keys)
+    if hint == "agents":
+        is_agent = is_described or has_limits or (is_partly_described and not is_document)
+    elif hint == "anywhere":
+        is_agent = (is_described and (has_model or not is_document)) or (is_partly_described and has_limits)
+    else:
+        is_agent = is_described and (has_limits or has_model)
+    if not is_agent:
         raise NotAnAgentError("not an agent: it has no frontmatter with an agent's keys")

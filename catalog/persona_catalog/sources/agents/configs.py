@@ -14,22 +14,25 @@ from persona_catalog.sources.tree import Tree
 
 
 def read_text(path: Path) -> str:
+    """A file's text. Raises `ProblemError` if it is missing, too large or not UTF-8."""
     if not path.is_file():
         raise ProblemError(Problem(str(path), None, f"{path.name} is missing, or is not a file", "Check the path."))
     return decode(read_limited(path), str(path))
 
 
 class ConfigFiles:
-    """The `Files` of one source."""
+    """Opens the files of one source for a host's config reader. It is a `hosts.agent_files.Files`."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._tree_of = cache(Tree.of_folder)
 
     def text(self, path: Path) -> str:
+        """A file's text."""
         return read_text(path)
 
     def config(self, path: Path) -> Keys:
+        """The keys of a TOML or JSON config."""
         try:
             return _parsed(read_text(path), path.suffix)
         except ProblemError as error:
@@ -46,6 +49,7 @@ class ConfigFiles:
         return all(self._has(path, project) for path in (Path(os.path.normpath(file)), unlinked, _real(file)))
 
     def named(self, file: Path, project: Path, suffixes: tuple[str, ...]) -> Path:
+        """Return a file that a config names. Refuse it if it is outside the project, of another type or ignored."""
         real = _real(file)
         if not real.is_relative_to(_real(project)) or real.suffix.lower() not in suffixes or "~" in file.parts:
             message = f"it names {file.name}, which is not a {' or '.join(suffixes)} file inside the project"

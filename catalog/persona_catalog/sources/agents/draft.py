@@ -29,6 +29,8 @@ _MAX_LISTED = 50
 
 @dataclass(frozen=True)
 class Draft:
+    """A persona made from an agent, with how its keys were read and the notes to show the user."""
+
     name: str
     keys: dict[str, Any]
     """Its frontmatter. `source` lacks the path, which does not tell two agents apart."""
@@ -57,7 +59,8 @@ def file_name(slug: str, noun: str) -> str:
 
 def draft_persona(original: Original) -> Draft:
     """An agent as a persona. Everything in the draft is published with it."""
-    host, body = original.host, original.prompt
+    host = original.host
+    body = original.prompt
     name = file_name(to_slug(original.name) or to_slug(original.file.stem), "agent")
     reading = read_keys(host, original.keys)
     if not original.description:
@@ -92,10 +95,12 @@ def draft_persona(original: Original) -> Draft:
 
 
 def without_empty(keys: dict[str, Any]) -> dict[str, Any]:
+    """`keys` without those whose value is empty."""
     return {key: value for key, value in keys.items() if value}
 
 
 def _skills(reading: Reading) -> tuple[str, ...]:
+    """The valid names among the skills that an agent preloads."""
     value = reading.keys.get("skills")
     names = names_in(value) if isinstance(value, str | list) else []
     return tuple(name for name in names if PLAIN_WORD.fullmatch(name) and name not in ("none", "true", "false"))
@@ -128,7 +133,9 @@ def _rationale(reading: Reading) -> str:
 
 
 def _notes(original: Original, name: str, reading: Reading, lost: list[str]) -> Iterator[str]:
-    host, most = reading.host, reading.host.read(reading.keys).most
+    """What the user should know about how the persona differs from its agent."""
+    host = reading.host
+    most = host.read(reading.keys).most
     if ignored := [key for key in reading.keys if key in host.ignored_keys]:
         yield f"{host.name} ignores `{'`, `'.join(ignored)}` in an agent's file, so no export has that"
     if reading.unknown and not reading.exclusions:
@@ -147,10 +154,11 @@ def _notes(original: Original, name: str, reading: Reading, lost: list[str]) -> 
         yield f"on other hosts nothing stands for `{'`, `'.join(kept)}`"
     if reading.own_grant and host.agent_files.rules:
         yield from _ignored_rules(reading, host.agent_files.rules)
-    unknown = (word.removeprefix("tool:") for word in most if word.startswith("tool:"))
-    for word in unknown if isinstance(reading.keys.get("tools"), str | list) else ():
-        if spelt := host.tools.names.get(tool_named(word, HOSTS) or ""):
-            yield f"{host.name} has no tool `{word}`: did you mean `{spelt}`?"
+    if isinstance(reading.keys.get("tools"), str | list):
+        unknown = [word.removeprefix("tool:") for word in most if word.startswith("tool:")]
+        for word in unknown:
+            if spelt := host.tools.names.get(tool_named(word, HOSTS) or ""):
+                yield f"{host.name} has no tool `{word}`: did you mean `{spelt}`?"
 
 
 def _ignored_rules(reading: Reading, rules: RuleMap) -> Iterator[str]:

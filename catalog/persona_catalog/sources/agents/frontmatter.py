@@ -15,7 +15,8 @@ _MAX_HEAD_LINES = 5000
 # What copying from a terminal or a web page leaves behind. Before a key, it would hide a limit.
 _PASTED = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2060\ufeff]")
 _CUT_SHORT = re.compile(r"""(?im)^(description:)[ \t]++([^\s'"|>#].*? #\S.*)""")
-_ANCHOR, _ALIAS = (re.compile(rf"[:,\[-] ?{sign}\w[\w-]*+(?![\w*;])") for sign in ("&", r"\*"))
+_ANCHOR = re.compile(r"[:,\[-] ?&\w[\w-]*+(?![\w*;])")
+_ALIAS = re.compile(r"[:,\[-] ?\*\w[\w-]*+(?![\w*;])")
 _GUARDED = (
     r"(?:(?:[a-z]{1,12}[-_]?[tT]|t)ools|(?:(?:dis)?allowed|denied) tools|permissions?|permission[-_ ]?[mM]ode"
     r"|read[-_ ]?[oO]nly|mcp[-_]?[sS]ervers|hooks|env|headers)"
@@ -34,6 +35,7 @@ def plain_key(key: str) -> str:
 
 
 def read_toml(text: str, path: str) -> dict[str, Any]:
+    """The keys of a TOML text. Raises `ProblemError` if it is invalid."""
     # tomllib is quadratic in the parts of a dotted key.
     if re.search(r"""(?m)^[ \t\[]*+(?:[\w"' -]++\.){100}""", text):
         raise ProblemError(Problem(path, 1, "a key is nested too deeply", "Flatten it."))
@@ -46,7 +48,9 @@ def read_toml(text: str, path: str) -> dict[str, Any]:
 
 def check_no_frontmatter(text: str, path: str) -> None:
     """Refuse keys that are not between `---` lines at the top. They would be published, and limit nothing."""
-    if _LOOSE_KEY.search(re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", text) if text.lstrip()[:3] != "```" else text):
+    if not text.lstrip().startswith("```"):  # a fence at the very top wraps the whole file, and is no example
+        text = re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", text)
+    if _LOOSE_KEY.search(text):
         remedy = "Start the file with a `---` line, and end its keys with another."
         raise ProblemError(Problem(path, 1, "the frontmatter is not at the top, or not closed", remedy))
 
@@ -59,7 +63,8 @@ def read_head(parts: Parts, path: str) -> list[tuple[str, Any]]:
         message = f"the frontmatter is over the limit of {_MAX_HEAD_LINES:,} lines"
         raise ProblemError(Problem(path, parts.head_line, message, "Shorten it."))
     # YAML would take the end of "Fixes bug #12" for a comment.
-    return [(key, _unquoted(value)) for key, value in read_entries(_CUT_SHORT.sub(r"\1 >-\n  \2", _cleaned(parts)))]
+    text = _CUT_SHORT.sub(r"\1 >-\n  \2", _cleaned(parts))
+    return [(key, _unquoted(value)) for key, value in read_entries(text)]
 
 
 def check_slips(parts: Parts, entries: list[tuple[str, Any]], path: str) -> None:
@@ -69,20 +74,26 @@ def check_slips(parts: Parts, entries: list[tuple[str, Any]], path: str) -> None
 
 
 def _slips(parts: Parts, entries: list[tuple[str, Any]], path: str) -> Iterator[Problem]:
+    """A problem for each key that is indented under a text, given twice, or left below the frontmatter."""
     invalid = {key.lower() for key, value in entries if isinstance(value, Unparsed)}
     texts = {key for key, value in entries if isinstance(value, str)}
-    above, any_key_strays, in_example = "", False, False
+    above = ""  # the key whose text this line is part of
+    any_key_strays = in_example = False
     for number, line in enumerate(_cleaned(parts).split("\n"), parts.head_line):
-        if (text_key := _KEY.match(line)) and text_key[1] in texts:
-            above, in_example = text_key[1], False
+        text_key = _KEY.match(line)
+        if text_key and text_key[1] in texts:
+            above = text_key[1]
+            in_example = False
             any_key_strays = above.lower() in invalid and bool(text_key[2])
         elif re.match(r"(?!(?:user|assistant):)[a-z][\w-]*+:", line) and not in_example:
             above = ""
-        elif above and (
-            stray := _INDENTED_GUARDED.match(line) or (any_key_strays and not in_example and _INDENTED_KEY.match(line))
-        ):
-            message = f"`{stray[1][:40]}` is indented, which makes it part of `{above}`"
-            yield Problem(path, number, message, "Start the key at the left edge, or reword the line.")
+        elif above:
+            stray = _INDENTED_GUARDED.match(line)
+            if not stray and any_key_strays and not in_example:
+                stray = _INDENTED_KEY.match(line)
+            if stray:
+                message = f"`{stray[1][:40]}` is indented, which makes it part of `{above}`"
+                yield Problem(path, number, message, "Start the key at the left edge, or reword the line.")
         in_example = ends_in_example(line, in_example)
     seen: dict[str, Any] = {}
     for key, value in entries:
@@ -96,6 +107,7 @@ def _slips(parts: Parts, entries: list[tuple[str, Any]], path: str) -> Iterator[
 
 
 def _cleaned(parts: Parts) -> str:
+    """The frontmatter without a common indent, and without the control characters that pasting leaves."""
     return textwrap.dedent(_PASTED.sub("", parts.head).replace("\xa0", " "))
 
 

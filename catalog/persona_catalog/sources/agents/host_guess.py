@@ -21,11 +21,14 @@ _HOSTS_KEYS = {"model", *(key for host in HOSTS.values() for key in host.native)
 
 
 def likeliest_hosts(path: Path, keys: Mapping[str, Any], siblings: Callable[[], Counter[str]]) -> list[Host]:
-    """All that fit the file best, the one to take first. `siblings` gives the scores of its folder's other files."""
+    """The hosts that fit a file best, the one to take first. `siblings` scores its folder's other files."""
     tied = [host.id for host in hosts_by_path(path)]
-    tied = _best(tied, scores(keys)) if tied[1:] else tied
-    tied = _best(tied, _by_surroundings(path)) if tied[1:] else tied
-    tied = _best(tied, siblings()) if tied[1:] else tied
+    if len(tied) > 1:
+        tied = _best(tied, scores(keys))
+    if len(tied) > 1:
+        tied = _best(tied, _by_surroundings(path))
+    if len(tied) > 1:
+        tied = _best(tied, siblings())
     hosts = [HOSTS[host] for host in tied]
     likeliest = max(hosts, key=lambda host: host.agent_files.likelihood)
     return [likeliest, *hosts] if likeliest.agent_files.likelihood else hosts
@@ -74,11 +77,15 @@ def _key_scores(key: str, value: Any) -> Mapping[str, int]:
 
 
 def _score(host: Host, key: str, value: Any) -> int:
+    """How well a host would understand one key: a point if it is valid, and one for each tool or model it knows."""
     score = int(_is_valid(host, key, value))
     if key == "tools" and score and not isinstance(value, dict):
         score += sum(is_known(host, name) for name in names_in(value)[:200])
     if key == "model" and isinstance(value, str):
-        score += host.model_id(value) == value and (host.vendor is None) == ("/" in value)
+        names_provider = "/" in value
+        needs_provider = host.vendor is None
+        if host.model_id(value) == value and names_provider == needs_provider:
+            score += 1
     return score
 
 
@@ -98,6 +105,8 @@ def _by_surroundings(path: Path) -> Counter[str]:
     for host in HOSTS.values():
         files = host.agent_files
         found[host.id] = sum((home / name).exists() for name in (*files.beside, *host.project_configs))
-        found[host.id] += host.id in (home.name.lower(), path.parent.name.lower())
-        found[host.id] += bool(files.in_settings) and files.in_settings.encode() in settings
+        if host.id in (home.name.lower(), path.parent.name.lower()):
+            found[host.id] += 1
+        if files.in_settings and files.in_settings.encode() in settings:
+            found[host.id] += 1
     return found

@@ -32,12 +32,16 @@ _LIMITING_VALUES = ("readonly", "deny", "restricted", "sandboxed")
 
 
 def is_metadata(key: str, value: Any) -> bool:
+    """Whether a key only describes the agent, so that leaving it out loses no limit."""
     plain = plain_key(key)
     if plain == "mode" and value not in ("subagent", "primary", "all", "agent"):
         return False
     if plain == "capabilities" and (isinstance(value, dict) or _names_a_tool(value)):
         return False
-    return plain in _METADATA and not _limits(value, plain not in ("tags", "keywords", "labels", "topics"))
+    if plain not in _METADATA:
+        return False
+    is_label = plain in ("tags", "keywords", "labels", "topics")  # where `read-only` describes, and does not limit
+    return not _limits(value, by_value=not is_label)
 
 
 def sounds_like_a_limit(key: str, value: Any) -> bool:
@@ -47,29 +51,36 @@ def sounds_like_a_limit(key: str, value: Any) -> bool:
     if isinstance(value, dict):
         return any(sounds_like_a_limit(inner, value[inner]) for inner in value)
     items = value if isinstance(value, list) else [value]
-    return any(
-        sounds_like_a_limit("", item) if isinstance(item, dict | list) else _is_a_refusal(item) for item in items
-    )
+    for item in items:
+        if isinstance(item, dict | list):
+            if sounds_like_a_limit("", item):
+                return True
+        elif _is_a_refusal(item):
+            return True
+    return False
 
 
 def _is_a_refusal(value: Any) -> bool:
-    return (
-        plain_key(str(value)) in (*_LIMITING_VALUES, "no", "false", "off", "none")
-        or _limits(value, True)
-        or _names_a_tool(value)
-    )
+    """Whether a single value says no, holds a limit or names a tool."""
+    if plain_key(str(value)) in (*_LIMITING_VALUES, "no", "false", "off", "none"):
+        return True
+    return _limits(value, by_value=True) or _names_a_tool(value)
 
 
 def _limits(value: Any, by_value: bool) -> bool:
-    """Whether a describing key's value holds a limit, which may have slipped there or been put there."""
+    """Whether a describing key's value holds a limit, which may have slipped there or been put there.
+
+    A key such as `tools` within it always counts. With `by_value`, so does a word such as `read-only`.
+    """
     if isinstance(value, dict):
         return any(_LIMITING_KEY.fullmatch(plain_key(key)) or _limits(value[key], by_value) for key in value)
     if isinstance(value, list):
         return any(_limits(item, by_value) for item in value)
-    keys_within = re.findall(r"(?m)^\s++([a-z][\w-]*+):", text := str(value))
-    return any(map(_LIMITING_KEY.fullmatch, map(plain_key, keys_within))) or (
-        by_value and plain_key(text) in _LIMITING_VALUES
-    )
+    text = str(value)
+    keys_within = re.findall(r"(?m)^\s++([a-z][\w-]*+):", text)
+    if any(_LIMITING_KEY.fullmatch(plain_key(key)) for key in keys_within):
+        return True
+    return by_value and plain_key(text) in _LIMITING_VALUES
 
 
 def _names_a_tool(value: Any) -> bool:

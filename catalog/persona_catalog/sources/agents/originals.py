@@ -45,7 +45,7 @@ _MAX_SIBLINGS = 20
 
 @dataclass(frozen=True)
 class Original:
-    """`keys` are without the name, the description and the prompt."""
+    """One agent as its own host has it. `keys` are without the name, the description and the prompt."""
 
     file: Path
     host: Host
@@ -79,7 +79,7 @@ class Originals:
     def within(self, candidate: Candidate, host: Host | None = None) -> Iterator[Callable[[], Original]]:
         """A function that reads each agent of a file. They are separate, so that one's fault costs no other."""
         path = candidate.absolute
-        path.stat()
+        path.stat()  # raises the reason why a file cannot be reached
         if path.is_dir():
             raise ProblemError(Problem(str(path), None, "cannot read the folder", "Check its permissions."))
         if not path.is_file():
@@ -106,6 +106,7 @@ class Originals:
         return self._reader(host).keys_of(file, own, entry) if host.config_names else own
 
     def _entry(self, host: Host, entry: Entry) -> Original:
+        """The agent that an entry of a host's config defines, or points to."""
         file = self._reader(host).file_of(entry)
         if file and host.suffix.endswith(".toml"):
             return self._toml(host, file, entry)
@@ -117,14 +118,17 @@ class Originals:
         return _original(entry.config, [host], {"name": entry.name} | keys, "", entry.name)
 
     def _toml(self, host: Host, path: Path, entry: Entry | None) -> Original:
-        own, prompt_key = read_toml(read_text(path), str(path)), host.agent_files.prompt_key
+        """The agent in a TOML file. `entry` is the config's entry that names the file, if any."""
+        own = read_toml(read_text(path), str(path))
+        prompt_key = host.agent_files.prompt_key
         if not entry and prompt_key not in own:
             raise NotAnAgentError(f"not an agent: it has no `{prompt_key}`")
         return _original(path, [host], self._with_config(host, path, own, entry), "")
 
     def _markdown(self, candidate: Candidate, told: Host | None) -> Original:
         """The agent in a file that has frontmatter and a body."""
-        hint, path = path_hint(candidate), candidate.absolute
+        hint = path_hint(candidate)
+        path = candidate.absolute
         text = read_text(path)
         parts = split_frontmatter(text)
         entries = read_head(parts, str(path)) if parts else []
@@ -153,7 +157,8 @@ class Originals:
         is_among_agents = any(folder.name in AGENT_FOLDERS for folder in path.parents)
         if not is_among_agents or path.resolve().parts[-2:] != path.parts[-2:]:
             return None
-        for host in [told] if told else hosts_by_path(path):
+        hosts = [told] if told else hosts_by_path(path)
+        for host in hosts:
             with suppress(ProblemError):  # a config that cannot be read is reported by itself
                 if host.config_names and self._reader(host).entries_for(path):
                     return host
@@ -161,7 +166,8 @@ class Originals:
 
     def _siblings(self, path: Path) -> Counter[str]:
         """How well the first files of its kind in a file's folder fit each host."""
-        folder, extension = path.parent, extension_of(path.name)
+        folder = path.parent
+        extension = extension_of(path.name)
         if (folder, extension) not in self.folders:
             self.folders[folder, extension] = total = Counter[str]()
             for file in islice(sorted(folder.glob(f"*{extension}")), _MAX_SIBLINGS):
@@ -172,14 +178,17 @@ class Originals:
 
 
 def _original(file: Path, hosts: list[Host], keys: dict[str, Any], body: str, entry: str = "") -> Original:
+    """An agent of the first of `hosts`, with its name, description and prompt taken out of `keys`."""
     prompt = body or _text(keys, *_PROMPT_KEYS).replace("\r\n", "\n").rstrip().lstrip("\n")
     if not prompt or re.fullmatch(r"\{file:.*\}", prompt):
         raise ProblemError(Problem(str(file), None, "the prompt is empty", "Write it in the file itself."))
     if re.search("[\ud800-\udfff]", json.dumps(keys, ensure_ascii=False, default=str)):
         raise ProblemError(Problem(str(file), None, "it holds half of an escaped character", "Mend the `\\u` escape."))
-    used = ("name", "description", *(("prompt",) if body else _PROMPT_KEYS))
+    prompt_keys = ("prompt",) if body else _PROMPT_KEYS
+    used = ("name", "description", *prompt_keys)
     rest = {key: value for key, value in keys.items() if plain_key(key) not in used or isinstance(value, dict)}
-    name, description = (" ".join(_text(keys, key).split()) for key in ("name", "description"))
+    name = " ".join(_text(keys, "name").split())
+    description = " ".join(_text(keys, "description").split())
     return Original(
         file,
         hosts[0],
@@ -193,9 +202,11 @@ def _original(file: Path, hosts: list[Host], keys: dict[str, Any], body: str, en
 
 
 def _text(keys: dict[str, Any], *wanted: str) -> str:
+    """The first text that is not blank under any of the `wanted` plain keys."""
     texts = (value for key, value in keys.items() if plain_key(key) in wanted and isinstance(value, str))
     return next((str(text) for text in texts if text.strip()), "")
 
 
 def _is_marked(path: Path) -> bool:
+    """Whether a file's name has a suffix such as `.agent.md`."""
     return unmarked_stem(path) != path.stem

@@ -43,5 +43,5 @@ def is_private(value: Any) -> bool:
 
 
 def key_name(key: str) -> str:
-    """A key's name, fit to publish: what was read as one may be a line of something else."""
+    """`key` if it is fit to publish, else `...`. What was read as a key may be a line of something else."""
     return key if _KEY_NAME.fullmatch(key) and not is_private(key) else "..."

@@ -17,10 +17,12 @@ from persona_catalog.sources.agents.reading import Reading
 
 def native_keys(reading: Reading, skills: tuple[str, ...]) -> dict[str, Any]:
     """The original's keys where translation gives something else, and None for those that it would add."""
-    host, keys = reading.host, reading.keys
+    host = reading.host
+    keys = reading.keys
     translated = _translated(host, reading.tools, skills)
     differing = _differing(keys, translated)
-    if host.grant_keys.isdisjoint(differing):  # or they must stay, to show what those were meant to grant
+    # Where the grant differs, the ignored keys stay, to show what it was meant to be.
+    if host.grant_keys.isdisjoint(differing):
         differing = [key for key in differing if key not in host.ignored_keys]
     # One key of the grant stands in for the whole translation of `tools`, so they go together or not at all.
     if not reading.own_grant or host.grant_keys.isdisjoint(differing):
@@ -28,9 +30,11 @@ def native_keys(reading: Reading, skills: tuple[str, ...]) -> dict[str, Any]:
     own = host.grant_keys.intersection(keys) or host.grant_keys.intersection(differing)
     wanted = own.union(key for key in differing if key not in host.grant_keys)
     extras = host.extras(host.read(keys).most)
-    return {key: keys.get(key) for key in (*keys, *differing) if key in wanted} | {
-        key: keys.get(key) for key in extras if key in host.native and keys.get(key) != extras[key]
-    }
+    native = {key: keys.get(key) for key in (*keys, *differing) if key in wanted}
+    for key, added in extras.items():
+        if key in host.native and keys.get(key) != added:
+            native[key] = keys.get(key)
+    return native
 
 
 def differences(reading: Reading, persona: Persona, output: Item) -> list[str]:
@@ -47,12 +51,14 @@ def differences(reading: Reading, persona: Persona, output: Item) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _translated(host: Host, tools: Grant, skills: tuple[str, ...]) -> Mapping[str, Any]:
+    """The keys that an export to `host` writes for these tools and skills. Empty if it would be held back."""
     persona = Persona("draft", "Draft.", "Draft.", category="", tools=tools, skills=skills)
     output = compile_agent(Target(host, unenforced=[persona.name]), persona, Naming("", ()), NO_SETTINGS)
     return {} if isinstance(output, HeldBack) else _keys_of(host, output)
 
 
 def _keys_of(host: Host, output: Item) -> dict[str, Any]:
+    """The host's own keys in an exported file, other than its name."""
     written = host.dialect.read(output.file.content.decode()) or {}
     keys = {key: value for key, value in written.items() if key in host.native and key != "name"}
     # The rules that are written for a list of tools can be longer than a persona's own may be.
@@ -61,6 +67,7 @@ def _keys_of(host: Host, output: Item) -> dict[str, Any]:
 
 
 def _differing(original: Mapping[str, Any], written: Mapping[str, Any]) -> list[str]:
+    """The keys whose values mean different things in the two."""
     keys = dict.fromkeys((*original, *written))
     return [key for key in keys if _meaning(key, original.get(key)) != _meaning(key, written.get(key))]
 

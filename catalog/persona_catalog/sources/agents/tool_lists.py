@@ -29,18 +29,22 @@ class UnreadableError(Exception):
 
 def read_names(host: Host, value: Any, denies: bool) -> list[str]:
     """The names in a list of granted or denied tools. Raises `UnreadableError`."""
-    if isinstance(value, dict | bool) or (isinstance(value, list) and not all(isinstance(one, str) for one in value)):
+    has_other_than_text = isinstance(value, list) and not all(isinstance(one, str) for one in value)
+    if isinstance(value, dict | bool) or has_other_than_text:
         raise UnreadableError("is not a list of names")
     if len(str(value)) > MAX_NATIVE_BYTES:
         raise UnreadableError(f"is over the limit of {MAX_NATIVE_BYTES:,} bytes")
-    if isinstance(value, Unparsed):
+    if isinstance(value, Unparsed):  # take out YAML's comments, dashes, quotes and brackets
         value = re.sub(r"""(?m)\s#\s.*|^\s*+- |['"\[\]]""", "", value)
     items = value if isinstance(value, list) else [value or ""]
     names = names_in([_OTHER_COMMAS.sub(lambda found: found[1] or ",", item) for item in items])
-    if [name.lower() for name in names] in (["all tools"], ["all"], ["inherit"]) and "*" in host.spellings:
-        return names if names[0] in host.spellings else ["*"]
-    if len(names) == 1 and all(is_known(host, word) for word in _WORD.findall(names[0])):
-        names = _WORD.findall(names[0])
+    if len(names) == 1:
+        only = names[0]
+        if only.lower() in ("all tools", "all", "inherit") and "*" in host.spellings:
+            return [only] if only in host.spellings else ["*"]
+        words = _WORD.findall(only)
+        if all(is_known(host, word) for word in words):  # the list is parted by spaces
+            names = words
     for name in names:
         if name.lower() in _NEGATIONS or not (_NAME.fullmatch(name) or _SPACED_SERVER.fullmatch(name)):
             raise UnreadableError("holds other words than the names of tools")
@@ -48,6 +52,7 @@ def read_names(host: Host, value: Any, denies: bool) -> list[str]:
 
 
 def is_known(host: Host, word: str) -> bool:
+    """Whether a host's declaration knows a tool's name, with or without a pattern in brackets."""
     return word.partition("(")[0] in host.spellings or bool(host.tools.read_other(word))
 
 
@@ -56,7 +61,8 @@ def _denied(host: Host, name: str) -> str:
     bare, bracket, rest = name.partition("(")
     if is_known(host, name):
         return name
-    if (tool := tool_named(bare, HOSTS)) and tool in host.tools.names:
+    tool = tool_named(bare, HOSTS)
+    if tool and tool in host.tools.names:
         return host.tools.names[tool] + bracket + rest
     if "*" in bare or _is_a_slip(host, bare):
         raise _no_tool(host, bare)
@@ -66,8 +72,10 @@ def _denied(host: Host, name: str) -> str:
 def check_rules(host: Host, key: str, rules: Any) -> None:
     """Refuse a map of rules in which a slip leaves a tool in. Unlike a list, a map is never mended."""
     least, most = host.read({key: rules})
-    # A map that shuts every other tool out also denies the beginnings of the names that it grants.
-    for name in limited_by(rules) if "tool:*" in most else ():
+    if "tool:*" not in most:
+        # The map shuts every other tool out. Such a map also denies the beginnings of the names that it grants.
+        return
+    for name in limited_by(rules):
         if name in host.spellings:
             continue
         if tool := tool_named(name, HOSTS):
@@ -78,7 +86,7 @@ def check_rules(host: Host, key: str, rules: Any) -> None:
 
 
 def limited_by(rules: Any) -> list[str]:
-    """The names to which a map of rules gives less than leave to run."""
+    """The names that a map of rules does not simply allow."""
     return [name for name in rules if rules[name] not in (True, "allow")] if isinstance(rules, dict) else []
 
 
