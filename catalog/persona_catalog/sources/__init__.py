@@ -31,12 +31,16 @@ def stored_name(named: str) -> str:
     is_absolute = re.match(r"/|~|[a-z]:/|(git\+)?file:", named, re.I)
     if not is_absolute and public_address(named) == named:
         return named
-    shown = re.split("[?#]", named)[0].rstrip("/").rpartition("/")[2] if is_absolute else public_address(named)
+    if is_absolute:
+        path = re.split("[?#]", named)[0]
+        shown = path.rstrip("/").rpartition("/")[2]
+    else:
+        shown = public_address(named)
     return f"{shown} ({hashlib.sha256(os.fsencode(named)).hexdigest()[:8]})"
 
 
 def recall_source(name: str, revision: str) -> CatalogSource | None:
-    """A revision that was kept, by its source's `stored_name`."""
+    """A revision from the cache, by its source's `stored_name`. None if it is not there."""
     from persona_catalog.sources.cache import recall
 
     return recall(name, revision)
@@ -52,8 +56,10 @@ def read_source(
     """
     named = BUNDLED_NAME if named is None else named
     is_remote = is_address(named) and not named.strip().lower().startswith("file:")
-    if locked and is_remote and (recalled := recall_source(stored_name(named.strip()), locked)):
-        return replace(recalled, origin=public_address(named.strip()))
+    if locked and is_remote:
+        recalled = recall_source(stored_name(named.strip()), locked)
+        if recalled:
+            return replace(recalled, origin=public_address(named.strip()))
     with opened(named, locked, beside) as found:
         source = found if isinstance(found, CatalogSource) else in_place(found, prefix)
     if locked not in (None, source.revision):
@@ -68,11 +74,12 @@ def read_source(
 
 
 def read_own(named: str | None, project: Path = Path()) -> CatalogSource:
-    """For someone who keeps a catalog: None is the one that they are at work in, which is never read in place."""
+    """The catalog that a maintainer means. None is the one at or above `project`, which is never read in place."""
     return read_catalog_folder(find_catalog(project)) if named is None else read_source(named, beside=project)
 
 
 def in_place(tree: "Tree", prefix: str = "") -> CatalogSource:
+    """A repository's agents, commands and skills as a catalog."""
     from persona_catalog.sources.repository.in_place import read_in_place
 
     return read_in_place(tree, prefix)
@@ -96,6 +103,7 @@ def opened(named: str, locked: str | None = None, beside: Path = Path()) -> Iter
 
 
 def _locate(named: str, locked: str | None, beside: Path, undo: ExitStack) -> "Path | Snapshot":
+    """The folder, commit or zip that `named` stands for. `undo` removes a fetched commit."""
     if named == BUNDLED_NAME:
         return BUNDLED
     if not named.strip():
@@ -122,6 +130,7 @@ def _locate(named: str, locked: str | None, beside: Path, undo: ExitStack) -> "P
 
 
 def _on_this_machine(path: Path) -> "Path | Snapshot":
+    """The folder or zip that a path stands for. A built site is its zip, and a `catalog.yml` its folder."""
     if is_built_site(path) and not (path / "catalog.yml").exists():
         from persona_catalog.sources.site import zip_of_site
 

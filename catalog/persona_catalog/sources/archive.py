@@ -17,10 +17,14 @@ from persona_catalog.sources.source import TRY_AGAIN, leaves_folder
 
 
 class Zip(Snapshot):
-    """A zip's entries yield no more than their stated sizes, so the limits hold before anything is inflated."""
+    """The files of a zip.
+
+    No entry is read past its stated size, so the limits can be checked before anything is inflated.
+    """
 
     def __init__(self, content: bytes, origin: str) -> None:
-        self.origin, self.revision = origin, hashlib.sha256(content).hexdigest()
+        self.origin = origin
+        self.revision = hashlib.sha256(content).hexdigest()
         with self._unreadable():
             self._archive = zipfile.ZipFile(io.BytesIO(content))
         self._entries: dict[str, zipfile.ZipInfo] = {}
@@ -53,6 +57,7 @@ class Zip(Snapshot):
 
     @contextmanager
     def _unreadable(self) -> Iterator[None]:
+        """Report any error of a damaged zip as a problem."""
         try:
             yield
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:

@@ -26,9 +26,11 @@ def recall(name: str, revision: str) -> CatalogSource | None:
             file.seek(32)
             files = {}
             for path, held in json.loads(file.readline()).items():
-                files[path] = (
-                    held.encode("latin-1") if isinstance(held, str) else with_mode(file.read(held[0]), held[1])
-                )
+                if isinstance(held, str):
+                    files[path] = held.encode("latin-1")
+                else:
+                    size, mode = held
+                    files[path] = with_mode(file.read(size), mode)
             return CatalogSource(files, name, revision)
     return None
 
@@ -45,7 +47,8 @@ def store(name: str, source: CatalogSource) -> None:
         for path, content in source.files.items()
     }
     whole = (content for path, content in source.files.items() if skill_folder(path))
-    file, stored = _cache_file(name, source.revision), b"".join((json.dumps(index).encode(), b"\n", *whole))
+    stored = b"".join((json.dumps(index).encode(), b"\n", *whole))
+    file = _cache_file(name, source.revision)
     with suppress(OSError):
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # a catalog may be private
         replace_file(file, hashlib.sha256(stored).digest() + stored)
@@ -63,6 +66,9 @@ def _prune(newest: Path) -> None:
 
 
 def _cache_file(name: str, revision: str) -> Path:
-    named = os.environ.get("XDG_CACHE_HOME") or (os.environ.get("LOCALAPPDATA", "") if os.name == "nt" else "")
+    """The file in the user's cache folder that holds a revision."""
+    named = os.environ.get("XDG_CACHE_HOME", "")
+    if not named and os.name == "nt":
+        named = os.environ.get("LOCALAPPDATA", "")
     folder = Path(named) if Path(named).is_absolute() else Path.home() / ".cache"
     return folder / "persona-catalog" / hashlib.sha256(os.fsencode(f"{name}\n{revision}")).hexdigest()

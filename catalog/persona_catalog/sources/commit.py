@@ -8,11 +8,12 @@ from persona_catalog.files import with_mode
 from persona_catalog.library.git import git_output
 from persona_catalog.sources.snapshot import Snapshot
 
-_LINK, _SUBMODULE = 0o120000, 0o160000
+_LINK = 0o120000
+_SUBMODULE = 0o160000
 
 
 class Commit(Snapshot):
-    """It takes a few git calls in all, however many files there are. `fetch` brings objects that are not yet here."""
+    """The files of a commit, read in a few git calls however many there are. `fetch` brings missing objects."""
 
     def __init__(
         self,
@@ -23,8 +24,12 @@ class Commit(Snapshot):
         name: str,
         fetch: Callable[[Collection[str]], None] = lambda objects: None,
     ) -> None:
-        self.revision, self.top, self.origin, self.name = revision, top, origin, name
-        self._repository, self._fetch = repository, fetch
+        self.revision = revision
+        self.top = top
+        self.origin = origin
+        self.name = name
+        self._repository = repository
+        self._fetch = fetch
         listing = git_output(repository, "ls-tree", "-r", "-z", "--full-tree", revision).decode(errors="replace")
         rows = (row.split("\t", 1) for row in listing.split("\0")[:-1])
         facts = {path: about.split() for about, path in rows}
@@ -40,9 +45,15 @@ class Commit(Snapshot):
 
     def contents(self, paths: Collection[str]) -> dict[str, bytes]:
         stream = io.BytesIO(self._ask("--batch", paths))
-        return {path: with_mode(stream.read(int(stream.readline()) + 1)[:-1], self._modes[path]) for path in paths}
+        files = {}
+        for path in paths:
+            size = int(stream.readline())
+            files[path] = with_mode(stream.read(size), self._modes[path])
+            stream.read(1)  # the line feed that git adds
+        return files
 
     def _ask(self, question: str, paths: Collection[str]) -> bytes:
+        """The output of `git cat-file` for these files, in the mode that `question` names."""
         request = "".join(f"{self._objects[path]}\n" for path in paths).encode()
         arguments = ("cat-file", f"{question}=%(objectsize)", "--buffer")
         return git_output(self._repository, *arguments, given=request) if paths else b""

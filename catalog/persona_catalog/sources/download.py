@@ -43,7 +43,9 @@ class _EveryAnswer(HTTPErrorProcessor):
 
 
 def download(url: str, limit: int) -> bytes:
-    content, shown = bytearray(), public_address(url)
+    """The bytes at `url`. Raises `ProblemError` if there are more than `limit`, or if the answer is a web page."""
+    content = bytearray()
+    shown = public_address(url)
     try:
         _receive_in_time(url, limit, content)
     except IncompleteRead:
@@ -60,7 +62,11 @@ def download(url: str, limit: int) -> bytes:
 
 
 def _receive_in_time(url: str, limit: int, content: bytearray) -> None:
-    """A socket's timeout starts again with every byte, of a header too, so the clock is kept by another thread."""
+    """Add the bytes at `url` to `content`, or raise `TimeoutError` if they come too slowly.
+
+    A socket's timeout starts again with every byte, even of a header, so one thread downloads while this one keeps the
+    clock.
+    """
     outcome: Future[None] = Future()
 
     def work() -> None:
@@ -89,7 +95,10 @@ def _receive(url: str, limit: int, content: bytearray) -> None:
 
 
 def _open(url: str) -> Any:
-    opener, shown, at = build_opener(_EveryAnswer), public_address(url), url
+    """The response at `url`, after any redirects that are safe to follow."""
+    opener = build_opener(_EveryAnswer)
+    shown = public_address(url)
+    at = url
     for _ in range(MAX_REDIRECTS + 1):
         # Only the server that the user named gets the login.
         login, told = _login(at) if urlsplit(at).netloc == urlsplit(url).netloc else ({}, "")
@@ -103,14 +112,18 @@ def _open(url: str) -> Any:
             raise NotThereError(Problem(shown, None, message, _LOGIN.format(urlsplit(at).hostname)))
         if status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
             raise NotThereError(Problem(shown, None, f"the server answered {status} {response.reason}", _ADDRESS))
-        scheme, at = urlsplit(at).scheme, urljoin(at, response.headers["Location"].replace(" ", "%20"))
+        scheme = urlsplit(at).scheme
+        at = urljoin(at, response.headers["Location"].replace(" ", "%20"))
         if urlsplit(at).scheme not in ("https", scheme) or "@" in urlsplit(at).netloc:
             raise URLError(f"it redirects to {at}, which is not HTTPS or holds a login")
     raise URLError("it redirects in a loop, as a login page may")
 
 
 def _login(url: str) -> tuple[dict[str, str], str]:
-    """The header for this host, and what to say if a login is still wanted. A `default` entry would go to anyone."""
+    """The login header for a URL's host, from .netrc, and what to say if the server still wants a login.
+
+    A `default` entry is never used, since it would go to any server.
+    """
     parts = urlsplit(url)
     usual = [path for path in (Path.home() / ".netrc", Path.home() / "_netrc") if os.path.isfile(path)]  # noqa: PTH113
     file = os.environ.get("NETRC") or next(map(str, usual), "")
@@ -119,9 +132,8 @@ def _login(url: str) -> tuple[dict[str, str], str]:
     except (netrc.NetrcParseError, OSError, ValueError):
         # The parser's own message may quote a password.
         return {}, f"{file} cannot be read: check its words, and that it is UTF-8 with no BOM"
-    if parts.hostname == "default" or not (
-        entry := machines.get(parts.netloc.lower(), machines.get(parts.hostname or ""))
-    ):
+    entry = machines.get(parts.netloc.lower(), machines.get(parts.hostname or ""))
+    if parts.hostname == "default" or not entry:
         return {}, f"{file or '~/.netrc'} has none for {parts.hostname}"
     if parts.scheme != "https" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
         return {}, "yours is not sent over plain HTTP"

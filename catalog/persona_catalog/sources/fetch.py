@@ -43,9 +43,11 @@ def fetched(address: str, locked: str | None) -> Iterator[Commit]:
 @contextmanager
 def _unwinding() -> Iterator[None]:
     """Turn a request to stop into an exit, so that git is ended and the scratch folder goes."""
-    stops = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    stops = []
+    if threading.current_thread() is threading.main_thread():  # no other may handle a signal
+        stops = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
     with ExitStack() as undo:
-        for number in stops if threading.current_thread() is threading.main_thread() else ():
+        for number in stops:
             if signal.getsignal(number) == signal.SIG_DFL:
                 signal.signal(number, lambda number, _: sys.exit(128 + number))
                 undo.callback(signal.signal, number, signal.SIG_DFL)
@@ -85,7 +87,8 @@ class _Remote:
         request = "".join(f"{name}\n" for name in wanted).encode()
         done = self._run("--filter=blob:none", "--no-write-fetch-head", "--stdin", "origin", given=request)
         if done.returncode:
-            done, self.has_files = self._run("--no-filter", "--refetch", *self.refs), True
+            done = self._run("--no-filter", "--refetch", *self.refs)
+            self.has_files = True
         if done.returncode:
             raise refusal(self.origin, f"it cannot be reached: {git_said(done)}", _CHECK_ADDRESS)
 
@@ -97,6 +100,7 @@ class _Remote:
         return done
 
     def _run(self, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """Run `git fetch`, and stop it if the repository passes the limit of size."""
         # The address is in no config file, so git cannot go back to it for a file by itself.
         settings = [f"remote.origin.url={self.url}", "fetch.negotiationAlgorithm=noop"]
         settings += ["fetch.unpackLimit=1", "core.bigFileThreshold=4m"]  # or a large file is held in memory
@@ -121,13 +125,17 @@ class _Remote:
 
 
 def _parse(address: str) -> tuple[str, str, str]:
-    """The URL, the ref and the folder of `git+URL[@REF][#subdirectory=PATH]`. Git could take none as an option."""
+    """The URL, the ref and the folder of `git+URL[@REF][#subdirectory=PATH]`.
+
+    Each is checked, so that git cannot take it for an option.
+    """
     parts = split_address(address[len("git+") :])
     if parts.password is not None or parts.query or (parts.username is not None and parts.scheme != "ssh"):
         remedy = "Take it out. Git uses your own login: an SSH key, a credential helper or ~/.netrc."
         raise refusal("--catalog", "an address may not hold a user name, password or query", remedy)
     path, at, ref = parts.path.rpartition("@") if "@" in parts.path else (parts.path, "", "HEAD")
-    ref, below = unquote(ref), unquote(parts.fragment).removeprefix("subdirectory=")
+    ref = unquote(ref)
+    below = unquote(parts.fragment).removeprefix("subdirectory=")
     if not re.fullmatch(r"(\w[\w.+-]*@)?(\w[\w.-]*|\[[\da-fA-F:]+\])(:\d+)?|", parts.netloc) or path[:1] != "/":
         raise refusal(address, "the host or the path is not valid", "Write it as git+SCHEME://HOST/PATH.")
     if not re.fullmatch(r"\w[\w.+/@#=,-]*", ref) or ".." in ref:
@@ -166,15 +174,19 @@ def _fetch(scratch: Path, url: str, ref: str, origin: str, is_locked: bool) -> t
 def newer_tag(address: str) -> str | None:
     """The highest release above the tag that an address pins, among those named like it. None if git cannot tell."""
     url, ref, _ = _parse(address)
-    if not (pinned := _RELEASE.fullmatch(ref)) or re.fullmatch("[0-9a-f]{7,}", ref):
+    pinned = _RELEASE.fullmatch(ref)
+    if not pinned or re.fullmatch("[0-9a-f]{7,}", ref):
         return None
     with tempfile.TemporaryDirectory(prefix="persona-catalog-") as empty:
         listing = run_git(Path(empty), "ls-remote", "--tags", "--refs", "--", url).stdout.decode(errors="replace")
     tags = (_RELEASE.fullmatch(line.partition("refs/tags/")[2]) for line in listing.splitlines())
     numbers = {tag[0]: _numbers(tag[2]) for tag in tags if tag and tag[1] == pinned[1]}
+    if ref not in numbers:
+        return None
     # A tag such as `v2` follows each `v2.x`, so only a higher first number is newer.
-    newer = (tag for tag in numbers if numbers[tag][: len(_numbers(pinned[2]))] > _numbers(pinned[2]))
-    return max(newer, key=numbers.__getitem__, default=None) if ref in numbers else None
+    current = numbers[ref]
+    newer = [tag for tag in numbers if numbers[tag][: len(current)] > current]
+    return max(newer, key=numbers.__getitem__, default=None)
 
 
 def _numbers(version: str) -> tuple[int, ...]:

@@ -15,12 +15,15 @@ _LICENSE_FILE = re.compile(
 
 
 def is_license_file(path: str) -> bool:
+    """Whether a file is named as a licence or a notice is."""
     return bool(_LICENSE_FILE.fullmatch(path.rpartition("/")[2]))
 
 
 def licenses_in(folder: Path) -> dict[str, bytes]:
     """The licences and notices directly in a folder, as `labelled` gives them."""
-    files = (path for path in (folder.iterdir() if folder.is_dir() else ()) if is_license_file(path.name))
+    if not folder.is_dir():
+        return {}
+    files = (path for path in folder.iterdir() if is_license_file(path.name))
     return labelled({path.name: read_limited(path) for path in files if path.is_file() and not path.is_symlink()})
 
 

@@ -15,12 +15,20 @@ from persona_catalog.sources.source import CatalogSource, text_hash
 
 
 def read_catalog_folder(folder: Path) -> CatalogSource:
+    """One of our catalogs, read from its folder."""
     files, problems = read_folder(folder)
     source = CatalogSource(files, folder.as_posix(), text_hash(files), tuple(problems), folder)
     if folder == PERSONAS:
         return source
-    above = [folder.absolute().parent] if folder.name == USUAL_FOLDER else []
-    return replace(source, read_licenses=lambda: next(filter(None, map(licenses_in, [folder, *above])), {}))
+    return replace(source, read_licenses=lambda: _licenses_of(folder))
+
+
+def _licenses_of(folder: Path) -> dict[str, bytes]:
+    """The licence texts in a catalog's folder. A `personas/` that has none takes those of the folder above."""
+    texts = licenses_in(folder)
+    if not texts and folder.name == USUAL_FOLDER:
+        return licenses_in(folder.absolute().parent)
+    return texts
 
 
 def catalog_in(folder: Path) -> Path | None:
@@ -39,6 +47,7 @@ def catalog_in(folder: Path) -> Path | None:
 
 
 def _two_levels(folder: Path, below: str) -> list[str]:
+    """The paths in the folder `below`, and in each folder directly inside it."""
     paths = []
     for name in _names(folder / below):
         paths += [below + name, *(f"{below}{name}/{inner}" for inner in _names(folder / below / name))]
@@ -52,4 +61,5 @@ def _names(folder: Path) -> list[str]:
 
 
 def is_built_site(folder: Path) -> bool:
+    """Whether a folder holds a site that `build` made."""
     return (folder / "manifest.json").is_file() and (folder / "catalog.zip").is_file()

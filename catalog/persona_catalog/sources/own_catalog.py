@@ -33,6 +33,7 @@ def catalog_root(
 
 
 def _looks_like_ours(root: str, paths: list[str], read: Callable[[list[str]], Mapping[str, bytes]]) -> bool:
+    """Whether the folder `root` has our special folders, our `catalog.yml`, or personas in our format."""
     if any(path.startswith(("_skills/", "_commands/", "_fragments/")) for path in paths):
         return True
     settings = [root + path for path in paths if is_meant_as_catalog_file(path)]

@@ -22,7 +22,7 @@ _MOST_LINKS_FOLLOWED = 40
 
 
 class Snapshot(ABC):
-    """`top` is the folder within it that was named: empty, or ending in a slash."""
+    """The files of a commit or a zip. `top` is the folder within it that was named: empty, or ending in a slash."""
 
     origin: str
     revision: str
@@ -39,9 +39,10 @@ class Snapshot(ABC):
 
     @abstractmethod
     def contents(self, paths: Collection[str]) -> dict[str, bytes]:
-        """Their bytes. Ask for their sizes first."""
+        """The bytes of each of these files or links. Call `sizes` first, which fetches them."""
 
     def read_small(self, paths: Collection[str]) -> dict[str, bytes]:
+        """The bytes of those of `paths` that are within the limit for one file."""
         return self.contents([path for path, size in self.sizes(paths).items() if size <= MAX_FILE_BYTES])
 
     def own_catalog(self) -> CatalogSource | None:
@@ -50,6 +51,8 @@ class Snapshot(ABC):
         return None if root is None else self.catalog_at(root)
 
     def catalog_at(self, root: str) -> CatalogSource:
+        """The catalog in the folder `root`, with a problem for each submodule, bad link and oversized file."""
+
         def visible(paths: Collection[str]) -> list[str]:
             inside = (path.removeprefix(root) for path in paths if path.startswith(root))
             return [path for path in inside if not _is_hidden(path)]
@@ -58,7 +61,8 @@ class Snapshot(ABC):
         real = {path: root + path for path in visible(self.paths)}
         targets = self._targets([root + path for path in visible(self.links)])
         for path in visible(self.links):
-            target, within = _resolved(root + path, targets), root + skill_folder(path)
+            target = _resolved(root + path, targets)
+            within = root + skill_folder(path)
             is_left_out_of_skill = in_skills(path) and _is_hidden(target.removeprefix(root))
             if target in self.paths and target.startswith(within) and not is_left_out_of_skill:
                 real[path] = target
@@ -94,7 +98,8 @@ class Snapshot(ABC):
         small = {path: target for path, target in wanted.items() if sizes[target] <= MAX_SKILL_FILE_BYTES}
         check_size(sum(sizes[target] for target in small.values()), self.origin)
         with tempfile.TemporaryDirectory(prefix="persona-catalog-", ignore_cleanup_errors=True) as scratch:
-            top, executables = Path(scratch).resolve() / self.name, set()
+            top = Path(scratch).resolve() / self.name
+            executables = set()
             (top / self.top).mkdir(parents=True)
             contents = self.contents(set(small.values()))
             for path, target in wanted.items():
@@ -107,7 +112,7 @@ class Snapshot(ABC):
             yield Tree(top / self.top, self.origin, self.revision, listing=listing, executables=executables, top=top)
 
     def _licenses(self, root: str) -> dict[str, bytes]:
-        """Those in the nearest folder that has any, from `root` up."""
+        """The licence texts in the nearest folder that has any, from `root` up."""
         paths = [path for path in self.paths if is_license_file(path) and root.startswith(path[: path.rfind("/") + 1])]
         depth = max((path.count("/") for path in paths), default=0)
         return labelled(self.read_small([path for path in paths if path.count("/") == depth]))
@@ -116,11 +121,13 @@ class Snapshot(ABC):
         return Problem(f"{self.origin}/{path}", 1, message, remedy)
 
     def _targets(self, links: Collection[str]) -> dict[str, str]:
+        """What each of these links points to."""
         return {path: content.decode(errors="replace") for path, content in self.read_small(links).items()}
 
     def _through_links(self) -> dict[str, str]:
         """Each path that leads to a file, with that file's own path."""
-        real, targets = {path: path for path in self.paths}, self._targets(self.links)
+        real = {path: path for path in self.paths}
+        targets = self._targets(self.links)
         in_order = sorted(self.paths)
         for link in targets:
             target = _resolved(link, targets)
@@ -140,7 +147,8 @@ def _resolved(path: str, targets: Mapping[str, str]) -> str:
     """Where a path leads, through the links that `targets` has. Empty if it leaves the snapshot, or loops."""
     for _ in range(_MOST_LINKS_FOLLOWED):
         parts = path.split("/")
-        link = next((start for end in range(len(parts)) if (start := "/".join(parts[: end + 1])) in targets), None)
+        starts = ("/".join(parts[: end + 1]) for end in range(len(parts)))
+        link = next((start for start in starts if start in targets), None)
         if link is None:
             return "" if leaves_folder(path) else path
         path = posixpath.normpath(posixpath.join(posixpath.dirname(link), targets[link]) + path.removeprefix(link))

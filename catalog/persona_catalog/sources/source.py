@@ -75,7 +75,7 @@ class CatalogSource:
         """A problem with a file that was made from a repository's own, put at that original."""
         if not self.parsed:
             return problem
-        base, catalog = path_prefix(self.origin), self.recover()
+        base = path_prefix(self.origin)
         path = problem.path.removeprefix(base)
         if folder := skill_folder(path):
             main = self.originals[Ref(SKILL, folder.split("/")[1])].paths[0]
@@ -83,8 +83,10 @@ class CatalogSource:
         ref = Ref(WORKFLOW if in_commands(path) else PERSONA, PurePosixPath(path).stem)
         if ref not in self.originals or not path.endswith(".md"):
             return replace(problem, path=self.origin, line=None)
-        original, below = self.originals[ref], (problem.line or 0) - catalog.prompts[ref].body_line
-        return replace(problem, path=base + original.paths[0], line=original.body_line + below if below >= 0 else 1)
+        original = self.originals[ref]
+        lines_into_body = (problem.line or 0) - self.parsed.prompts[ref].body_line
+        line = original.body_line + lines_into_body if lines_into_body >= 0 else 1
+        return replace(problem, path=base + original.paths[0], line=line)
 
     def real_places(self) -> dict[Ref, list[Path]]:
         """Where the originals are on this machine."""
@@ -101,4 +103,5 @@ def text_hash(files: Mapping[str, bytes]) -> str:
 
 
 def leaves_folder(path: str) -> bool:
+    """Whether a relative POSIX path could lead out of its folder, on any system."""
     return path.startswith("/") or ".." in path.split("/") or "\\" in path or ":" in path

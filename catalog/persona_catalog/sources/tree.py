@@ -23,7 +23,7 @@ _MANIFEST = re.compile(r"\.([a-z0-9-]+)-personas\.json")
 
 @dataclass
 class Tree:
-    """Paths are POSIX, and start from `root`, which is absolute."""
+    """The files of a repository on disk. Paths are POSIX, and start from `root`, which is absolute."""
 
     root: Path
     origin: str
@@ -40,13 +40,14 @@ class Tree:
     """Whether a link may lead out of the repository, as into a folder of dotfiles. None may leave it from a skill."""
     avoided: Collection[Path] = ()
     own_prefix: str = ""
-    """That of its own catalog. Files that were installed from that one are never read, even if they were edited."""
+    """The prefix of its own catalog. Files that were installed from that one are never read, even if edited."""
     skipped: dict[str, str] = field(default_factory=dict)
     """What was passed over so far, each with the reason."""
     _walked: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def of_folder(cls, folder: Path) -> "Tree":
+        """The tree of a folder on this machine."""
         root = Path(os.path.normpath(folder.absolute()))
         top = next((each for each in (root, *root.parents) if os.path.lexists(each / ".git")), None)
         return cls(root, folder.as_posix(), folder=folder, top=top)
@@ -58,6 +59,7 @@ class Tree:
         return os.path.isfile(self.root / path) and not self._is_ignored(path)  # noqa: PTH113 (pathlib may raise)
 
     def has_folder(self, path: str) -> bool:
+        """Whether this is a folder of the source."""
         if self.listing is not None:
             return path in self._listed_folders
         return os.path.isdir(self.root / path) and not self._is_ignored(path)  # noqa: PTH112 (pathlib may raise)
@@ -78,6 +80,7 @@ class Tree:
         return any(self.has(f"{above.as_posix()}/{INVENTORY}") for above in Path(path).parents[:-1])
 
     def size(self, path: str) -> int:
+        """A file's size in bytes."""
         return (self.root / path).stat().st_size
 
     def whole_files(self, paths: Iterable[str]) -> dict[str, bytes]:
@@ -100,7 +103,11 @@ class Tree:
         return str(real)
 
     def _walk(self, below: str, within: tuple[str, ...], in_skill: bool, installed: Mapping[str, str]) -> Iterator[str]:
-        """`within` has the real folders above, by which a link that loops shows."""
+        """The files in the folder `below` and under it. What is passed over is noted in `skipped`.
+
+        `within` has the real paths of the folders above, to detect a link that loops. `installed` has the files that
+        their manifests list.
+        """
         real = os.path.realpath(self.root / below)
         if real in within or any(real == os.path.realpath(each) for each in self.avoided):
             return
@@ -108,7 +115,8 @@ class Tree:
         if reason := self._output_of_ours(below, entries):
             self.skipped[below] = reason
             return
-        in_skill, installed = in_skill or SKILL_FILE in entries, {**installed, **self._installed(below, entries)}
+        in_skill = in_skill or SKILL_FILE in entries
+        installed = {**installed, **self._installed(below, entries)}
         if below + SKILL_FILE in installed:
             self.skipped[below] = installed[below + SKILL_FILE]
             return
@@ -152,7 +160,7 @@ class Tree:
         return folders
 
     def _output_of_ours(self, below: str, names: Collection[str]) -> str:
-        """What a folder is, if this tool made it or keeps it."""
+        """Why a folder is passed over, if this tool made it or keeps it. Empty otherwise."""
         if INVENTORY in names:
             return "it is a site or packages that this tool made"
         if "manifest.json" in names and "catalog.zip" in names:
@@ -166,7 +174,8 @@ class Tree:
         found = {}
         for match in filter(None, map(_MANIFEST.fullmatch, names)):
             with suppress(ProblemError):  # an invalid one vouches for nothing
-                prefix, content = match[1], read_regular(self.root / below / match[0])[0] or b""
+                prefix = match[1]
+                content = read_regular(self.root / below / match[0])[0] or b""
                 for name, entry in parse_manifest(content, "", prefix).files.items():
                     is_unedited = entry.vouches_for(content_hash(read_regular(self.root / below / name)[0] or b""))
                     if is_unedited or prefix == self.own_prefix:
@@ -174,9 +183,11 @@ class Tree:
         return found
 
     def _may_follow(self, path: str, in_skill: bool) -> bool:
+        """Whether a path may be read, judging by where its links lead."""
         if self.listing is not None:
             return True
-        real, top = Path(os.path.realpath(self.root / path)), self._real_top
+        real = Path(os.path.realpath(self.root / path))
+        top = self._real_top
         if not real.is_relative_to(top):
             return self.follows_links and not in_skill
         inside = self._from_root(real)

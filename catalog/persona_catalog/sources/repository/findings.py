@@ -1,4 +1,4 @@
-"""All that a repository holds, with its items named, and each written in the catalog's format."""
+"""All that a repository holds: its items, each under a name of its own, its packs and its licences."""
 
 import posixpath
 import re
@@ -34,7 +34,11 @@ _PRIVATE_FOLDER = re.compile(
 
 
 class Findings:
-    """`name` is the source's, and names its licence. A command may change an item's name before it is written."""
+    """The items of a repository, with copies joined and namesakes told apart.
+
+    `name` is the source's, and names its licence. `told` is the host that the user named, `only` is the one file to
+    read, and `everywhere` searches outside the hosts' folders too. `import` may rename an item before it is written.
+    """
 
     def __init__(
         self, tree: Tree, name: str = "", told: Host | None = None, only: str = "", everywhere: bool = False
@@ -56,6 +60,7 @@ class Findings:
         self.items = join_copies(every, self.calls)
         tell_apart(self.items)
         self.kept_copy = {copy: item for item in self.items for copy in (item, *item.copies)}
+        """For each item that was read, the one of `items` that stands for it and its copies."""
         self._keep_qualified_commands()
         self.licenses: dict[str, bytes] = {}
         """The texts that the items written so far name."""
@@ -77,22 +82,30 @@ class Findings:
         """A pack for each plugin that has any item to offer."""
         packs: dict[str, dict[str, Any]] = {}
         for item in self.items:
-            for plugin in (each.spot.plugin for each in (item, *item.copies) if each.spot.plugin and item.is_offered):
+            if not item.is_offered:
+                continue
+            for copy in (item, *item.copies):
+                plugin = copy.spot.plugin
+                if not plugin:
+                    continue
                 name = plugin.about.name or "plugin"
-                name = f"plugin-{name}"[:80] if name == "all" or name.startswith("profile-") else name
+                if name == "all" or name.startswith("profile-"):  # other bundles have these names
+                    name = f"plugin-{name}"[:80]
                 pack = packs.setdefault(name, without_empty({"description": plugin.about.description}))
                 pack[f"{item.kind}s"] = sorted({*pack.get(f"{item.kind}s", ()), item.name})
         return dict(sorted(packs.items()))
 
     def category(self, item: Found) -> str:
+        """An item's category: its plugin, or else the nearest folder whose name says something."""
         return item.plugin or category_of(item.path, self._top_category)
 
     def _keep_qualified_commands(self) -> None:
-        """A command goes on being typed as `/plugin:name` if it is called so, or if its host keeps the bare name."""
+        """Keep `/plugin:name` as the way to type a command that is called so, or whose bare name its host reserves."""
         for item in self.items:
-            way = item.host.workflow_files[-1] if item.kind == WORKFLOW and item.host and item.plugin else None
-            if way and item.name in set(way.reserved.split()).difference(way.replaceable.split()):
-                item.keys["typed"] = f"{item.plugin}:{item.name}"
+            if item.kind == WORKFLOW and item.host and item.plugin:
+                way = item.host.workflow_files[-1]
+                if item.name in way.reserved.split() and item.name not in way.replaceable.split():
+                    item.keys["typed"] = f"{item.plugin}:{item.name}"
         for call in (call for item in self.items for call in self.calls[item]):
             target = self.kept_copy[call.targets[0]]
             if (
@@ -107,7 +120,8 @@ class Findings:
         """The names of the nearest licence texts above an item. A skill's own is among its files."""
         folder = self.tree.root / posixpath.dirname(item.path)
         top = self.tree.top or self.tree.root
-        for each in (*([] if item.skill else [folder]), *folder.parents):
+        folders = folder.parents if item.skill else (folder, *folder.parents)
+        for each in folders:
             if not each.is_relative_to(top):
                 break
             if names := self._licenses_in(each):
@@ -115,6 +129,7 @@ class Findings:
         return []
 
     def _read_licenses(self, folder: Path) -> list[str]:
+        """Add a folder's licence texts to `licenses`, and return their names."""
         below = to_slug(folder.relative_to(self.tree.root).as_posix()) if folder.is_relative_to(self.tree.root) else ""
         names = []
         for file, content in licenses_in(folder).items():

@@ -34,6 +34,7 @@ def read_in_place(tree: Tree, prefix: str = "") -> CatalogSource:
             "Check the address. For a catalog elsewhere in a repository, name its folder, or add #subdirectory=PATH."
         )
         raise NothingToReadError(Problem(tree.origin, None, message, remedy))
+    # An item that turns out invalid changes what the others may call, so all are written again.
     while True:
         written = write_all(findings, _naming(findings), is_draft=False)
         files = _catalog_files(findings, written)
@@ -51,19 +52,22 @@ def read_in_place(tree: Tree, prefix: str = "") -> CatalogSource:
 
 
 def _naming(findings: Findings) -> Naming:
+    """The naming under which every item keeps its own name, with no prefix."""
     return Naming("", (), bare=frozenset(item.ref for item in findings.items if item.kind == WORKFLOW))
 
 
 def _mark_invalid(written: list[Written], catalog: Catalog, base: str) -> bool:
-    """Give each item whose files the catalog refuses that as its fault. Returns whether there was any."""
+    """Set the `fault` of each item whose files the catalog refuses. Returns whether there was any."""
     owners = {base + path: each.found for each in written for path in each.files if not each.found.fault}
     faults = [(owners[problem.path], problem) for problem in catalog.problems if problem.path in owners]
     for item, problem in faults:
-        item.fault, item.unread = f"{problem.message}. {problem.remedy}", [item.keys, item.identity]
+        item.fault = f"{problem.message}. {problem.remedy}"
+        item.unread = [item.keys, item.identity]
     return bool(faults)
 
 
 def _catalog_files(findings: Findings, written: list[Written]) -> dict[str, bytes]:
+    """A catalog's files: a `catalog.yml` made from the findings, the licence texts and the written items."""
     about = findings.layout.about
     left_out = {item.path: item.fault for item in findings.items if item.fault and item.kind != PERSONA}
     left_out |= findings.left_out()
@@ -89,6 +93,7 @@ def _catalog_files(findings: Findings, written: list[Written]) -> dict[str, byte
 
 
 def _printable(text: str) -> str:
+    """`text`, in escapes if any of it cannot be printed."""
     text = os.fsencode(text).decode(errors="replace")
     return text if text.isprintable() else ascii(text)[1:-1]
 
@@ -99,12 +104,12 @@ def _unread(findings: Findings) -> dict[str, str]:
     unread = {f"{each.path} {each.entry}".strip(): digest(each.unread) for each in every if each.unread}
     for path, reason in findings.left_out().items():
         if "never carried" in reason:
-            content = (
-                findings.tree.small_file(path.partition(" (")[0]) if path.partition(" (")[0].endswith(".json") else b""
-            )
+            file = path.partition(" (")[0]  # a manifest's key follows its path in brackets
+            content = findings.tree.small_file(file) if file.endswith(".json") else b""
             unread[path] = digest(content.decode(errors="replace").split())
     for path in findings.layout.beside:  # a host takes even a README among commands for one
         if path.lower().endswith("/readme.md") and "commands/" in path:
             text = findings.tree.small_file(path).decode(errors="replace")
-            unread |= {path: digest(text.split())} if "!`" in text or "allowed-tools" in text else {}
+            if "!`" in text or "allowed-tools" in text:
+                unread[path] = digest(text.split())
     return unread

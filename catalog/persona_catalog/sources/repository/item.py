@@ -45,18 +45,22 @@ class Found:
 
     @property
     def kind(self) -> str:
+        """`PERSONA`, `WORKFLOW` or `SKILL`."""
         return self.spot.kind
 
     @property
     def path(self) -> str:
+        """Its file, from the top of the source."""
         return self.spot.path
 
     @property
     def ref(self) -> Ref:
+        """Its kind and its present name."""
         return Ref(self.kind, self.name)
 
     @property
     def plugin(self) -> str:
+        """The name of its plugin. Empty if it is in none."""
         return self.spot.plugin.about.name if self.spot.plugin else ""
 
     @property
@@ -66,7 +70,7 @@ class Found:
 
     @cached_property
     def identity(self) -> str:
-        """The same for two copies of one item, also if they were written for different hosts."""
+        """A digest that is the same for two copies of one item, even if they were written for different hosts."""
         files = self.skill.files if self.skill else {}
         hashes = {path: hashlib.sha256(with_lf(content)).hexdigest() for path, content in files.items()}
         portable = [self.keys.get(key) for key in ("description", "tools", "skills", "hosts", "status", "syntax")]
@@ -74,6 +78,7 @@ class Found:
 
 
 def digest(value: Any, length: int = 16) -> str:
+    """A short hash of a value's JSON."""
     return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:length]
 
 

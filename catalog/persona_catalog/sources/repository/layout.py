@@ -56,7 +56,7 @@ class About:
 
     @classmethod
     def of(cls, *manifests: Mapping[str, Any]) -> "About":
-        """The first manifest that has each fact gives it. An author's address is left out."""
+        """The facts of these manifests, each from the first that has it. An author's address is left out."""
 
         def first(*keys: str) -> str:
             places = (place for each in manifests for place in (each, each.get("metadata")) if isinstance(place, dict))
@@ -76,6 +76,8 @@ def plain_author(text: str) -> str:
 
 @dataclass(frozen=True)
 class Plugin:
+    """A plugin of a repository, and the host that it was written for."""
+
     about: About
     folder: str
     """Empty, or ending in a slash."""
@@ -99,6 +101,8 @@ class Spot:
 
 @dataclass
 class Layout:
+    """Where a repository's items may be, and what lies beside them."""
+
     about: About = field(default_factory=About)
     is_named: bool = False
     """Whether it has a name of its own, wherever it lies."""
@@ -110,7 +114,11 @@ class Layout:
 
 
 def find_layout(tree: Tree, everywhere: bool = False) -> Layout:
-    """A marketplace's plugins, else a plugin, else the hosts' folders, else all. `everywhere` joins the last two."""
+    """Where a repository keeps its items.
+
+    It takes a marketplace's plugins, else a plugin, else the hosts' folders, else every file. With `everywhere`, a
+    repository without plugins is always searched whole.
+    """
     package = _json(tree, "package.json", may_fail=True)
     layout = _marketplace(tree, package) or _plugin(tree, package)
     if layout:
@@ -123,7 +131,8 @@ def find_layout(tree: Tree, everywhere: bool = False) -> Layout:
     credit = About.of(package)
     layout = Layout(About(author=credit.author, license=credit.license))
     in_roots = [*filter(tree.has, _PROJECT_CONFIGS), *(path for root in _ROOTS for path in _in_host_folder(tree, root))]
-    layout.beside, layout.spots = in_roots, list(search(tree, in_roots, "pi" in package))
+    layout.beside = in_roots
+    layout.spots = list(search(tree, in_roots, "pi" in package))
     if everywhere or not any(spot.kind != PERSONA or _among_agents(spot.path) for spot in layout.spots):
         layout.spots = list(search(tree, tree.files(), "pi" in package))
         layout.beside = [path for path in tree.files() if _host_of(tree, path) or _is_kit(path)]
@@ -168,7 +177,7 @@ def _among_agents(path: str) -> bool:
 
 
 def _in_host_folder(tree: Tree, root: str) -> list[str]:
-    """Its files. `.github` is mostly for other things than a host."""
+    """The files in a host's folder. Of `.github`, which has other uses, only the folders that a host reads."""
     if root != ".github":
         return tree.files(f"{root}/")
     folders = (*AGENT_FOLDERS, SKILLS, "prompts", "instructions", "hooks")
@@ -191,6 +200,7 @@ def _json(tree: Tree, path: str, may_fail: bool = False) -> dict[str, Any]:
 
 
 def _marketplace(tree: Tree, package: Mapping[str, Any]) -> Layout | None:
+    """The layout of the first marketplace that has a plugin in this repository, or None."""
     for host in _PLUGIN_HOSTS:
         listing = _json(tree, host.habits.marketplace) if host.habits.marketplace else {}
         entries = [each for each in _listed(listing.get("plugins")) if isinstance(each, dict)]
@@ -209,17 +219,23 @@ def _marketplace(tree: Tree, package: Mapping[str, Any]) -> Layout | None:
 
 
 def _plugin_folder(tree: Tree, listing: Mapping[str, Any], entry: Mapping[str, Any]) -> str | None:
-    source, about = entry.get("source"), listing.get("metadata")
+    """The folder of a marketplace's entry: empty, or ending in a slash. None if it is not in the repository."""
+    source = entry.get("source")
+    about = listing.get("metadata")
     if not isinstance(source, str):
         return None
     start = about.get("pluginRoot") if isinstance(about, dict) else None
-    paths = (_inside(base, source) for base in dict.fromkeys((str(start or ""), "")))
-    return next(
-        (f"{path}/".lstrip("/") for path in paths if path is not None and (not path or tree.has_folder(path))), None
-    )
+    for base in dict.fromkeys((str(start or ""), "")):
+        path = _inside(base, source)
+        if path == "":
+            return ""
+        if path and tree.has_folder(path):
+            return f"{path}/"
+    return None
 
 
 def _plugin(tree: Tree, package: Mapping[str, Any]) -> Layout | None:
+    """The layout of a repository that is itself a plugin with items, or None."""
     for host in _PLUGIN_HOSTS:
         if manifest := _json(tree, host.habits.plugin):
             about = About.of(manifest, package, {"name": tree.root.name})
@@ -242,7 +258,9 @@ def _add_plugin(
     }
     spots: dict[str, Spot] = {}
     for kind, usual in kinds.items():
-        for named in lists[kind] if is_shared and any(lists.values()) else [*lists[kind], usual]:
+        only_listed = is_shared and any(lists.values())
+        places = lists[kind] if only_listed else [*lists[kind], usual]
+        for named in places:
             path = _inside(plugin.folder, named)
             if path is not None:
                 found = {spot.path: spot for spot in _in_plugin(tree, plugin, kind, path)}
@@ -267,7 +285,8 @@ def _in_plugin(tree: Tree, plugin: Plugin, kind: str, path: str) -> Iterator[Spo
         yield from _skills(tree.files(folder), plugin, lambda _: plugin.host)
         return
     start = f"{path}/".lstrip("/")
-    for file in [path] if tree.has(path) else tree.files(start):
+    files = [path] if tree.has(path) else tree.files(start)
+    for file in files:
         if kind == PERSONA:
             yield Spot(PERSONA, file, plugin, None if file.endswith(_TELLING_SUFFIXES) else plugin.host)
         elif _is_command(file, plugin.host) or _is_command(file, LIKELIEST):
@@ -292,9 +311,12 @@ def search(tree: Tree, paths: list[str], is_for_pi: bool) -> Iterator[Spot]:
 
 
 def _skills(paths: list[str], plugin: Plugin | None, host_of: Callable[[str], Host]) -> Iterator[Spot]:
+    """A spot for each skill among `paths`, with all of its files."""
     folders = {path.removesuffix(SKILL_FILE) for path in paths if path.rpartition("/")[2] == SKILL_FILE}
+    if not folders:
+        return
     files: dict[str, list[str]] = {}
-    for path in paths if folders else ():
+    for path in paths:
         folder = _skill_of(path, folders)
         if folder is not None and not any(map(is_left_out, path.removeprefix(folder).split("/"))):
             files.setdefault(folder, []).append(path)
@@ -304,7 +326,9 @@ def _skills(paths: list[str], plugin: Plugin | None, host_of: Callable[[str], Ho
 
 def _skill_of(path: str, folders: Collection[str]) -> str | None:
     """The outermost of these folders that holds a path."""
-    above = (path[: slash.end()] for slash in re.finditer("^|/", path)) if folders else ()
+    if not folders:
+        return None
+    above = (path[: slash.end()] for slash in re.finditer("^|/", path))
     return next((folder for folder in above if folder in folders), None)
 
 
@@ -318,12 +342,13 @@ def _is_loaded(tree: Tree, path: str) -> bool:
 
 
 def _command(tree: Tree, path: str, is_for_pi: bool) -> Spot | None:
-    """A file in a host's folder for commands, or in such a folder at the top or beside agents or skills."""
+    """The command at `path`, or None. It must lie in a host's command folder, or in one at the top or beside items."""
     parts = (tree.root.name, *path.split("/"))
     index = next((index for index, part in enumerate(parts[:-1]) if part in _COMMAND_FOLDERS), None)
     if index is None or _NOT_LOADED.search("/".join(parts[1:index]) + "/"):
         return None
-    folder, above = parts[index], "".join(f"{part}/" for part in parts[1:index])
+    folder = parts[index]
+    above = "".join(f"{part}/" for part in parts[1:index])
     owners, below = host_folder(tree.root / path)
     if below[:1] == (folder,):
         hosts = [HOSTS[owner] for owner in owners]
@@ -336,12 +361,10 @@ def _command(tree: Tree, path: str, is_for_pi: bool) -> Spot | None:
 
 
 def _is_command(path: str, host: Host) -> bool:
+    """Whether a file is named as a command of `host` may be."""
     name = PurePosixPath(path.lower())
-    return name.suffix == PurePosixPath(host.workflow_files[-1].filename).suffix and name.stem not in (
-        "readme",
-        "claude",
-        "agents",
-    )
+    suffix = PurePosixPath(host.workflow_files[-1].filename).suffix
+    return name.suffix == suffix and name.stem not in ("readme", "claude", "agents")
 
 
 def _host_of(tree: Tree, path: str) -> Host | None:
@@ -359,7 +382,9 @@ def _is_kit(path: str) -> bool:
 def _inside(folder: str, named: str) -> str | None:
     """A path that a manifest gives, from the top of the source. None if it leaves that."""
     path = posixpath.normpath(posixpath.join(folder, named.replace("\\", "/")))
-    return None if path.startswith(("/", "..")) or ":" in path else "" if path == "." else path
+    if path.startswith(("/", "..")) or ":" in path:
+        return None
+    return "" if path == "." else path
 
 
 def _listed(value: Any) -> list[Any]:

@@ -43,6 +43,8 @@ class CallSite(NamedTuple):
 
 
 class Mentions:
+    """Finds the items and the files that an item's text names."""
+
     def __init__(self, tree: Tree, items: Iterable[Found], loose: Iterable[str]) -> None:
         """`loose` are the files beside the items that belong to none of them."""
         self.tree = tree
@@ -74,18 +76,22 @@ class Mentions:
         return ()
 
     def calls(self, caller: Found) -> Iterator[CallSite]:
+        """Each place in an item's text that names an item."""
         text = caller.body
         words = {word.rstrip(":-") for word in set(_WORD.findall(text))}
         for word in sorted(words & self.by_word.keys()):
             start = -1
             while (start := text.find(word, start + 1)) >= 0:
-                before, after = text[max(0, start - 40) : start], text[start + len(word) : start + len(word) + 16]
+                end = start + len(word)
+                before = text[max(0, start - 40) : start]
+                after = text[end : end + 16]
                 if _GOES_ON.match(after) or (re.match(r"[\w.:-]", before[-1:]) and not _AGENT_KEY.search(before)):
                     continue
                 if call := self._call(caller, word, start, before, after):
                     yield call
 
     def _call(self, caller: Found, word: str, start: int, before: str, after: str) -> CallSite | None:
+        """The call that `word` makes, judging by the text `before` and `after` it. None if it is only a word."""
         is_plain_word = word.isalpha()
         is_marked = before[-1:] in tuple("`\"'*@")
         kinds: tuple[str, ...]
@@ -136,13 +142,17 @@ class Mentions:
 
     def _resolve(self, caller: Found, named: str) -> str | None:
         """The file or the folder of loose files that a path leads to."""
-        path, own, home = _VARIABLE.sub("", named), posixpath.dirname(caller.path), _home(caller)[0]
+        path = _VARIABLE.sub("", named)
+        own = posixpath.dirname(caller.path)
+        home, _ = _home(caller)
         if "/" not in path.rstrip("/") and named == path:
             if _COMMON_FILES.fullmatch(path):
                 return None
-            near = [each for each in self.loose.get(path, ()) if each.startswith(home) and "templates/" not in each]
             beside = posixpath.join(own, path)
-            return beside if caller.kind == SKILL and self.has(beside) else near[0] if near else None
+            if caller.kind == SKILL and self.has(beside):
+                return beside
+            near = [each for each in self.loose.get(path, ()) if each.startswith(home) and "templates/" not in each]
+            return near[0] if near else None
         if path.startswith("/") or not path.strip("./") or _COMMON_FILES.fullmatch(path.removeprefix("./")):
             return None
         starts = (own, home, posixpath.dirname(home.rstrip("/")), "")
@@ -164,7 +174,9 @@ def _home(item: Found) -> tuple[str, str]:
     if item.spot.plugin:
         return item.spot.plugin.folder, item.plugin
     found = re.match(r"(.*?/)??(agents?|commands?|prompts|skills?)/", item.path)
-    return (found[1] or "" if found else "", "")
+    if not found:
+        return "", ""
+    return found[1] or "", ""
 
 
 def _holds_once_installed(caller: Found, named: str) -> bool:

@@ -35,7 +35,7 @@ def join_copies(items: Iterable[Found], calls: Mapping[Found, Sequence[CallSite]
 
 
 def _agree(first: Found, item: Found) -> bool:
-    """Whether no host has keys from both that differ."""
+    """Whether two copies can be one item: they cannot if they give one host different keys."""
     same_host = [each for each in (first, *first.copies) if each.host is item.host]
     host = item.host.id if item.host else ""
     return not same_host or first.keys.get("native", {}).get(host) == item.keys.get("native", {}).get(host)
@@ -58,6 +58,7 @@ def tell_apart(items: Collection[Found]) -> None:
 
 
 def _qualify(group: list[Found], taken: set[Ref]) -> None:
+    """Rename each of some namesakes, with the first kind of label that gives all of them free names."""
     for label in _WAYS_TO_TELL_APART:
         names = [_joined(label(item), item.name) for item in group]
         is_free = taken.isdisjoint(Ref(group[0].kind, name) for name in names)

@@ -1,4 +1,4 @@
-"""An item as it was found in a repository, and reading one from its files."""
+"""Reading the agents, commands and skills of a repository from their files."""
 
 import json
 import re
@@ -40,13 +40,15 @@ class Reader:
     """Reads the spots of one tree. `told` is the host that the user named for its agents."""
 
     def __init__(self, tree: Tree, told: Host | None = None, is_one_file: bool = False) -> None:
-        self.tree, self.is_one_file = tree, is_one_file
+        self.tree = tree
+        self.is_one_file = is_one_file
         self.originals = Originals(tree, told)
 
     def read(self, spots: list[Spot]) -> list[Found]:
         """Every item, with a `fault` if it cannot be read. A file that is no item is noted in the tree's `skipped`."""
         found: list[Found] = []
-        faults = {spot: fault for spot in spots if spot.kind == SKILL and (fault := self._too_large(spot))}
+        errors = {spot: self._too_large(spot) for spot in spots if spot.kind == SKILL}
+        faults = {spot: error for spot, error in errors.items() if error}
         paths = [path for spot in spots if spot not in faults for path in spot.files]
         check_size(sum(map(self.tree.size, paths)), self.tree.origin)
         contents = self.tree.whole_files(paths)
@@ -56,13 +58,16 @@ class Reader:
                     found += self._agents(spot)
                 elif spot in faults:
                     raise faults[spot]
+                elif spot.kind == SKILL:
+                    found.append(self._skill(spot, contents))
                 else:
-                    found.append(self._skill(spot, contents) if spot.kind == SKILL else self._command(spot))
+                    found.append(self._command(spot))
             except (NotAnAgentError, OSError, ProblemError) as error:
                 found += self._unreadable(spot, error)
         return found
 
     def _too_large(self, spot: Spot) -> ProblemError | OSError | None:
+        """The error for a skill that is over the limits, or whose size cannot be read. None if there is none."""
         try:
             check_skill_sizes({f"{SKILLS}a/{path}": self.tree.size(path) for path in spot.files}, "")
         except (OSError, ProblemError) as error:
@@ -70,6 +75,7 @@ class Reader:
         return None
 
     def _unreadable(self, spot: Spot, error: NotAnAgentError | OSError | ProblemError) -> Iterator[Found]:
+        """An item that has `error` as its fault. A file that is no agent gives none, and is noted as skipped."""
         if isinstance(error, NotAnAgentError):
             self.tree.skipped[spot.path] = str(error)
             return
@@ -79,12 +85,14 @@ class Reader:
         yield Found(spot, file_name(to_slug(called), "item"), called, fault=fault, unread=self._raw(spot))
 
     def _raw(self, spot: Spot) -> str:
+        """A file's bytes in hex, so that a change to an unreadable item still shows."""
         try:
             return with_lf(self.tree.small_file(spot.path)).hex()
         except OSError:
             return "unreadable"
 
     def _agents(self, spot: Spot) -> Iterator[Found]:
+        """The agents in a file that have not been met before. A config may hold several."""
         candidate = Candidate(self.tree.root / spot.path, self.tree.root, not self.is_one_file, bool(spot.plugin))
         readers = list(self.originals.within(candidate, spot.host))
         if not readers:
@@ -104,14 +112,18 @@ class Reader:
         return original.file.relative_to(self.tree.root).as_posix() if is_inside else spot.path
 
     def _command(self, spot: Spot) -> Found:
-        host, text = spot.host, read_text(self.tree.root / spot.path)
+        """The command in a Markdown or TOML file."""
+        host = spot.host
         assert host
-        parts = None if spot.path.endswith(".toml") else split_frontmatter(text)
+        text = read_text(self.tree.root / spot.path)
+        parts = None
         if spot.path.endswith(".toml"):
             keys = read_toml(text, spot.path)
             body = str(keys.pop("prompt", "")).strip()
         else:
-            keys, body = (dict(read_head(parts, spot.path)), parts.body) if parts else ({}, text.strip())
+            parts = split_frontmatter(text)
+            keys = dict(read_head(parts, spot.path)) if parts else {}
+            body = parts.body if parts else text.strip()
         if not body:
             raise ProblemError(Problem(spot.path, None, "the text is empty", "Write it."))
         called = spot.below.rpartition(".")[0].replace("/", ":")
@@ -121,6 +133,7 @@ class Reader:
         return found
 
     def _skill(self, spot: Spot, contents: Mapping[str, bytes]) -> Found:
+        """The skill at a spot, from the `contents` of all skills' files. One that has hooks is refused."""
         folder = spot.path.removesuffix(SKILL_FILE)
         files = {path.removeprefix(folder): contents[path] for path in spot.files}
         called = PurePosixPath(folder).name or _own_name(files[SKILL_FILE]) or self.tree.root.name
@@ -143,18 +156,26 @@ def cause_of(error: OSError | ProblemError) -> str:
     if isinstance(error, OSError):
         return f"{error.strerror}. Check the path and its permissions."
     first = error.problems[0]
-    return f"{f'line {first.line}: ' if first.line else ''}{first.message}. {first.remedy}"
+    where = f"line {first.line}: " if first.line else ""
+    return f"{where}{first.message}. {first.remedy}"
 
 
 def _agent(spot: Spot, original: Original, path: str) -> Found:
+    """An agent as an item, with the keys that its host may act on and that the persona does not carry."""
     draft = draft_persona(original)
-    reading, spot = draft.reading, Spot(PERSONA, path, spot.plugin, spot.host)
-    found = Found(spot, draft.name, original.name, original.host, dict(draft.keys), draft.body, original.body_line)
-    found.reading, found.entry, found.notes, found.credit = (
-        reading,
-        original.entry,
-        [*draft.notes],
-        _credit(original.keys),
+    reading = draft.reading
+    found = Found(
+        spot=Spot(PERSONA, path, spot.plugin, spot.host),
+        name=draft.name,
+        called=original.name,
+        host=original.host,
+        keys=dict(draft.keys),
+        body=draft.body,
+        body_line=original.body_line,
+        reading=reading,
+        entry=original.entry,
+        notes=list(draft.notes),
+        credit=_credit(original.keys),
     )
     # Its host reads the file itself, and not what we have mended or left out.
     if reading.exclusions or reading.changes or not reading.own_grant or draft.name in original.host.reserved:
@@ -170,7 +191,8 @@ def _read_command_keys(found: Found, host: Host, keys: dict[str, Any]) -> None:
     spelling = {plain_key(key): key for key in host.command_keys}
     added = host.workflow_files[-1].format.head("", "").keys() & {"description", *host.command_keys}
     native: dict[str, Any] = dict.fromkeys(sorted(added))
-    description, dropped = "", {}
+    description = ""
+    dropped = {}
     for key, value in keys.items():
         own = spelling.get(plain_key(key))
         if plain_key(key) == "description" and isinstance(value, str) and value.strip():
@@ -183,7 +205,8 @@ def _read_command_keys(found: Found, host: Host, keys: dict[str, Any]) -> None:
             dropped[key] = value
         elif value and plain_key(key) != "name":
             dropped[key] = value
-            found.differences += [f"`{own}` is left out, as it is not valid or may hold a secret"] if own else []
+            if own:
+                found.differences.append(f"`{own}` is left out, as it is not valid or may hold a secret")
     if native.get(TYPED_ONLY):
         del native[TYPED_ONLY]
     found.unread = {key: value for key, value in dropped.items() if not is_metadata(key, value)}
@@ -199,9 +222,10 @@ def _read_command_keys(found: Found, host: Host, keys: dict[str, Any]) -> None:
 def _checked(host: Host, key: str, value: Any) -> Any:
     """A value in the host's type. None if it is not valid, or is not fit to publish."""
     if key == "argument-hint":  # prose, which YAML may take for a list or a mapping
-        value = (
-            str(value) if isinstance(value, str) else value if _is_words(value) else json.dumps(value).replace('"', "")
-        )
+        if isinstance(value, str):
+            value = str(value)  # no longer `Unparsed`
+        elif not _is_words(value):
+            value = json.dumps(value).replace('"', "")
     elif is_private(value):
         return None
     try:
@@ -211,6 +235,7 @@ def _checked(host: Host, key: str, value: Any) -> Any:
 
 
 def _is_words(value: Any) -> bool:
+    """Whether a value is a list of texts, or None."""
     return value is None or (isinstance(value, list) and all(isinstance(word, str) for word in value))
 
 
@@ -218,19 +243,29 @@ def _credit(keys: Mapping[str, Any]) -> dict[str, Any]:
     """The `author`, `license` and `tags` that a file gives."""
     nested = keys.get("metadata")
     given = {plain_key(key): value for each in (nested, keys) if isinstance(each, dict) for key, value in each.items()}
-    author, license = given.get("author") or given.get("authors"), given.get("license") or given.get("licence")
-    author = author.get("name") if isinstance(author, dict) else author
-    tags = given.get("tags") or given.get("keywords")
-    words = [tag.lower() for tag in names_in(tags if _is_words(tags) or isinstance(tags, str) else "")]
+    license = given.get("license") or given.get("licence")
     return {
-        "author": plain_author(
-            ", ".join(author) if author and _is_words(author) else author if isinstance(author, str) else ""
-        ),
+        "author": _author(given.get("author") or given.get("authors")),
         "license": " ".join(license.split())[:200] if isinstance(license, str) else "",
-        "tags": [
-            word for word in dict.fromkeys(words) if len(word) <= 40 and word.isprintable() and not is_private(word)
-        ][:_MOST_TAGS],
+        "tags": _tags(given.get("tags") or given.get("keywords")),
     }
+
+
+def _author(value: Any) -> str:
+    """The names in a text, a list, or a mapping's `name`, without addresses."""
+    if isinstance(value, dict):
+        value = value.get("name")
+    if value and _is_words(value):
+        value = ", ".join(value)
+    return plain_author(value) if isinstance(value, str) else ""
+
+
+def _tags(value: Any) -> list[str]:
+    """The tags in a text or a list that are fit to publish, in lower case."""
+    if not (isinstance(value, str) or _is_words(value)):
+        return []
+    tags = dict.fromkeys(tag.lower() for tag in names_in(value))
+    return [tag for tag in tags if len(tag) <= 40 and tag.isprintable() and not is_private(tag)][:_MOST_TAGS]
 
 
 def _own_name(content: bytes) -> str:

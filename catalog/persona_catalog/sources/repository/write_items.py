@@ -74,7 +74,8 @@ def write_item(findings: Findings, item: Found, naming: Naming, is_draft: bool, 
         return written
     if item.kind == PERSONA:
         keys = _persona_keys(item, keys, is_draft)
-        body = body if not item.fault else "This file cannot be read."
+        if item.fault:
+            body = "This file cannot be read."
     folder = COMMANDS if item.kind == WORKFLOW else f"{category or findings.category(item)}/"
     written.files = {f"{folder}{item.name}.md": f"---\n{to_yaml(without_empty(keys))}---\n{body}\n".encode()}
     return written
@@ -86,12 +87,16 @@ def _with_calls(findings: Findings, written: Written, naming: Naming) -> str:
     body = item.body
     for call in sorted(findings.calls[item], reverse=True, key=lambda call: call.start):
         target = _reach(findings, written, call)
-        if not target or (name := _name_in_a_call(target, naming)) == call.word:
+        if not target:
+            continue
+        name = _name_in_a_call(target, naming)
+        if name == call.word:
             continue
         if item.kind == SKILL:
             written.lacks.append(f"{target.kind} `{call.word}`, which is now `{name}`")
         else:
-            body, written.is_reworded = body[: call.start] + name + body[call.start + len(call.word) :], True
+            body = body[: call.start] + name + body[call.start + len(call.word) :]
+            written.is_reworded = True
     written.brings.reverse()
     return body
 
@@ -104,15 +109,18 @@ def _reach(findings: Findings, written: Written, call: CallSite) -> Found | None
         written.lacks.append(f"{call.targets[0].kind} `{call.word}`, of which there are several")
         return None
     if not target.is_offered:
-        written.lacks += [] if target is written.found else [f"{target.kind} `{call.word}`"]
+        if target is not written.found:
+            written.lacks.append(f"{target.kind} `{call.word}`")
         return None
-    written.brings += [target] if call.is_firm else []
+    if call.is_firm:
+        written.brings.append(target)
     return target
 
 
 def _follow_paths(findings: Findings, written: Written) -> list[str]:
     """The files that an item names and that will not be there. An item that it names by a path is brought along."""
-    item, missing = written.found, []
+    item = written.found
+    missing = []
     for named, owner, still_leads in findings.mentions.files(item):
         first = findings.kept_copy[owner] if owner else None
         if first and first.is_offered and first.kind == SKILL:
@@ -127,36 +135,43 @@ def _follow_keys(findings: Findings, written: Written, keys: dict[str, Any], nam
     """Give the skills and the agent that an item's keys name the names that they have now."""
     item = written.found
 
-    def now(word: str, kind: str) -> str:
+    def present_name(word: str, kind: str) -> str:
         targets = findings.mentions.named(item, word, (kind,))
         target = _reach(findings, written, CallSite(0, word, targets, kind == PERSONA)) if targets else None
         return naming.exported(target.ref).name if target else word
 
     if item.kind == PERSONA and keys.get("skills"):
-        names = {word: now(word, SKILL) for word in keys["skills"].split(", ")}
+        names = {word: present_name(word, SKILL) for word in keys["skills"].split(", ")}
         keys["skills"] = ", ".join(dict.fromkeys(names.values()))
-        needs = (need.partition(":") for need in keys.get("requires", "").split(", "))
-        keys["requires"] = ", ".join(
-            kind + colon + (names.get(name, name) if kind == SKILL else name) for kind, colon, name in needs
-        )
+        needs = []
+        for need in keys.get("requires", "").split(", "):
+            kind, colon, name = need.partition(":")
+            if kind == SKILL:
+                name = names.get(name, name)
+            needs.append(kind + colon + name)
+        keys["requires"] = ", ".join(needs)
         if item.reading and any(word != name for word, name in names.items()):
-            item.reading.keys["skills"], written.is_reworded = keys["skills"], True
+            item.reading.keys["skills"] = keys["skills"]
+            written.is_reworded = True
     if item.kind == WORKFLOW:
-        keys["native"] = {
-            host: own | ({"agent": now(own["agent"], PERSONA)} if own.get("agent") else {})
-            for host, own in keys.get("native", {}).items()
-        }
-    if item.skill and (agent := str(item.skill.keys.get("agent") or "")) and now(agent, PERSONA) != agent:
+        keys["native"] = {host: dict(own) for host, own in keys.get("native", {}).items()}
+        for own in keys["native"].values():
+            if own.get("agent"):
+                own["agent"] = present_name(own["agent"], PERSONA)
+    agent = str(item.skill.keys.get("agent") or "") if item.skill else ""
+    if agent and present_name(agent, PERSONA) != agent:
         written.lacks.append(f"persona `{agent}`, which has another name now")
 
 
 def _name_in_a_call(target: Found, naming: Naming) -> str:
+    """The name by which a text must call `target` once it is installed."""
     if target.kind == WORKFLOW and target.ref in naming.bare and target.keys.get("typed"):
         return str(target.keys["typed"])
     return naming.exported(target.ref).name
 
 
 def _persona_keys(item: Found, keys: dict[str, Any], is_draft: bool) -> dict[str, Any]:
+    """A persona's frontmatter. One that cannot be read is excluded, and has no tools."""
     if item.fault:
         unread = {"description": "It cannot be read.", "tools": "none", "status": "excluded", "rationale": item.fault}
         return unread | {key: keys[key] for key in ("author", "license", "source")}
