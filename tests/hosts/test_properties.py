@@ -49,14 +49,16 @@ def test_a_file_is_held_back_exactly_if_it_gives_a_shell_or_write_access_unasked
     shell, write = shell_and_write(host, read_back(host, file)[0])
     assert (shell, write) == ("bash" in file.grant, file.grant.writes)
     too_much = (shell and "bash" not in wanted) or (write and not wanted & {"edit", "write"})
-    assert isinstance(rendered(host, grant), HeldBack) == bool(too_much) == bool(file.unenforced)
+    assert bool(too_much) == bool(file.unenforced)
+    assert isinstance(rendered(host, grant), HeldBack) == bool(too_much or (wanted and wanted == set(file.missing)))
     assert {word for word in wanted - {"ls"} if word not in file.grant} == set(file.missing) - {"ls"}
     assert set(file.grant) - wanted == set(file.added)
 
 
 @given(grants)
 def test_opencodes_patterns_deny_what_is_not_granted_and_nothing_else(grant):
-    rules, given_tools = keys_of("opencode", grant)["permission"], rendered("opencode", grant).host_tools
+    item = rendered("opencode", grant, anyway=True)
+    rules, given_tools = read_back("opencode", item)[0]["permission"], item.host_tools
     for name in ("read", "grep", "glob", "bash", "edit", "webfetch", "websearch", "task", "ops_drop", "ship", "Grab_"):
         assert denies(rules, name) == (name not in given_tools), name
     assert denies(rules, "db_query") == ("mcp:db" not in grant)

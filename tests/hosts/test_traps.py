@@ -68,7 +68,7 @@ def test_write_comes_with_edit_where_they_are_one_permission(host):
 
 def test_ls_is_missing_unless_the_tool_that_stands_in_for_it_is_granted():
     assert not rendered("claude-code", "find ls").missing
-    alone = rendered("claude-code", "ls")
+    alone = rendered("claude-code", "ls", anyway=True)
     assert (tuple(alone.missing), alone.host_tools) == (("ls",), ())
 
 

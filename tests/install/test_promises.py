@@ -310,8 +310,9 @@ def test_lifting_a_hosts_own_restraint_is_widening(host, guarded, loose):
     assert set(actions("refresh").values()) == {"update"}
     revise("scout", tools=ALL, native=f"{{{host}: {{{loose}}}}}")
     key = guarded.rpartition(", agents")[1][2:] or guarded.partition(":")[0]
-    assert ("the rule that" if key == "permission" else f"{key}=") in team("refresh", code=1).stderr
-    assert f"{key}=" in team("diff", "../before", "--fail-on", "widening", code=1).stdout
+    said = "the rule that" if key == "permission" else f"{key}="
+    assert said in team("refresh", code=1).stderr
+    assert said in team("diff", "../before", "--fail-on", "widening", code=1).stdout
 
 
 def test_taking_a_guarded_tool_away_is_no_widening_but_a_config_that_drops_the_guard_is():

@@ -89,8 +89,6 @@ def compile_agent(
     for need in persona.requires:
         if not _meets(need, fit.grant, usable):
             return held_back(f"it requires `{need}`, which it would not get on {host.name}", "need")
-    if wanted.tools and not wanted.tools.beyond(fit.missing):
-        return held_back(f"it would get none of its tools on {host.name}: {wanted.tools}", "need")
     try:
         check_description(persona.description)
         content = host.dialect.write(keys, prompt).encode()
@@ -106,6 +104,8 @@ def compile_agent(
         fault = fault or f"it has no shell, and on {host.name} it could run a command by loading `{runner}`"
     if fault and not allow_unenforced:
         return held_back(fault, "limit")
+    if wanted.tools and not wanted.tools.beyond(fit.missing) and not allow_unenforced:
+        return held_back(f"it would get none of its tools on {host.name}: {wanted.tools}", "need")
     brought = (need for need in map(Ref.parse, persona.brings) if catalog and need in catalog and need != ref)
     return Item(
         ref=ref,

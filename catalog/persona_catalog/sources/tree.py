@@ -1,5 +1,8 @@
 """The files of a repository that is read in place: none that git ignores, and none that this tool wrote."""
 
+# Paths are text here, since making a `Path` costs more than asking the system about it.
+# ruff: noqa: PTH112, PTH113, PTH114, PTH116, PTH118, PTH119, PTH123, PTH206
+
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -44,6 +47,7 @@ class Tree:
     skipped: dict[str, str] = field(default_factory=dict)
     """What was passed over so far, each with the reason."""
     _walked: dict[str, list[str]] = field(default_factory=dict)
+    _resolved: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of_folder(cls, folder: Path) -> "Tree":
@@ -56,13 +60,13 @@ class Tree:
         """Whether this is a file of the source."""
         if self.listing is not None:
             return path in self.listing
-        return os.path.isfile(self.root / path) and not self._is_ignored(path)  # noqa: PTH113 (pathlib may raise)
+        return os.path.isfile(self._on_disk(path)) and not self._is_ignored(path)
 
     def has_folder(self, path: str) -> bool:
         """Whether this is a folder of the source."""
         if self.listing is not None:
             return path in self._listed_folders
-        return os.path.isdir(self.root / path) and not self._is_ignored(path)  # noqa: PTH112 (pathlib may raise)
+        return os.path.isdir(self._on_disk(path)) and not self._is_ignored(path)
 
     def small_file(self, path: str) -> bytes:
         """A file's bytes. Empty if it is absent, or a link that may not be followed."""
@@ -77,30 +81,48 @@ class Tree:
 
     def is_output(self, path: str) -> bool:
         """Whether a path lies in a site or in packages that this tool made."""
-        return any(self.has(f"{above.as_posix()}/{INVENTORY}") for above in Path(path).parents[:-1])
+        return any(self.has(path[: slash.end()] + INVENTORY) for slash in re.finditer("/", path))
 
     def size(self, path: str) -> int:
         """A file's size in bytes."""
-        return (self.root / path).stat().st_size
+        return os.stat(self._on_disk(path)).st_size
 
     def whole_files(self, paths: Iterable[str]) -> dict[str, bytes]:
         """These files as their commit has them, with their executable bits."""
         files = {}
         for path in paths:
-            with (self.root / path).open("rb") as file:
+            with open(self._on_disk(path), "rb", buffering=0) as file:
                 mode = 0 if os.name == "nt" else os.fstat(file.fileno()).st_mode
                 files[path] = Executable(file.read()) if path in self.executables else with_mode(file.read(), mode)
         if self.listing is not None:
             return files
         # Git knows a file by where it is, and not by a link that leads there.
-        real = {path: self._from_root(os.path.realpath(self.root / path)) for path in files}
+        real = {path: self._from_root(self._real(path)) for path in files}
         committed = as_committed(self.root, {real[path]: content for path, content in files.items()})
         return {path: committed[real[path]] for path in files}
 
-    def _from_root(self, real: str | Path) -> str:
+    def _on_disk(self, path: str) -> str:
+        return os.path.join(self.root, path)
+
+    def _real(self, path: str) -> str:
+        """A path on disk, with its links resolved. Each folder on the way is looked at only once."""
+        path = path.rstrip("/")
+        if path not in self._resolved:
+            folder, _, name = path.rpartition("/")
+            if name in ("", ".", "..") or os.name == "nt" or os.path.islink(self._on_disk(path)):  # `nt` has junctions
+                self._resolved[path] = os.path.realpath(self._on_disk(path))
+            else:
+                self._resolved[path] = os.path.join(self._real(folder), name)
+        return self._resolved[path]
+
+    def _from_root(self, real: str) -> str:
+        """A resolved path, as a POSIX path from the root."""
+        root = os.path.join(self._real(""), "")
+        if real.startswith(root):
+            return real.removeprefix(root).replace(os.sep, "/")
         with suppress(ValueError):  # there is no way to another drive
-            return os.path.relpath(real, self._real_root).replace(os.sep, "/")
-        return str(real)
+            return os.path.relpath(real, root).replace(os.sep, "/")
+        return real
 
     def _walk(self, below: str, within: tuple[str, ...], in_skill: bool, installed: Mapping[str, str]) -> Iterator[str]:
         """The files in the folder `below` and under it. What is passed over is noted in `skipped`.
@@ -108,8 +130,8 @@ class Tree:
         `within` has the real paths of the folders above, to detect a link that loops. `installed` has the files that
         their manifests list.
         """
-        real = os.path.realpath(self.root / below)
-        if real in within or any(real == os.path.realpath(each) for each in self.avoided):
+        real = self._real(below)
+        if real in within or real in self._real_avoided:
             return
         entries = self._entries(below)
         if reason := self._output_of_ours(below, entries):
@@ -122,12 +144,7 @@ class Tree:
             return
         for name, (is_folder, is_link) in entries.items():
             path = below + name
-            if (
-                name in NOT_ENTERED
-                or path in self._ignored
-                or _MANIFEST.fullmatch(name)
-                or _is_scratch(self.root / below, name)
-            ):
+            if name in NOT_ENTERED or path in self._ignored or _MANIFEST.fullmatch(name) or self._is_scratch(path):
                 continue
             if path in installed:
                 self.skipped[path] = installed[path]
@@ -143,9 +160,8 @@ class Tree:
         if self.listing is not None:
             return self._listed_folders.get(below[:-1], {})
         try:
-            return {
-                entry.name: (_is_folder(entry), entry.is_symlink()) for entry in list(os.scandir(self.root / below))
-            }
+            with os.scandir(self._on_disk(below)) as entries:
+                return {entry.name: (_is_folder(entry), entry.is_symlink()) for entry in entries}
         except OSError as error:
             self.skipped[below] = f"it cannot be read: {error.strerror}"
             return {}
@@ -186,21 +202,28 @@ class Tree:
         """Whether a path may be read, judging by where its links lead."""
         if self.listing is not None:
             return True
-        real = Path(os.path.realpath(self.root / path))
-        top = self._real_top
-        if not real.is_relative_to(top):
+        real = self._real(path)
+        if not os.path.join(real, "").startswith(self._real_top):
             return self.follows_links and not in_skill
-        inside = self._from_root(real)
-        is_hidden = in_skill and real.name.startswith(".")
-        return not is_hidden and ".git" not in real.relative_to(top).parts and not self._is_ignored(inside)
+        names = real.removeprefix(self._real_top).split(os.sep)
+        is_hidden = in_skill and os.path.basename(real).startswith(".")
+        return not is_hidden and ".git" not in names and not self._is_ignored(self._from_root(real))
+
+    def _is_scratch(self, path: str) -> bool:
+        """Whether a folder holds a build in progress, or a host's older copies of the project."""
+        name = path.rpartition("/")[2]
+        if name == "worktrees":
+            return (self.root / path).parent.name.startswith(".")
+        return name.startswith(".persona-catalog-build-")
 
     @cached_property
-    def _real_root(self) -> Path:
-        return self.root.resolve()
+    def _real_top(self) -> str:
+        """The resolved top of the repository, ending in a separator."""
+        return os.path.join(os.path.realpath(self.top or self.root), "")
 
     @cached_property
-    def _real_top(self) -> Path:
-        return (self.top or self.root).resolve()
+    def _real_avoided(self) -> set[str]:
+        return set(map(os.path.realpath, self.avoided))
 
     @cached_property
     def _ignored(self) -> set[str]:
@@ -215,8 +238,3 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
     with suppress(OSError):  # a link that loops
         return entry.is_dir()
     return False
-
-
-def _is_scratch(folder: Path, name: str) -> bool:
-    """Whether a folder holds a build in progress, or a host's older copies of the project."""
-    return name.startswith(".persona-catalog-build-") or (name == "worktrees" and folder.name.startswith("."))
