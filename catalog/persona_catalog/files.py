@@ -1,4 +1,4 @@
-"""Reading a file without following a link, and the one way to create or replace one: whole, or not at all."""
+"""Reading a file without following a link, and writing one whole or not at all."""
 
 import errno
 import os
@@ -25,7 +25,10 @@ def mode_of(content: bytes) -> int:
 
 
 def read_regular(path: Path) -> tuple[bytes | None, str | None]:
-    """A regular file's content, or what is in its place. Nothing that we write is as large as what is left unread."""
+    """Return a regular file's content, or else why it cannot be read.
+
+    Both are None if nothing is there. A file over 16 MiB is cut short, since nothing that we write is that large.
+    """
     try:
         status = path.lstat()
         if stat.S_ISREG(status.st_mode):
@@ -79,7 +82,7 @@ def drafted(
 
 
 def _write(spare: Path, content: bytes, durable: bool, mode: int) -> None:
-    spare.unlink(missing_ok=True)  # it could be a link
+    spare.unlink(missing_ok=True)  # a leftover could be a link, which must not be written through
     with open(spare, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(content)
         if durable:
@@ -88,11 +91,14 @@ def _write(spare: Path, content: bytes, durable: bool, mode: int) -> None:
 
 
 def _keep_mode(path: Path, spare: Path, executable: bool | None) -> None:
+    """Give `spare` the mode of the file at `path`, if there is one, with the executable bits as asked."""
     with suppress(FileNotFoundError, NotADirectoryError):
         status = path.lstat()
         if not stat.S_ISREG(status.st_mode):
             return
         mode = stat.S_IMODE(status.st_mode)
-        if executable is not None:
-            mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+        if executable:
+            mode |= (mode & 0o444) >> 2  # whoever may read it may run it
+        elif executable is not None:
+            mode &= ~0o111
         spare.chmod(mode)

@@ -28,10 +28,12 @@ def opcodes(old: Sequence[str], new: Sequence[str]) -> list[Opcode]:
 def unified(old: Sequence[str], new: Sequence[str], context: int) -> Iterator[str]:
     """Hunks, each an `@@` line and then lines that start with `+`, `-` or a space."""
     for changes in _hunks(opcodes(old, new), context):
-        first, last = changes[0], changes[-1]
-        before, after = min(context, first[1]), min(context, len(old) - last[2])
-        yield f"@@ -{_span(first[1] - before, last[2] + after)} +{_span(first[3] - before, last[4] + after)} @@"
-        done = first[1] - before
+        _, old_first, _, new_first, _ = changes[0]
+        _, _, old_last, _, new_last = changes[-1]
+        before = min(context, old_first)
+        after = min(context, len(old) - old_last)
+        yield f"@@ -{_span(old_first - before, old_last + after)} +{_span(new_first - before, new_last + after)} @@"
+        done = old_first - before
         for _, start, end, new_start, new_end in changes:
             yield from (f" {line}" for line in old[done:start])
             yield from (f"-{line}" for line in old[start:end])
@@ -53,7 +55,7 @@ def _shared_blocks(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, in
 
 
 def _kept_lines(old: Sequence[str], new: Sequence[str]) -> Iterable[tuple[int, int]]:
-    """The places in `old` and in `new` of as many lines as can be kept."""
+    """The index in `old` and in `new` of each line of a longest common subsequence."""
     if old == new:
         return ((index, index) for index in range(len(old)))
     # The search takes time for each pair of lines, so those that only one side has are left out of it.
@@ -86,12 +88,16 @@ def _hunks(steps: Sequence[Opcode], context: int) -> list[list[Opcode]]:
 
 
 def _span(start: int, end: int) -> str:
-    return f"{start + (end > start)},{end - start}"
+    """A range of lines as an `@@` line gives it. It counts from 1, and an empty range names the line before it."""
+    first = start + 1 if end > start else start
+    return f"{first},{end - start}"
 
 
 def lines_of(content: bytes) -> list[str]:
-    """A file's lines. One that is not text has a single line, which tells it from any other."""
+    """A file's lines, for comparing. A file that is not text becomes one line with its size and hash."""
+    if not content:
+        return []
     if b"\0" not in content:
         with suppress(UnicodeDecodeError):
-            return content.decode().replace("\r\n", "\n").removesuffix("\n").split("\n") if content else []
+            return content.decode().replace("\r\n", "\n").removesuffix("\n").split("\n")
     return [f"({len(content):,} bytes that are not text, SHA-256 {hashlib.sha256(content).hexdigest()[:12]})"]

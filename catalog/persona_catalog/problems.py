@@ -18,18 +18,17 @@ class Problem:
     remedy: str
 
     def __str__(self) -> str:
-        place = self.path if self.line is None else f"{self.path}:{self.line}"
-        # A line break in someone's text could otherwise start a line that CI takes for a command.
-        place, message, remedy = (_BREAK.sub(_spelt, text) for text in (place, self.message, self.remedy))
-        return f"{place}: {message}\n  {remedy}"
+        location = self.path if self.line is None else f"{self.path}:{self.line}"
+        return f"{_one_line(location)}: {_one_line(self.message)}\n  {_one_line(self.remedy)}"
 
 
-def _spelt(found: re.Match[str]) -> str:
-    return ascii(found[0])[1:-1]
+def _one_line(text: str) -> str:
+    """The text with its line breaks escaped. One in someone's text could start a line that CI takes for a command."""
+    return _BREAK.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 class ProblemError(Exception):
-    """Stops a command with exit code 1. It carries every problem found, not only the first."""
+    """The error that stops a command with exit code 1. It carries every problem found, not only the first."""
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)

@@ -1,4 +1,4 @@
-"""How long work tells the command line how far it has come."""
+"""The callback through which long work reports its progress to the command line."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -8,4 +8,5 @@ Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 
 def no_progress(items: Iterable[Any], length: int, label: str) -> Iterable[Any]:
+    """Give the items back, and show nothing."""
     return items

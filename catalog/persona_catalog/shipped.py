@@ -9,4 +9,4 @@ PERSONAS = _TOP / "personas"
 TEMPLATES = _TOP / "templates"
 
 INVENTORY = ".persona-catalog-files"
-"""The list by which a folder shows that a build made it."""
+"""The name of the file in which a build lists what it wrote. It also marks the folder as a build's output."""

@@ -7,11 +7,10 @@ from typing import Literal
 from persona_catalog.importing.earlier import earlier_base, fingerprint_of
 from persona_catalog.importing.ledger import Taken
 from persona_catalog.importing.matching import Copies, gained
-from persona_catalog.importing.merge import changes, compare, is_curators, merged
+from persona_catalog.importing.merge import compare, is_curators, key_edits, merged
 from persona_catalog.importing.offers import Offer, place_by_name
 from persona_catalog.importing.piece import FILE, LICENSE, TEXT, Key, Piece
 from persona_catalog.importing.yaml_edits import Change
-from persona_catalog.library.folder import CATALOG_FILE
 
 Outcome = Literal["imported", "updated", "duplicate", "skipped", "failed"]
 
@@ -20,9 +19,11 @@ _HAS_IT = "the catalog already has it"
 
 @dataclass(frozen=True)
 class Decision:
+    """What an import does with one offer."""
+
     offer: Offer
     key: Key
-    """That of its copy."""
+    """The key of its copy in the catalog."""
     outcome: Outcome
     message: str = ""
     is_edited: bool = False
@@ -30,10 +31,11 @@ class Decision:
 
 
 class Copying:
-    """A catalog's pieces and its ledger, as they will be."""
+    """A catalog's pieces and its ledger, as they will be after the offers that have been added so far."""
 
     def __init__(self, pieces: dict[Key, Piece], ledger: dict[Key, Taken]) -> None:
-        self.pieces, self.ledger = dict(pieces), dict(ledger)
+        self.pieces = dict(pieces)
+        self.ledger = dict(ledger)
         self.settings: list[Change] = []
         """The changes to `catalog.yml`."""
         self.new: set[Key] = set()
@@ -41,14 +43,17 @@ class Copying:
         self.copies = Copies(self.pieces, self.ledger)
 
     def start_source(self) -> None:
-        """Take in what earlier sources have added."""
-        self.copies, self._missing = Copies(self.pieces, self.ledger), set()
+        """Get ready for the next source, whose offers are also matched with what earlier sources have added."""
+        self.copies = Copies(self.pieces, self.ledger)
+        self._missing = set()
 
     def refuse(self, offer: Offer, message: str) -> Decision:
+        """Fail an offer, and with it each later offer of this source that uses it."""
         self._missing.add(offer.key)
         return Decision(offer, offer.key, "failed", message)
 
     def add(self, offer: Offer) -> Decision:
+        """Decide whether an offer is new, an update of its copy, a duplicate or a clash, and apply that in memory."""
         if used := next((key for key in offer.uses if key in self._missing), None):
             return self.refuse(offer, f"it uses the {used}, which could not be copied.")
         earlier = [place_by_name(offer.record.id, Key(offer.key.kind, name)) for name in offer.earlier_names]
@@ -70,7 +75,7 @@ class Copying:
         )
 
     def _add_to_license(self, offer: Offer, ours: Piece) -> Decision:
-        """Two sources of one name have different licences, so the file holds both."""
+        """Append a licence to the one of the same name, unless it is in there. Two sources may share a name."""
         old, new = ours.files[ours.path], offer.piece.files[offer.piece.path]
         if new in old:
             return Decision(offer, ours.key, "duplicate", _HAS_IT)
@@ -78,6 +83,7 @@ class Copying:
         return Decision(offer, ours.key, "updated")
 
     def _import(self, offer: Offer) -> Decision:
+        """Add an offer that has no copy yet."""
         self.pieces[offer.key] = offer.piece
         self.new.add(offer.key)
         self._record(offer.key, offer)
@@ -86,57 +92,60 @@ class Copying:
         return Decision(offer, offer.key, "imported")
 
     def _update(self, offer: Offer, ours: Piece, taken: Taken | None) -> Decision:
+        """Merge the source's changes into its copy. The offer fails if both sides have changed the same part."""
         theirs = offer.piece
-        if (
-            taken
-            and offer.written
-            and taken.read == offer.record.read
-            and set(taken.places).isdisjoint(offer.record.places)
-        ):
+        if taken and _is_same_original_elsewhere(offer, taken):
             self.ledger[ours.key] = taken.model_copy(update={"places": (*taken.places, *offer.record.places)})
-            return Decision(offer, ours.key, "duplicate", _HAS_IT)  # one more copy of the same original
-        base = (
-            taken.parts
-            if taken and taken.parts is not None
-            else earlier_base(ours, theirs, taken.written if taken else "")
-        )
+            return Decision(offer, ours.key, "duplicate", _HAS_IT)
+        if taken and taken.parts is not None:
+            base = taken.parts
+        else:
+            base = earlier_base(ours, theirs, taken.written if taken else "")
         parts, conflicts = compare(base, ours, theirs)
         if conflicts or (ours.has_frontmatter and TEXT not in ours.parts):
-            named = ", ".join(
-                "the text" if part in (TEXT, FILE) else f"`{part.removeprefix(FILE)}`" for part in conflicts
-            )
-            place = ours.path if ours.files else CATALOG_FILE
-            message = f"{named} changed there and here. Make that the same in {place}, and import again."
-            return Decision(offer, ours.key, "failed", message)
+            return Decision(offer, ours.key, "failed", _conflict_message(ours, conflicts))
+
         piece = merged(ours, theirs, parts) if parts else ours
         if not ours.has_frontmatter:
             at = (f"{ours.key.kind}s", ours.key.name)
-            self.settings += (Change((*at, *change.keys), change.value) for change in changes(theirs, parts))
-        notes = [f"it gains {more}"] if parts and (more := gained(ours, piece)) else []
+            self.settings += (Change((*at, *edit.keys), edit.value) for edit in key_edits(theirs, parts))
+        notes = []
+        if parts and (more := gained(ours, piece)):
+            notes.append(f"it gains {more}")
         is_renamed = ours.key.name in offer.earlier_names
         if is_renamed:
             del self.pieces[ours.key]
             self.ledger.pop(ours.key, None)
-            piece = Piece(
-                theirs.key, {str(PurePosixPath(ours.path).with_stem(theirs.key.name)): piece.files[piece.path]}
-            )
+            path = str(PurePosixPath(ours.path).with_stem(theirs.key.name))
+            piece = Piece(theirs.key, {path: piece.files[piece.path]})
             notes.append(f"it replaces `{ours.key.name}`")
         self.pieces[piece.key] = piece
-        is_changed = is_renamed or any(not part.startswith("source.") for part in parts)
         self._record(piece.key, offer, keeps_revision=not parts)
-        is_edited = any(not is_curators(part) for part in compare(theirs.parts, theirs, piece)[0])
-        outcome: Outcome = "imported" if is_renamed else "updated" if is_changed else "duplicate"
-        message = (
-            "; ".join(notes)
-            if is_changed
-            else "it has not changed there, and your edits stay"
-            if is_edited
-            else _HAS_IT
-        )
-        return Decision(offer, piece.key, outcome, message, is_edited)
+
+        differing, _ = compare(theirs.parts, theirs, piece)
+        is_edited = any(not is_curators(part) for part in differing)
+        if is_renamed:
+            return Decision(offer, piece.key, "imported", "; ".join(notes), is_edited)
+        if any(not part.startswith("source.") for part in parts):
+            return Decision(offer, piece.key, "updated", "; ".join(notes), is_edited)
+        message = "it has not changed there, and your edits stay" if is_edited else _HAS_IT
+        return Decision(offer, piece.key, "duplicate", message, is_edited)
 
     def _record(self, key: Key, offer: Offer, keeps_revision: bool = False) -> None:
+        """Enter an offer in the ledger. With `keeps_revision`, an entry that says the same stays as it is."""
         taken = self.ledger.get(key)
         if keeps_revision and taken and taken.parts == offer.piece.parts and {*offer.record.places} <= {*taken.places}:
             return
         self.ledger[key] = offer.record.model_copy(update={"parts": offer.piece.parts})
+
+
+def _is_same_original_elsewhere(offer: Offer, taken: Taken) -> bool:
+    """Whether an offer is the original that the ledger has, found at a place that the ledger does not list."""
+    if not offer.written or taken.read != offer.record.read:
+        return False
+    return set(taken.places).isdisjoint(offer.record.places)
+
+
+def _conflict_message(ours: Piece, conflicts: list[str]) -> str:
+    named = ", ".join("the text" if part in (TEXT, FILE) else f"`{part.removeprefix(FILE)}`" for part in conflicts)
+    return f"{named} changed there and here. Make that the same in {ours.path}, and import again."

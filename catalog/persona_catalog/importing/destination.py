@@ -32,6 +32,8 @@ def find_destination(named: Path | None) -> Path:
 
 
 class Destination:
+    """A catalog's folder, with its files and its ledger as they were when it was opened."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.files, problems = read_folder(folder)
@@ -62,15 +64,16 @@ class Destination:
             self._write(LEDGER, dump_ledger(ledger))
 
     def _write(self, path: str, content: bytes) -> None:
-        place, executable = self.folder / path, isinstance(content, Executable) if skill_folder(path) else None
-        place.parent.mkdir(parents=True, exist_ok=True)
-        with drafted(place, content, spare=self.folder / ".import.tmp", executable=executable) as draft:
-            draft.replace(place)
+        file = self.folder / path
+        executable = isinstance(content, Executable) if skill_folder(path) else None
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with drafted(file, content, spare=self.folder / ".import.tmp", executable=executable) as draft:
+            draft.replace(file)
 
 
 @contextmanager
 def held(folder: Path) -> Iterator[Destination]:
-    """A catalog folder that no other import may change meanwhile. The system frees the lock of one that is killed."""
+    """Lock a catalog's folder against other imports, and read it. The system frees the lock of a killed run."""
     made = [each for each in (folder, *folder.parents) if not each.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / ".import.lock")
@@ -90,4 +93,5 @@ def held(folder: Path) -> Iterator[Destination]:
 
 
 def _is_same(content: bytes, other: bytes | None) -> bool:
+    """Whether two files have the same content and the same mode."""
     return content == other and mode_of(content) == mode_of(other)

@@ -34,18 +34,27 @@ class Fingerprint(NamedTuple):
 
 
 def fingerprint_of(piece: Piece) -> Fingerprint:
-    found = _FINGERPRINT.search(piece.files[piece.path]) if piece.key.kind == PERSONA else None
-    return Fingerprint(*((part or b"").decode() for part in found.groups()[1:])) if found else Fingerprint()
+    """The fingerprint in a persona's file. It is empty for any other piece, and for a persona without one."""
+    if piece.key.kind != PERSONA:
+        return Fingerprint()
+    found = _FINGERPRINT.search(piece.files[piece.path])
+    if not found:
+        return Fingerprint()
+    _, read, place, seal = found.groups(b"")
+    return Fingerprint(read.decode(), place.decode(), seal.decode())
 
 
 def persona_of(piece: Piece) -> Persona | None:
+    """A piece parsed as a persona. None if it is of another kind, or invalid."""
+    if piece.key.kind != PERSONA:
+        return None
     with suppress(ProblemError):
         return parse_persona(piece.files[piece.path], piece.path, "", piece.key.name, HOSTS)
     return None
 
 
 def earlier_base(ours: Piece, theirs: Piece, written: str) -> dict[str, str]:
-    """What each part was when an earlier release copied it, as far as that can be shown."""
+    """The digest that each part had when an earlier release copied it, or UNKNOWN where that cannot be shown."""
     if (written and digest(_text(ours)) == written) or _is_sealed(ours):
         return ours.parts
     if written and digest(_text(theirs)) == written:
@@ -56,7 +65,7 @@ def earlier_base(ours: Piece, theirs: Piece, written: str) -> dict[str, str]:
     for part in theirs.parts.keys() - ours.parts.keys():
         if is_curators(part) or part == "brings":
             del base[part]
-    mine, new = (persona_of(each) if each.key.kind == PERSONA else None for each in (ours, theirs))
+    mine, new = persona_of(ours), persona_of(theirs)
     if not mine or not new:
         return base
     recorded = fingerprint_of(ours)
@@ -71,15 +80,16 @@ def earlier_base(ours: Piece, theirs: Piece, written: str) -> dict[str, str]:
 
 
 def _as_in(side: Piece, base: dict[str, str], parts: list[str]) -> dict[str, str]:
-    """The base in which one side has changed none of these parts."""
+    """The base, with these parts set to what one side has, so that this side counts as unchanged."""
     kept = {part: was for part, was in base.items() if part not in parts}
     return kept | {part: side.parts[part] for part in parts if part in side.parts}
 
 
 def _first_base(base: dict[str, str], ours: Piece, theirs: Piece, mine: Persona, new: Persona) -> dict[str, str]:
-    """Release 0.1 wrote a description, tools and a prompt. Any other key is the curator's."""
+    """The base of a copy made by 0.1, which wrote a description, tools and a prompt. Other keys are the curator's."""
     base = {part: was for part, was in base.items() if is_curators(part)}
-    base |= {"requires": ours.parts["requires"]} if "requires" in theirs.parts and "requires" in ours.parts else {}
+    if "requires" in theirs.parts and "requires" in ours.parts:
+        base["requires"] = ours.parts["requires"]
     written = ("description", "tools", TEXT)
     if _is_first_made_from(ours, mine, mine):
         return base | {part: ours.parts[part] for part in written}
@@ -90,6 +100,7 @@ def _first_base(base: dict[str, str], ours: Piece, theirs: Piece, mine: Persona,
 
 
 def _is_first_made_from(ours: Piece, mine: Persona, texts: Persona) -> bool:
+    """Whether 0.1 made the copy from the description and prompt of `texts`, with the tools that it has now."""
     dropped = {key: mine.source[key] for key in _FIRST_DROPPED if key in mine.source}
     off = "".join(re.findall(r'switched it off: "(.*?)"', mine.rationale))
     rest = [texts.description, list(mine.tools), dropped, off, texts.body]
@@ -99,7 +110,8 @@ def _is_first_made_from(ours: Piece, mine: Persona, texts: Persona) -> bool:
 def _second_digests(ours: Piece, owned: Persona, drafted: Persona) -> set[str]:
     """What 0.2 would have recorded of a draft with the source's parts from `owned`, and the decision from `drafted`."""
     raw = owned.frontmatter.data
-    source = {key: value for key in _SECOND_SOURCE if (value := (persona_of(ours) or owned).source.get(key))}
+    recorded = (persona_of(ours) or owned).source
+    source = {key: recorded[key] for key in _SECOND_SOURCE if recorded.get(key)}
     keys: dict[str, Any] = {key: raw.get(key) for key in ("description", "tools", "skills", "requires")}
     keys |= {"status": drafted.status, "rationale": drafted.rationale}
     keys |= {"native": {host: dict(native.keys) for host, native in owned.native.items()}, "source": source}
@@ -108,7 +120,7 @@ def _second_digests(ours: Piece, owned: Persona, drafted: Persona) -> set[str]:
 
 
 def _names(ours: Piece, other: Persona) -> set[str]:
-    """What it may have been called. A namesake got a number."""
+    """The names that a copy may have had when it was made. Earlier releases added a number to a name in use."""
     return {ours.key.name, re.sub(r"-\d+$", "", ours.key.name), other.name}
 
 
@@ -121,4 +133,5 @@ def _is_sealed(piece: Piece) -> bool:
 
 
 def _text(piece: Piece) -> str:
+    """The text whose digest 0.2 kept in the ledger's `written`."""
     return decode(piece.files[piece.path], piece.path) if piece.files else to_yaml({piece.key.name: dict(piece.entry)})

@@ -14,6 +14,8 @@ LEDGER = "imported.json"
 
 
 class Taken(BaseModel):
+    """Where one copy came from, and what it held then."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     catalog: str
@@ -37,16 +39,22 @@ class _Stored(BaseModel):
 
 
 def read_ledger(folder: Path) -> dict[Key, Taken]:
-    content, fault = read_regular(path := folder / LEDGER)
+    """The ledger of the catalog in `folder`. It is empty if there is no such file."""
+    path = folder / LEDGER
+    content, fault = read_regular(path)
     if fault:
         raise refusal(str(path), f"it {fault}", "Replace it with a regular file.")
     text = (content or b"{}").decode("utf-8-sig", "replace")
     stored = parse_jsonc(text, str(path)).validate(_Stored, {})
-    return {Key(*key.partition(" ")[::2]): taken for key, taken in stored.taken.items()}
+    ledger = {}
+    for words, entry in stored.taken.items():
+        kind, _, name = words.partition(" ")
+        ledger[Key(kind, name)] = entry
+    return ledger
 
 
 def dump_ledger(ledger: dict[Key, Taken]) -> bytes:
-    """The file, with a line for each copy, so that two branches seldom conflict."""
+    """The ledger as it is stored, with a line for each copy, so that two branches seldom conflict."""
     lines = (
         f"    {json.dumps(str(key))}: {ledger[key].model_dump_json(exclude_defaults=True)}" for key in sorted(ledger)
     )

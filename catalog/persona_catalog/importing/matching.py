@@ -29,7 +29,8 @@ class Copies:
     """A catalog's pieces, with what is known of where each came from."""
 
     def __init__(self, pieces: dict[Key, Piece], ledger: dict[Key, Taken]) -> None:
-        self.pieces, self.ledger = pieces, ledger
+        self.pieces = pieces
+        self.ledger = ledger
         self._follow_renames()
 
     def at(self, kind: str, places: Collection[str]) -> Key | None:
@@ -46,7 +47,9 @@ class Copies:
     def _follow_renames(self) -> None:
         """Give the record of a copy that is gone to the one that the curator has renamed it to."""
         lost = {key: taken for key, taken in self.ledger.items() if key not in self.pieces and taken.parts}
-        for key, piece in self.pieces.items() if lost else ():
+        if not lost:
+            return
+        for key, piece in self.pieces.items():
             if key in self.ledger or not piece.has_frontmatter:
                 continue
             earlier = str(piece.values.get("renamed_from", ""))
@@ -61,13 +64,31 @@ class Copies:
     def name_items(self, findings: Findings, label: str, catalog: Path, naming: Naming) -> None:
         """Give each item the name of its copy, or else one that nothing here has."""
         items = [item for item in findings.items if not item.fault]
+        claimed = self._copies_of(items, findings, label, catalog, naming)
+        names = {item: key.name for key, item in claimed.items()}
+        in_use = {_ref(key) for key in (*self.pieces, *claimed)}
+        free = {item for item in items if item not in names and item.ref not in in_use}
+        in_use |= {item.ref for item in free}
+        for item in items:
+            if item not in names and item not in free:
+                item.notes.append(f"`{item.name}` is taken by a {key_for(item).kind} that differs")
+                names[item] = free_name(item, [item.plugin, findings.name, item.host.id if item.host else ""], in_use)
+                item.keys.pop("typed", None)
+        for item, name in names.items():
+            item.name = name
+
+    def _copies_of(
+        self, items: list[Found], findings: Findings, label: str, catalog: Path, naming: Naming
+    ) -> dict[Key, Found]:
+        """Each piece that is a copy of one of these items, with that item. They match by place, else by content."""
         places = {item: places_of(findings, item, label, catalog) for item in items}
         known = {item: self.at(key_for(item).kind, places[item]) for item in items}
         everywhere = {place for each in places.values() for place in each}
         claimed: dict[Key, Found] = {}
-        # A copy that an unchanged file still stands behind is no other file's to update.
+        # Unchanged items choose first, so that no other item at their place updates their copy.
         for item in sorted(items, key=lambda item: not self._was_read(known[item], item)):
-            if (key := known[item]) and key not in claimed:
+            key = known[item]
+            if key and key not in claimed:
                 claimed[key] = item
         matched = set(claimed.values())
         for item in items:
@@ -76,30 +97,28 @@ class Copies:
                 key = self._same_or_older(item, Piece(key_for(item), written.files, written.facts), everywhere)
                 if key and key not in claimed:
                     claimed[key] = item
-        names = {item: key.name for key, item in claimed.items()}
-        taken = {_ref(key) for key in (*self.pieces, *claimed)}
-        free = {item for item in items if item not in names and item.ref not in taken}
-        taken |= {item.ref for item in free}
-        for item in items:
-            if item not in names and item not in free:
-                item.notes.append(f"`{item.name}` is taken by a {key_for(item).kind} that differs")
-                names[item] = free_name(item, [item.plugin, findings.name, item.host.id if item.host else ""], taken)
-                item.keys.pop("typed", None)
-        for item, name in names.items():
-            item.name = name
+        return claimed
 
     def _was_read(self, key: Key | None, item: Found) -> bool:
+        """Whether the ledger says that this copy was made from exactly this item."""
         return key is not None and key in self.ledger and self.ledger[key].read == item.identity
 
     def _same_or_older(self, item: Found, new: Piece, everywhere: Collection[str]) -> Key | None:
-        """A piece that says the same as one from another place, or that is an older download of it."""
-        stems = (self._by_stem.get((new.key.kind, name), []) for name in (item.name, _first_name(item)))
-        for key in next(filter(None, stems), []):
-            if _owned(self.pieces[key]) == _owned(new) or self._was_read(key, item):
+        """The piece that says the same as an item from another place, or is an older download of it, if any."""
+        kind = new.key.kind
+        namesakes = self._by_stem.get((kind, item.name)) or self._by_stem.get((kind, _first_name(item)), [])
+        for key in namesakes:
+            piece = self.pieces[key]
+            if _owned(piece) == _owned(new) or self._was_read(key, item):
                 return key
-            places = self.ledger[key].places if key in self.ledger else (fingerprint_of(self.pieces[key]).place,)
-            was_imported = key in self.ledger or fingerprint_of(self.pieces[key]).read
-            if was_imported and not any(map(everywhere.__contains__, places)) and _is_older(self.pieces[key], new):
+            if key in self.ledger:
+                places = self.ledger[key].places
+            elif fingerprint_of(piece).read:
+                places = (fingerprint_of(piece).place,)
+            else:
+                continue  # it was not imported
+            is_still_offered = any(place in everywhere for place in places)
+            if not is_still_offered and _is_older(piece, new):
                 return key
         return self._by_read.get(item.identity)
 
@@ -109,7 +128,7 @@ class Copies:
 
     @cached_property
     def _by_stem(self) -> dict[tuple[str, str], list[Key]]:
-        """By name, and by the name before an earlier release gave it a number."""
+        """The pieces by kind and name, and also by the name without a number that an earlier release added."""
         found: dict[tuple[str, str], list[Key]] = {}
         for key in self.pieces:
             for name in {key.name, re.sub(r"-\d+$", "", key.name)}:
@@ -119,7 +138,7 @@ class Copies:
 
 def gained(old: Piece, new: Piece) -> Grant:
     """What the gate finds that a persona gains on any host, whether or not it is included."""
-    before, after = (persona_of(piece) if piece.key.kind == PERSONA else None for piece in (old, new))
+    before, after = persona_of(old), persona_of(new)
     if not before or not after:
         return Grant()
     base, head = (
@@ -130,7 +149,7 @@ def gained(old: Piece, new: Piece) -> Grant:
 
 
 def _is_older(old: Piece, new: Piece) -> bool:
-    """Whether a file from another place is a new download of a persona's, and no namesake. In doubt it is not."""
+    """Whether `old` is an earlier download of the persona `new`, and not just its namesake. In doubt it is not."""
     recorded, path = (PurePosixPath(str(each.values.get("source.path", ""))).parts for each in (old, new))
     if old.key.kind != PERSONA or not recorded or recorded[-len(path) :] != path[-len(recorded) :]:
         return False
@@ -145,7 +164,10 @@ def _is_older(old: Piece, new: Piece) -> bool:
 
 
 def _owned(piece: Piece) -> Mapping[str, str]:
-    return {part: digest for part, digest in piece.parts.items() if not is_curators(part) and "source" not in part[:6]}
+    """The digests of the parts that the source decides, without those that say where the piece came from."""
+    return {
+        part: digest for part, digest in piece.parts.items() if not is_curators(part) and not part.startswith("source")
+    }
 
 
 def _first_name(item: Found) -> str:

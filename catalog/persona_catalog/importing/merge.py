@@ -19,13 +19,14 @@ _RECORDED = ("source.fingerprint", "source.model")
 
 
 def is_curators(part: str) -> bool:
-    """Whether the curator's edit of a part stands, whatever the source does."""
+    """Whether a part belongs to the curator, whose edit of it stands whatever the source does."""
     return part in _CURATORS or (part.startswith("source.") and part not in _RECORDED)
 
 
 def compare(base: Mapping[str, str], ours: Piece, theirs: Piece) -> tuple[list[str], list[str]]:
     """The parts to take from the source, and those that both sides have changed. `base` is what was last imported."""
-    taken, conflicts = [], []
+    taken = []
+    conflicts = []
     for part in {**theirs.parts, **ours.parts}:
         was, mine, new = base.get(part), ours.parts.get(part), theirs.parts.get(part)
         if part in _RECORDED and mine != new:
@@ -39,8 +40,8 @@ def compare(base: Mapping[str, str], ours: Piece, theirs: Piece) -> tuple[list[s
     return taken, conflicts
 
 
-def changes(theirs: Piece, parts: list[str]) -> list[Change]:
-    """The keys among these parts, each with the source's value."""
+def key_edits(theirs: Piece, parts: list[str]) -> list[Change]:
+    """An edit for each of these parts that is a YAML key, which gives it the source's value."""
     keys = (part for part in parts if part != TEXT and not part.startswith(FILE))
     return [Change(tuple(part.split(".", 1)), theirs.values.get(part)) for part in keys]
 
@@ -56,8 +57,10 @@ def merged(ours: Piece, theirs: Piece, parts: list[str]) -> Piece:
 
 
 def _merged_file(ours: Piece, theirs: Piece, parts: list[str]) -> bytes:
+    """Our file with these parts of its frontmatter and text from the source. Its line ends stay."""
     content = ours.files[ours.path]
     mine, new = (split_frontmatter(decode(each.files[each.path], each.path)) for each in (ours, theirs))
     assert mine and new
-    head, body = edited(mine.head, changes(theirs, parts)), new.body if TEXT in parts else mine.body
+    head = edited(mine.head, key_edits(theirs, parts))
+    body = new.body if TEXT in parts else mine.body
     return f"---\n{head}---\n{body}\n".replace("\n", "\r\n" if b"\r\n" in content else "\n").encode()

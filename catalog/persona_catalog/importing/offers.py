@@ -28,6 +28,8 @@ from persona_catalog.sources.repository.write_items import Written, write_all
 
 @dataclass(frozen=True)
 class Offer:
+    """A piece that a source has, ready to be copied."""
+
     piece: Piece
     shown: str
     """What the report calls it."""
@@ -46,12 +48,14 @@ class Offer:
 
 
 def key_for(item: Found) -> Key:
+    """The key of an item that was found in a repository. A workflow that is read from a file is a command."""
     return Key(COMMAND if item.kind == WORKFLOW else item.kind, item.name)
 
 
 def places_of(findings: Findings, item: Found, label: str, catalog: Path) -> tuple[str, ...]:
     """Digests of where an item and its copies are: within a source that has a name, and as seen from the catalog."""
-    tree, places = findings.tree, []
+    tree = findings.tree
+    places = []
     for each in (item, *item.copies):
         if findings.layout.is_named or not tree.folder:
             places.append(digest([findings.layout.about.name or label, each.path, each.entry], 8))
@@ -64,9 +68,9 @@ def places_of(findings: Findings, item: Found, label: str, catalog: Path) -> tup
 
 
 def from_repository(findings: Findings, label: str, catalog: Path, naming: Naming, category: str | None) -> list[Offer]:
-    """Each item that can be read, each licence that one names, and a pack for each plugin."""
-    tree, offers = findings.tree, []
-    record = Taken(catalog=label, id=findings.name, revision=tree.revision)
+    """An offer for each item that can be read, each licence that one names, and each plugin, as a pack."""
+    offers = []
+    record = Taken(catalog=label, id=findings.name, revision=findings.tree.revision)
     bare = frozenset(item.ref for item in findings.items if item.kind == WORKFLOW and PERSONA not in naming.prefixed)
     for written in write_all(findings, replace(naming, bare=bare), is_draft=True, category=category):
         item = written.found
@@ -76,42 +80,51 @@ def from_repository(findings: Findings, label: str, catalog: Path, naming: Namin
         uses = (*map(key_for, written.brings), *licenses)
         offers.append(Offer(piece, shown_path(findings, item.path), its, uses, written=written))
     for name, pack in findings.packs().items():
-        members = (
-            (kind, pack.get(f"{plural}s", ()))
-            for kind, plural in ((PERSONA, PERSONA), (COMMAND, WORKFLOW), (SKILL, SKILL))
+        uses = (
+            *(Key(PERSONA, each) for each in pack.get("personas", ())),
+            *(Key(COMMAND, each) for each in pack.get("workflows", ())),
+            *(Key(SKILL, each) for each in pack.get("skills", ())),
         )
-        uses = tuple(Key(kind, each) for kind, names in members for each in names)
         offers.append(_entry_offer(Piece(Key(PACK, name), entry=pack), record, uses))
     for name, text in findings.licenses.items():
-        offers.append(
-            replace(_entry_offer(Piece(Key(LICENSE, name), {f"{LICENSES}{name}.txt": text}), record), is_chosen=False)
-        )
+        offers.append(replace(_entry_offer(_license_piece(name, text), record), is_chosen=False))
     return offers
 
 
+def _license_piece(name: str, text: bytes) -> Piece:
+    return Piece(Key(LICENSE, name), {f"{LICENSES}{name}.txt": text})
+
+
 def shown_path(findings: Findings, path: str) -> str:
+    """A path of a repository, as the report shows it."""
     tree = findings.tree
     return str(tree.folder / path) if tree.folder else f"{tree.origin}: {path}"
 
 
 def from_catalog(source: CatalogSource, label: str, naming: Naming, category: str | None) -> list[Offer]:
-    """All that one of our catalogs holds, but for its profiles."""
+    """An offer for everything that one of our catalogs holds, but for its profiles."""
     catalog = source.catalog()
     record = Taken(catalog=label, id=catalog.id or catalog.prefix, revision=source.revision)
     texts = {name: text.encode() for name, text in catalog.licenses.items()}
     texts |= {f"{catalog.prefix}-{name}".rstrip("-"): text for name, text in source.read_licenses().items()}
     unnamed = [*catalog.licenses_of(()), *(name for name in texts if name not in catalog.licenses)]
-    pieces, offers = pieces_of(catalog.files, catalog.document.data), []
+    pieces = pieces_of(catalog.files, catalog.document.data)
+    offers = []
     for ref in catalog.refs:
-        entry, key = catalog.entry(ref), _key_in(catalog, ref)
-        piece, uses = pieces[key], [_key_in(catalog, need) for need in catalog.needs(ref)]
+        entry = catalog.entry(ref)
+        key = _key_in(catalog, ref)
+        piece = pieces[key]
+        uses = [_key_in(catalog, need) for need in catalog.needs(ref)]
         if isinstance(entry, Prompt):
-            licenses = list(dict.fromkeys((*filter(texts.__contains__, entry.from_source("licenses")), *unnamed)))
+            named = [name for name in entry.from_source("licenses") if name in texts]
+            licenses = list(dict.fromkeys([*named, *unnamed]))
             piece = _with_credit(piece, entry, catalog, label, licenses)
-            piece = _with_calls(piece, catalog, ref, naming) if key.kind == COMMAND else piece
+            if key.kind == COMMAND:
+                piece = _with_calls(piece, catalog, ref, naming)
             uses += (Key(LICENSE, name) for name in licenses)
         offer = _entry_offer(piece, record, tuple(uses))
-        if persona := catalog.personas.get(ref.name) if ref.kind == PERSONA else None:
+        if ref.kind == PERSONA:
+            persona = catalog.personas[ref.name]
             moved = replace(piece, files={f"{category or persona.category}/{persona.name}.md": piece.files[piece.path]})
             uses = [*(Key(FRAGMENT, name) for name in persona.append), *uses]
             offer = replace(
@@ -121,12 +134,15 @@ def from_catalog(source: CatalogSource, label: str, naming: Naming, category: st
     for name, pack in catalog.packs.items():
         offers.append(_entry_offer(pieces[Key(PACK, name)], record, tuple(_key_in(catalog, ref) for ref in pack.refs)))
     others = [piece for key, piece in pieces.items() if key.kind == FRAGMENT]
-    others += (Piece(Key(LICENSE, name), {f"{LICENSES}{name}.txt": text}) for name, text in texts.items())
+    others += (_license_piece(name, text) for name, text in texts.items())
     return [*offers, *(replace(_entry_offer(piece, record), is_chosen=False) for piece in others)]
 
 
 def select(offers: list[Offer], packs: Collection[str], names: Collection[str], label: str) -> list[Offer]:
-    """Those that were named, or else all, each after what it uses. Personas bring the workflows that need no more."""
+    """The offers that were named, or else all, each after what it uses.
+
+    Named personas also bring each workflow that uses nothing else.
+    """
     known = {Key(offer.key.kind, name): offer for offer in offers for name in (*offer.earlier_names, offer.key.name)}
     asked = [*(Key(PACK, name) for name in packs), *map(_named_key, names)]
     if problems := list(_unknown(asked, known, label)):
@@ -139,11 +155,13 @@ def select(offers: list[Offer], packs: Collection[str], names: Collection[str], 
 
 
 def _named_key(word: str) -> Key:
+    """The key that `kind:name` stands for. A bare name is a persona's."""
     kind, colon, name = word.partition(":")
     return Key(kind, name) if colon else Key(PERSONA, word)
 
 
 def _unknown(asked: list[Key], known: Mapping[Key, Offer], label: str) -> Iterator[Problem]:
+    """Yield a problem for each key that was asked for and is not on offer."""
     for kind, name in asked:
         if (kind, name) not in known:
             remedy = suggest(name, (key.name for key in known if key.kind == kind))
@@ -157,6 +175,7 @@ def _entry_offer(piece: Piece, record: Taken, uses: tuple[Key, ...] = ()) -> Off
 
 
 def place_by_name(source_id: str, key: Key) -> str:
+    """The digest that stands for a piece's place in a source that knows it by name and not by path."""
     return digest([source_id, *key], 8)
 
 
@@ -165,11 +184,13 @@ def _key_in(catalog: Catalog, ref: Ref) -> Key:
 
 
 def _with_credit(piece: Piece, item: Prompt, catalog: Catalog, label: str, licenses: list[str]) -> Piece:
-    """A copy that says where it came from and whose it is. What it says of its own origins stays."""
+    """The piece with its source, author and licence written in. What it says of its own origins stays."""
     credit = {
         key: getattr(catalog, key) for key in ("author", "license") if getattr(catalog, key) and not getattr(item, key)
     }
-    source = {"catalog": label} | ({"licenses": licenses} if licenses else {})
+    source: dict[str, str | list[str]] = {"catalog": label}
+    if licenses:
+        source["licenses"] = licenses
     if not piece.has_frontmatter:
         return replace(piece, entry={**piece.entry, **credit, "source": {**item.source, **source}})
     text = decode(piece.files[piece.path], piece.path)
@@ -192,7 +213,8 @@ def _with_credit(piece: Piece, item: Prompt, catalog: Catalog, label: str, licen
 
 def _with_calls(piece: Piece, catalog: Catalog, ref: Ref, naming: Naming) -> Piece:
     """A command whose text calls the personas that it brings by their names in the destination."""
-    own, body = Naming.of(catalog), catalog.commands[ref.name].body
+    own = Naming.of(catalog)
+    body = catalog.commands[ref.name].body
     names = {own.called(need): naming.called(need) for need in catalog.needs(ref) if need.kind == PERSONA}
     head, _, tail = decode(piece.files[piece.path], piece.path).rpartition(body)
     return replace(piece, files={piece.path: (head + with_agent_names(body, names, catalog.prefixed) + tail).encode()})

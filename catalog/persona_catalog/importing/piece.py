@@ -30,6 +30,8 @@ _SPLIT_KEYS = ("native", "source")
 
 
 class Key(NamedTuple):
+    """A piece's kind and name. Unlike a `Ref`, it may be a command's, a fragment's, a licence's or a pack's."""
+
     kind: str
     name: str
 
@@ -39,6 +41,8 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True)
 class Piece:
+    """One thing that a catalog holds: its files, and its `entry` in `catalog.yml`."""
+
     key: Key
     files: Mapping[str, bytes] = field(default_factory=dict)
     """By their paths in a catalog."""
@@ -46,15 +50,20 @@ class Piece:
 
     @property
     def path(self) -> str:
+        """The path of its first file, or of `catalog.yml` if it has none."""
         return next(iter(self.files), CATALOG_FILE)
 
     @property
     def has_frontmatter(self) -> bool:
+        """Whether it is of a kind that is one Markdown file, with its keys at the top."""
         return self.key.kind in (PERSONA, COMMAND)
 
     @cached_property
     def values(self) -> dict[str, Any]:
-        """Each part: a key, one host's `native`, one key of `source`, the text, or a file."""
+        """The value of each part, by name.
+
+        A part is a key, one host's `native`, a `source` key, the text, or a file.
+        """
         if not self.has_frontmatter:
             start = len(skill_folder(self.path))
             files = {FILE + (path[start:] if start else ""): content for path, content in self.files.items()}
@@ -74,7 +83,7 @@ class Piece:
 
 
 def pieces_of(files: Mapping[str, bytes], settings: Any) -> dict[Key, Piece]:
-    """All that a catalog holds. `settings` is its `catalog.yml` as parsed."""
+    """Cut a catalog into its pieces. `settings` is its `catalog.yml` as parsed."""
     grouped: dict[Key, dict[str, bytes]] = {}
     for path, content in files.items():
         if path != CATALOG_FILE:
@@ -88,15 +97,21 @@ def pieces_of(files: Mapping[str, bytes], settings: Any) -> dict[Key, Piece]:
 
 
 def key_of(path: str) -> Key:
+    """The key of the piece that a catalog's file belongs to."""
     if folder := skill_folder(path):
         return Key(SKILL, folder.split("/")[1])
     stem = PurePosixPath(path).stem.lower()
     if is_license(path):
         return Key(LICENSE, slugify(stem))
-    return Key(FRAGMENT if is_fragment(path) else COMMAND if in_commands(path) else PERSONA, stem)
+    if is_fragment(path):
+        return Key(FRAGMENT, stem)
+    if in_commands(path):
+        return Key(COMMAND, stem)
+    return Key(PERSONA, stem)
 
 
 def _by_key(data: Any) -> Iterator[tuple[str, Any]]:
+    """Yield the name and value of each part of a mapping. `native` and `source` give one for each of their keys."""
     for name, value in raw_keys(data).items():
         if name in _SPLIT_KEYS and isinstance(value, dict):
             yield from ((f"{name}.{inner}", its) for inner, its in raw_keys(value).items())

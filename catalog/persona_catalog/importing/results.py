@@ -19,6 +19,8 @@ from persona_catalog.sources.repository.write_items import Written
 
 @dataclass(frozen=True)
 class Result:
+    """One row of an import's report."""
+
     source: str
     outcome: Outcome
     name: str | None
@@ -65,12 +67,12 @@ def results_of(decisions: list[Decision], catalog: Catalog) -> Iterator[Result]:
             yield replace(result, source=shown, outcome="duplicate", message="the catalog already has it")
 
 
-def not_copied(findings: Findings, is_whole: bool) -> Iterator[Result]:
-    """The files of a repository that cannot be read, or are no items. Neither matters if only some items were named."""
-    for item in findings.items if is_whole else ():
+def not_copied(findings: Findings) -> Iterator[Result]:
+    """Yield a result for each file of a repository that cannot be read, or that is no item."""
+    for item in findings.items:
         if item.fault:
             yield Result(shown_path(findings, item.path), "failed", None, item.fault, kind=key_for(item).kind)
-    for path, reason in findings.tree.skipped.items() if is_whole else ():
+    for path, reason in findings.tree.skipped.items():
         yield Result(shown_path(findings, path), "skipped", None, reason)
 
 
@@ -80,7 +82,9 @@ def _notes(written: Written) -> list[str]:
 
 
 def _differences(decision: Decision, written: Written, build: Build) -> Iterator[str]:
-    item, output = written.found, build.results[written.found.ref]
+    """Yield each reason why an export to the item's own host would not give the original back."""
+    item = written.found
+    output = build.results[item.ref]
     if item.reading and item.reading.exclusions:
         yield from (f"excluded: {reason}" for reason in item.reading.exclusions)
     elif decision.is_edited or (isinstance(output, HeldBack) and output.cause == "choice"):

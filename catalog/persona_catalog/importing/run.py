@@ -37,6 +37,8 @@ _PREFIX = "team"
 
 @dataclass(frozen=True)
 class Request:
+    """The arguments of `import`."""
+
     sources: Sequence[str]
     category: str | None = None
     host: Host | None = None
@@ -46,6 +48,8 @@ class Request:
 
 @dataclass
 class Report:
+    """What an import did."""
+
     results: list[Result] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     """What lies beside the items and is not carried, with the reason."""
@@ -55,8 +59,10 @@ class Report:
 
 @dataclass(frozen=True)
 class _Source:
+    """An opened source: one of our catalogs, or what was found in a repository."""
+
     label: str
-    """It is published, so it holds no path of this machine."""
+    """What the copies call their source. It is published, so it is never a local path."""
     read: CatalogSource | Findings
 
 
@@ -79,20 +85,25 @@ def run_import(request: Request, folder: Path, progress: Progress = no_progress)
             destination.write(files, copying.ledger, copying.new, first)
         report.results[:0] = results_of(decisions, catalog)
         for findings in (source.read for source in sources if isinstance(source.read, Findings)):
-            report.results += not_copied(findings, is_whole=not request.packs and not request.names)
+            if not request.packs and not request.names:
+                report.results += not_copied(findings)
             report.left_out |= findings.left_out()
     return report
 
 
 def _open(named: str, request: Request, folder: Path, own_prefix: str, undo: ExitStack) -> _Source:
-    path, only = Path(named), ""
+    """Open an address, a folder, a zip or one file. `undo` closes it."""
+    path = Path(named)
+    only = ""
     is_remote = is_address(named) and "file:" not in named.partition("/")[0].lower()
     label = public_address(named.strip()) if is_remote else path.resolve().name
     found: CatalogSource | Tree
     if is_address(named) or (named == BUNDLED_NAME and not path.exists()):
         found = undo.enter_context(opened(named))
-    elif path.stat() and not path.is_dir() and path.suffix.lower() != ".zip" and path.name != CATALOG_FILE:
-        found, only = Tree.of_folder(path.parent), "" if path.name == SKILL_FILE else path.name
+    elif _is_item_file(path):
+        found = Tree.of_folder(path.parent)
+        if path.name != SKILL_FILE:  # a skill takes its whole folder along
+            only = path.name
     elif folder.resolve().is_relative_to(path.resolve()):  # the project around the catalog
         found = Tree.of_folder(path)
     else:
@@ -103,13 +114,25 @@ def _open(named: str, request: Request, folder: Path, own_prefix: str, undo: Exi
     return _Source(label, Findings(found, told=request.host, only=only, everywhere=True))
 
 
+def _is_item_file(path: Path) -> bool:
+    """Whether a path is one item's file, and no folder, zip or `catalog.yml`. Raises OSError if nothing is there."""
+    path.stat()
+    return not path.is_dir() and path.suffix.lower() != ".zip" and path.name != CATALOG_FILE
+
+
 def _naming(settings: bytes) -> Naming:
+    """How a catalog with this `catalog.yml` names what it exports."""
     return Naming.of(recover_catalog({CATALOG_FILE: settings}, "", HOSTS))
 
 
 def _new_settings(sources: list[_Source]) -> bytes:
-    """A new catalog's file. Items that call each other keep their names. The same input gives the same id."""
-    prefix, keeps_names, seeds = _PREFIX, False, []
+    """The `catalog.yml` of a new catalog.
+
+    Items that call each other keep their names. The same sources give the same id.
+    """
+    prefix = _PREFIX
+    keeps_names = False
+    seeds = []
     for read in (source.read for source in sources):
         if isinstance(read, Findings):
             keeps_names |= read.has_calls
@@ -118,7 +141,8 @@ def _new_settings(sources: list[_Source]) -> bytes:
             catalog = read.catalog()
             has_calls = any(each.brings for each in (*catalog.commands.values(), *catalog.skills.values()))
             keeps_names |= has_calls and not catalog.prefixed
-            prefix = catalog.prefix if has_calls else prefix
+            if has_calls:
+                prefix = catalog.prefix
             seeds.append(read.revision)
     note = b"# The items call each other by name, so they are exported under their own.\nprefixed: false\n"
     return catalog_file(prefix, f"{prefix}-{digest(seeds, 12)}") + (note if keeps_names else b"")
@@ -128,21 +152,25 @@ def _plan(
     request: Request, sources: list[_Source], destination: Destination, first: bytes, progress: Progress
 ) -> tuple[Copying, list[Decision], dict[str, bytes], Catalog]:
     """Decide on every offer. One that would make the catalog invalid is refused, and the rest are decided again."""
-    origin, before = destination.folder.as_posix(), {**destination.files, CATALOG_FILE: first}
+    origin = destination.folder.as_posix()
+    before = {**destination.files, CATALOG_FILE: first}
     settings = parse_yaml(decode(first, f"{origin}/{CATALOG_FILE}"), f"{origin}/{CATALOG_FILE}").data
     refused: dict[str, str] = {}
     while True:
         copying = Copying(pieces_of(before, settings), destination.ledger)
-        decisions = [
-            copying.refuse(offer, refused[offer.shown]) if offer.shown in refused else copying.add(offer)
-            for source in sources
-            for offer in _offers(request, source, copying, destination.folder, _naming(first), progress)
-        ]
+        decisions = []
+        for source in sources:
+            for offer in _offers(request, source, copying, destination.folder, _naming(first), progress):
+                if offer.shown in refused:
+                    decisions.append(copying.refuse(offer, refused[offer.shown]))
+                else:
+                    decisions.append(copying.add(offer))
         files = {path: content for piece in copying.pieces.values() for path, content in piece.files.items()}
         files[CATALOG_FILE] = _with_changes(first, [*_categories(sources, decisions, settings), *copying.settings])
         check_limits({path: len(content) for path, content in files.items()}, origin)
         catalog = recover_catalog(files, origin, HOSTS)
-        if not (problems := _new_problems(catalog, before, origin)):
+        problems = _new_problems(catalog, before, origin)
+        if not problems:
             return copying, decisions, files, catalog
         changed = (each for each in decisions if each.outcome in ("imported", "updated"))
         owners = {path_prefix(origin) + path: each.offer for each in changed for path in copying.pieces[each.key].files}
@@ -152,7 +180,8 @@ def _plan(
                 *(Problem(each.path, None, f"after the import, {each.message}", remedy) for each in problems)
             )
         for problem in (each for each in problems if each.path in owners):
-            offer, fault = owners[problem.path], f"{problem.message}. {problem.remedy}"
+            offer = owners[problem.path]
+            fault = f"{problem.message}. {problem.remedy}"
             refused[offer.shown] = fault
             if offer.written:  # so that no other item brings it
                 offer.written.found.fault = fault
@@ -161,6 +190,7 @@ def _plan(
 def _offers(
     request: Request, source: _Source, copying: Copying, folder: Path, naming: Naming, progress: Progress
 ) -> Iterator[Offer]:
+    """Yield the offers of one source that the request selects."""
     copying.start_source()
     if isinstance(source.read, Findings):
         copying.copies.name_items(source.read, source.label, folder, naming)
@@ -182,6 +212,7 @@ def _categories(sources: list[_Source], decisions: list[Decision], settings: obj
 
 
 def _with_changes(settings: bytes, changes: list[Change]) -> bytes:
+    """`catalog.yml` with these edits, and its line ends as they were."""
     if not changes:
         return settings
     text = edited(decode(settings, CATALOG_FILE), changes)
@@ -189,6 +220,7 @@ def _with_changes(settings: bytes, changes: list[Change]) -> bytes:
 
 
 def _new_problems(catalog: Catalog, before: Mapping[str, bytes], origin: str) -> list[Problem]:
+    """The problems of a catalog that it did not have before the import."""
     known = recover_catalog(before, origin, HOSTS).problems if catalog.problems else ()
     said = {(problem.path, problem.message) for problem in known}
     return [problem for problem in catalog.problems if (problem.path, problem.message) not in said]

@@ -11,6 +11,8 @@ _COMMENT = re.compile(r"(?m)(?<!\S)#.*")
 
 
 class Change(NamedTuple):
+    """A new value for one key of a YAML mapping."""
+
     keys: tuple[str, ...]
     """The way to one value, in any letter case."""
     value: Any
@@ -19,25 +21,30 @@ class Change(NamedTuple):
 
 def edited(text: str, changes: Iterable[Change]) -> str:
     """The text of a mapping, with these changes."""
-    if not (changes := list(changes)):
+    changes = list(changes)
+    if not changes:
         return text
     from ruamel.yaml import YAML
 
     yaml = YAML()
-    yaml.preserve_quotes, yaml.width = True, 2**30
+    yaml.preserve_quotes = True
+    yaml.width = 2**30
     yaml.indent(**_indentation(text))
     document = yaml.load(text) or {}
     values = yaml.load(to_yaml([_unquoted(change.value) for change in changes]))
     for change, value in zip(changes, values, strict=True):
         _set(document, change.keys, value)
-    yaml.dump(document, result := io.StringIO())
+    result = io.StringIO()
+    yaml.dump(document, result)
     return result.getvalue() + _lost_comments(text, result.getvalue())
 
 
 def _set(mapping: Any, keys: tuple[str, ...], value: Any) -> None:
+    """Set or remove the value that `keys` lead to. A mapping that is left empty is removed too."""
     key = next((each for each in mapping if str(each).lower() == keys[0]), keys[0])
     if keys[1:]:
         if not isinstance(mapping.get(key), dict):
+            # `source: TEXT` is short for a mapping with only a `path`.
             mapping[key] = {"path": mapping[key]} if keys[0] == "source" and mapping.get(key) else {}
         if not mapping[key] and hasattr(mapping[key], "fa"):
             mapping[key].fa.set_block_style()
@@ -50,7 +57,7 @@ def _set(mapping: Any, keys: tuple[str, ...], value: Any) -> None:
 
 
 def _unquoted(value: Any) -> Any:
-    """A value in which `true` and `5` need no quotes. They read back as the same text."""
+    """The value with `true`, `false` and numbers as such, so that YAML writes them bare. They read back the same."""
     if isinstance(value, dict):
         return {key: _unquoted(inner) for key, inner in value.items()}
     if isinstance(value, list):

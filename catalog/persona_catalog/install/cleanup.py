@@ -1,4 +1,4 @@
-"""What `cleanup` wants: nothing, or nothing by these names. It goes by the manifests alone."""
+"""`cleanup`: remove all of a prefix's files, or the named items. It goes by the manifests alone."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -33,11 +33,19 @@ _NAME = re.compile(r"(?:(\w+):)?(?:[\w-]+/)?([\w-]+)(?:\.agent\.md|\.md|\.toml)?
 def cleanup(request: Request, progress: Progress) -> tuple[list[Plan], list[Problem]]:
     """Remove all that was asked for, or nothing. Returns what was done, and warnings."""
     root = request.root
-    prefix, catalog_id = (request.prefix, None) if request.prefix else _identity(request, root)
+    if request.prefix:
+        prefix, catalog_id = request.prefix, None
+    else:
+        prefix, catalog_id = _identity(request, root)
     here = installs(root, prefix)
-    places = [Place(HOSTS[host], root, prefix) for host in request.hosts]
-    places = places or (here if len(here) == 1 else [Place(HOSTS[DEFAULT_HOST], root, prefix)])
-    places, _ = apart_from_sync("cleanup", list({place.host.project_root: place for place in places}.values()))
+    if request.hosts:
+        places = [Place(HOSTS[host], root, prefix) for host in request.hosts]
+    elif len(here) == 1:
+        places = here
+    else:
+        places = [Place(HOSTS[DEFAULT_HOST], root, prefix)]
+    by_root = {place.host.project_root: place for place in places}
+    places, _ = apart_from_sync("cleanup", list(by_root.values()))
 
     def wants(found: Mapping[Place, Manifests]) -> dict[Place, Want]:
         for place, manifests in found.items():
@@ -57,20 +65,27 @@ def cleanup(request: Request, progress: Progress) -> tuple[list[Plan], list[Prob
     others = [other for other in here if not any(map(other.shares_root, places))]
     if not any(plan.changes for plan in plans):
         others = [place for each in dict.fromkeys((root, None)) for place in installs(each)]
-    warnings = [*(left for plan in plans if not request.names for left in _left(plan)), *ways_to("cleanup", others)]
+    warnings: list[Problem] = []
+    if not request.names:
+        for plan in plans:
+            warnings += _unlisted_warnings(plan)
+    warnings += ways_to("cleanup", others)
     if request.config:
         warnings.append(Problem("--config", None, "`cleanup` reads no config", "Leave the option out."))
     return plans, warnings
 
 
 def _identity(request: Request, root: Path | None) -> tuple[str, str | None]:
-    """The prefix and the id. If the catalog cannot say, the prefix of the only files that can have come from it."""
+    """The catalog's prefix and id.
+
+    If the catalog cannot be read, the prefix is that of the only installed files that can have come from it.
+    """
     try:
         source = read_source(request.catalog)
         identity = parse_identity(source.files, source.origin)
         return identity.prefix, identity.id
     except (ProblemError, OSError):
-        # A path that is not there may be a slip, and says nothing of whose files these are.
+        # A path that does not exist may be a typing error, so it is no ground for guessing whose files to remove.
         was_there = request.catalog and (is_address(request.catalog) or Path(request.catalog).exists())
         roots = {HOSTS[host].project_root for host in request.hosts or HOSTS}
         places = (place for place in installs(root) if place.host.project_root in roots)
@@ -84,10 +99,13 @@ def _identity(request: Request, root: Path | None) -> tuple[str, str | None]:
 
 def _find(words: Sequence[str], prefix: str, installed: Collection[Ref]) -> set[Ref]:
     """The installed items that these words name."""
-    names, problems = set[Ref](), []
+    names: set[Ref] = set()
+    problems = []
     for word in words:
-        kind, name = parts.groups() if (parts := _NAME.fullmatch(word)) else (None, word)
-        kind = WORKFLOW if kind == "command" else kind
+        parts = _NAME.fullmatch(word)
+        kind, name = parts.groups() if parts else (None, word)
+        if kind == "command":
+            kind = WORKFLOW
         found = {ref for ref in installed if ref.name in (name, f"{prefix}-{name}") and kind in (None, ref.kind)}
         if not found:
             nearest = suggest(name, sorted(ref.name.removeprefix(f"{prefix}-") for ref in installed))
@@ -99,8 +117,8 @@ def _find(words: Sequence[str], prefix: str, installed: Collection[Ref]) -> set[
     return names
 
 
-def _left(plan: Plan) -> Iterator[Problem]:
-    """A warning of the files that are named like ours, and that no manifest lists."""
+def _unlisted_warnings(plan: Plan) -> Iterator[Problem]:
+    """Yield a warning for each folder with files that are named like ours, and that no manifest lists."""
     for folder in map(plan.place.folder, plan.before):
         listed = {name for manifest in folder.other_manifests().values() for name in manifest.files}
         ours = (name for name in folder.names() if name.startswith(f"{folder.prefix}-") and name not in listed)

@@ -46,7 +46,7 @@ POLICIES = {
 
 @dataclass(frozen=True)
 class Request:
-    """What was typed. None leaves a choice to config, to the manifest or to the default."""
+    """The arguments of a command that installs. None leaves a choice to config, the manifest or the default."""
 
     names: tuple[str, ...] = ()
     packs: tuple[str, ...] = ()
@@ -68,23 +68,29 @@ class Request:
             "--config": self.config,
             "--profile": self.profile,
         }
-        words = [*self.names, *(word for pack in self.packs for word in ("--pack", pack))]
-        words += (word for option, value in options.items() if value for word in (option, str(value)))
+        words = list(self.names)
+        for pack in self.packs:
+            words += ["--pack", pack]
+        for option, value in options.items():
+            if value:
+                words += [option, str(value)]
         return shlex.join(["persona-catalog", "export", *words, "--host", host.id, "--scope", scope])
 
     @property
     def root(self) -> Path | None:
+        """The project's folder, or None for the global scope."""
         return project_root() if self.scope == "project" else None
 
 
-def open_catalog(named: str | None, beside: Path = Path()) -> Catalog:
-    source = read_source(named, beside=beside)
-    return source.catalog()
+def open_catalog(named: str | None) -> Catalog:
+    """The catalog at an address or path, or the default one."""
+    return read_source(named).catalog()
 
 
 def export(command: str, request: Request, progress: Progress, ask: Ask = None) -> list[Plan]:
     """Run `export`, `preview` or `refresh`."""
-    source, root = read_source(request.catalog), request.root
+    source = read_source(request.catalog)
+    root = request.root
     catalog = source.catalog()
     if not catalog.offered:
         message = "the catalog includes no persona"
@@ -100,7 +106,7 @@ def export(command: str, request: Request, progress: Progress, ask: Ask = None) 
 def update(
     places: list[Place], policy: Policy, request: Request, source: CatalogSource, config: Config, progress: Progress
 ) -> list[Plan]:
-    """Reconcile places that `sync` does not keep with one catalog."""
+    """Reconcile places with one catalog. They must not be places that `sync` keeps."""
 
     def wants(found: Mapping[Place, Manifests]) -> dict[Place, Want]:
         each = {place: _want(policy, request, source.catalog(), config, place, found[place]) for place in places}
@@ -112,12 +118,11 @@ def update(
 def show(request: Request) -> tuple[Item, Build]:
     """What `export` of one name would write into an empty folder."""
     catalog = open_catalog(request.catalog)
-    prefix, host = (
-        request.prefix or catalog.prefix,
-        HOSTS[request.hosts[0]] if request.hosts else default_host(catalog, project_root()),
-    )
+    prefix = request.prefix or catalog.prefix
+    host = HOSTS[request.hosts[0]] if request.hosts else default_host(catalog, project_root())
     config = load_config(find_files(os.environ, request.root, request.config), catalog, prefix, HOSTS)
-    named, profile = select_items(catalog, request.names, prefix), _profile(request, config, None, catalog)
+    named = select_items(catalog, request.names, prefix)
+    profile = _profile(request, config, None, catalog)
     unenforced = catalog.personas if request.allow_unenforced else ()
     build = compile_catalog(
         catalog,
@@ -129,30 +134,36 @@ def show(request: Request) -> tuple[Item, Build]:
 
 
 def _want(policy: Policy, request: Request, catalog: Catalog, config: Config, place: Place, found: Manifests) -> Want:
+    """What the request wants in one place: the items that it names, and those installed that must move with them."""
     check_host(place, found, named=bool(request.hosts))
-    last, naming = recorded(found), Naming.of(catalog, place.prefix)
+    last = recorded(found)
+    naming = Naming.of(catalog, place.prefix)
     profile = _profile(request, config, last.profile, catalog)
     choices = replace(Manifest.of(catalog, place.prefix), host=place.host.id, profile=profile)
-    installed, names = installed_items(place, found), catalog_names(catalog, place.prefix)
+    installed = installed_items(place, found)
+    names = catalog_names(catalog, place.prefix)
     known = {name: names[name] for name in installed if name in names}
-    _check_catalog(request, place, last, choices, policy.adds and bool(installed) and not known)
+    _check_catalog(request, place, last, choices, knows_none=policy.adds and bool(installed) and not known)
 
     named = select_items(catalog, request.names, place.prefix, "For the pack, pass --pack {}.")
     asked = [*named, *select_packs(catalog, request.packs)]
     reached = set(closure(asked, catalog.needs))
     kept = [ref for name, ref in known.items() if not installed[name].entry.is_brought]
     # A manifest records one host and one profile, so changing either concerns every file. So does a skill's power.
-    is_partial = bool(asked) and (last.host, last.profile) == (choices.host, profile)
-    is_partial = is_partial and not (place.host.skill_use.runs_for_child and reached & catalog.with_power.keys())
+    has_same_choices = (last.host, last.profile) == (choices.host, profile)
+    reaches_skill_with_power = place.host.skill_use.runs_for_child and not reached.isdisjoint(catalog.with_power)
+    is_partial = bool(asked) and has_same_choices and not reaches_skill_with_power
     if is_partial:
         renamed = {name for name, ref in known.items() if ref in reached and name != naming.exported(ref)}
         callers = (known[name] for name in known if renamed.intersection(installed[name].entry.needs))
         selection = [*asked, *callers, *(ref for ref in kept if ref in reached)]
     else:
-        asked = asked or list(catalog.offered if policy.adds else ())
+        if not asked and policy.adds:
+            asked = list(catalog.offered)
         selection = [*asked, *kept]
     unenforced = {ref.name for name, ref in known.items() if installed[name].entry.unenforced}
-    unenforced.update(catalog.personas if request.allow_unenforced else ())
+    if request.allow_unenforced:
+        unenforced.update(catalog.personas)
     build = compile_catalog(
         catalog, Target(place.host, selection, naming, profile, config, unenforced, is_global=not place.root)
     )
@@ -167,12 +178,13 @@ def _want(policy: Policy, request: Request, catalog: Catalog, config: Config, pl
         problems = _nothing_installed(request, place, build, problems)
     if not policy.adds and not last.files:
         problems += ways_to(policy.command, installs(place.root))
-        warnings += ways_to(policy.command, installs(None)) if place.root else ()
+        if place.root:
+            warnings += ways_to(policy.command, installs(None))
     return Want(choices, build, leaves, set(closure(asked, build.needs)), warnings=warnings, problems=problems)
 
 
 def _profile(request: Request, config: Config, installed: str | None, catalog: Catalog) -> str | None:
-    """A flag's profile, else config's, else the one that was installed."""
+    """The profile to use: a flag's, else config's, else the installed one. Raises if the catalog lacks it."""
     if request.no_profile:
         return None
     name, origin = installed, "the manifest"
@@ -201,16 +213,17 @@ def _within_reach(build: Build, place: Place, warnings: list[Problem]) -> Build:
 
 
 def _without(item: Item, folder: str) -> Item | HeldBack:
+    """The item without its files in one folder. It is held back if it has no others."""
     files = tuple(file for file in item.files if file.folder != folder)
-    return (
-        replace(item, files=files) if files else HeldBack(item.ref, f"the `{folder}` folder cannot be used", "choice")
-    )
+    if not files:
+        return HeldBack(item.ref, f"the `{folder}` folder cannot be used", "choice")
+    return replace(item, files=files)
 
 
 def _nothing_installed(request: Request, place: Place, build: Build, problems: list[Problem]) -> list[Problem]:
     """The problems when all that was asked for is held back, with the command that does work if there is one."""
     if any(held.cause == "rule" for held in build.held):
-        return problems  # the plan refuses that
+        return problems  # `Plan.problems` reports a house rule that the host cannot take
     message = f"nothing that was asked for can be installed for {place.host.name}: {build.held[0].reason}"
     remedy = "Choose other items, or another --host."
     if any(held.cause == "limit" for held in build.held):
@@ -224,7 +237,7 @@ def _nothing_installed(request: Request, place: Place, build: Build, problems: l
 
 
 def works_globally(build: Build) -> bool:
-    """Whether a host takes, in the user's own folder, some of what it holds back in a project."""
+    """Whether some of what the host holds back in a project can be installed in the user's own folder."""
     if build.target.is_global or not build.target.host.read_only_run:
         return False
     there = compile_catalog(
@@ -240,9 +253,13 @@ def _held_back(held: HeldBack) -> Problem:
 
 
 def _check_catalog(request: Request, place: Place, last: Manifest, now: Manifest, knows_none: bool) -> None:
-    """Refuse to let one catalog take the place of another by accident."""
-    path, was, will_be = str(place.folder().manifest_path), last.origin(place.prefix), now.origin(place.prefix)
-    if last.synced:  # it has become so since the places were chosen
+    """Raise if this catalog would take the place of another by accident.
+
+    `knows_none` says that it has none of the installed items, which decides where the manifest has no id.
+    """
+    path = str(place.folder().manifest_path)
+    was, will_be = last.origin(place.prefix), now.origin(place.prefix)
+    if last.synced:  # a `sync` has run since the places were chosen
         raise ProblemError(*ways_to("export", [place]))
     if last.host and request.catalog is None and was != BUNDLED_NAME:
         message = "these files did not come from the bundled catalog"

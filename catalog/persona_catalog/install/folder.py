@@ -1,4 +1,4 @@
-"""A folder that files are installed in: reading it without following a link, and holding it for one run."""
+"""A folder that files are installed in, read without following a link."""
 
 import os
 import platform
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from persona_catalog.files import Executable, read_regular
 from persona_catalog.library.items import PERSONA, refs
-from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.problems import Problem, ProblemError, refusal
 from persona_catalog.records.manifest import (
     Entry,
     Manifest,
@@ -28,24 +28,25 @@ _STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGT
 
 @dataclass(frozen=True)
 class OnDisk:
-    """A regular file has a `hash`, anything else that takes the name is an `obstacle`, and absence is neither."""
+    """What is at a path. A regular file has a `hash`, anything else is an `obstacle`, and an absent one has neither."""
 
     hash: str | None = None
     obstacle: str | None = None
     content: bytes = field(default=b"", compare=False, repr=False)
 
     def has_form_of(self, entry: Entry, old: Entry | None) -> bool:
-        """Whether a file with the right hash needs no writing for its mode or its line ends either."""
+        """Whether a file with the right hash also has the mode and the line ends that `entry` asks for."""
         lacks_its_mode = "executable" in entry.form and not isinstance(self.content, Executable) and os.name != "nt"
         return not lacks_its_mode and (old is None or old.form == entry.form)
 
     def is_edit_of(self, entry: Entry | None) -> bool:
+        """Whether a file is there whose content is not what `entry` says that we wrote."""
         return bool(entry and self.hash and not entry.vouches_for(self.hash))
 
 
 @dataclass(frozen=True)
 class Folder:
-    """`below` an `anchor` that is taken on trust, and the `prefix` of the files that are ours in it."""
+    """The folder `anchor/below`, with the `prefix` of our files in it. Only the part below the anchor is checked."""
 
     anchor: Path
     below: str
@@ -71,21 +72,26 @@ class Folder:
         return self.path / f".{self.prefix}-personas.tmp"
 
     def shown(self, filename: str) -> str:
+        """The path of a file in it, for a message."""
         return os.path.join(self.path, filename)  # noqa: PTH118 (a Path for each of thousands of files is slow)
 
     def check_way(self) -> None:
-        """Refuse what is no folder, and in a project a link that leaves it: a cloned one could lead anywhere."""
-        place, top = self.anchor, os.path.realpath(self.anchor)
+        """Raise unless each step below the anchor is a folder or absent.
+
+        In a project, a link must not leave it or enter `.git`: a clone's links could lead anywhere.
+        """
+        top = os.path.realpath(self.anchor)
+        remedy = "Replace it with a real folder."
+        step = self.anchor
         for part in Path(self.below).parts:
-            place /= part
-            if place.is_symlink() and self.confined:
-                real = Path(os.path.realpath(place))
+            step /= part
+            if step.is_symlink() and self.confined:
+                real = Path(os.path.realpath(step))
                 if not real.is_relative_to(top) or ".git" in real.relative_to(top).parts:
-                    message = "it is a link that leaves the project"
-                    raise ProblemError(Problem(str(place), None, message, "Replace it with a real folder."))
-            if os.path.lexists(place) and not os.path.isdir(place):  # noqa: PTH112 (pathlib raises for a loop)
-                message = "it is a link that leads to no folder" if place.is_symlink() else "it is not a folder"
-                raise ProblemError(Problem(str(place), None, message, "Replace it with a real folder."))
+                    raise refusal(str(step), "it is a link that leaves the project", remedy)
+            if os.path.lexists(step) and not os.path.isdir(step):  # noqa: PTH112 (pathlib raises for a loop)
+                message = "it is a link that leads to no folder" if step.is_symlink() else "it is not a folder"
+                raise refusal(str(step), message, remedy)
 
     def read_manifest(self) -> Manifest:
         """Its manifest, or an empty one."""
@@ -103,11 +109,15 @@ class Folder:
 
     def _with_needs(self, filename: str, entry: Entry) -> Entry:
         """A workflow's entry with its needs. Release 0.1.0 recorded none, so they are read from its calls."""
-        text = "" if entry.needs else self.look(filename).content.decode(errors="replace")
-        called = _CALLED.findall(text) if "each after the one before has returned" in text else []
-        return replace(entry, needs=entry.needs or tuple(refs(PERSONA, dict.fromkeys(called))))
+        if entry.needs:
+            return entry
+        text = self.look(filename).content.decode(errors="replace")
+        if "each after the one before has returned" not in text:
+            return entry
+        return replace(entry, needs=tuple(refs(PERSONA, dict.fromkeys(_CALLED.findall(text)))))
 
     def look(self, filename: str) -> OnDisk:
+        """What is on disk under this name now."""
         path = self.path / filename
         if any(folder.is_symlink() for folder in path.parents[: filename.count("/")]):
             return OnDisk(obstacle="is in a linked folder")
@@ -115,11 +125,13 @@ class Folder:
         return OnDisk(None, obstacle) if content is None else OnDisk(content_hash(content), None, content)
 
     def is_one_file(self, filename: str, other: str) -> bool:
+        """Whether two names lead to the same file."""
         with suppress(OSError):
             return (self.path / filename).samefile(self.path / other)
         return False
 
     def names(self) -> list[str]:
+        """The sorted names in the folder, or none if it cannot be listed."""
         try:
             return sorted(os.listdir(self.path))  # noqa: PTH208 (a Path for each of thousands of files is slow)
         except OSError:
@@ -131,7 +143,7 @@ class Folder:
         return [found[1] for name in self.names() if (found := re.fullmatch(rf"\.([a-z0-9-]+){ending}", name))]
 
     def other_manifests(self) -> dict[str, Manifest]:
-        """Those of other prefixes. One that cannot be read is skipped: the command that acts on it reports it."""
+        """The manifests of other prefixes. An unreadable one is skipped: the command that acts on it reports it."""
         found = {}
         for prefix in self.prefixes():
             with suppress(ProblemError):
@@ -143,7 +155,11 @@ class Folder:
 @contextmanager
 def locked(folders: Sequence[Folder], command: str) -> Iterator[None]:
     """Hold the lock of each folder, for its prefix. A lock that is already there is never deleted."""
-    stoppable, caught = False, 0
+    if not folders:
+        yield
+        return
+    stoppable = False
+    caught = 0
 
     def stop(number: int, _: object) -> None:
         """Unwind the run, but not while it is taking or releasing a lock, which would leave the file behind."""
@@ -153,10 +169,11 @@ def locked(folders: Sequence[Folder], command: str) -> Iterator[None]:
             sys.exit(128 + number)
 
     with ExitStack() as undo:
-        for number in _STOPS if folders else ():
+        for number in _STOPS:
             if signal.getsignal(number) != signal.SIG_IGN:
                 undo.callback(signal.signal, number, signal.signal(number, stop))
-        for folder in {(os.path.realpath(each.path), each.prefix): each for each in folders}.values():
+        distinct = {(os.path.realpath(each.path), each.prefix): each for each in folders}
+        for folder in distinct.values():
             _take_lock(folder, command, undo)
         try:
             stoppable = True

@@ -17,7 +17,7 @@ from persona_catalog.sources import read_source, recall_source, stored_name
 
 @dataclass(frozen=True)
 class Pinned:
-    """A source as `install` names it, its catalog, and its place in the lock after this run."""
+    """An opened source: its name in `install`, its catalog, and the pin that the lock will have for it."""
 
     named: str
     catalog: Catalog
@@ -29,6 +29,7 @@ class Pinned:
 
     @property
     def has_moved(self) -> bool:
+        """Whether the lock had it at another revision."""
         return bool(self.earlier and self.earlier.revision != self.pin.revision)
 
     @property
@@ -51,13 +52,17 @@ class Pinned:
 
 
 def open_pinned(project: ProjectFile, lock: Lock | None, upgrade: bool, keep: bool) -> dict[str, Pinned]:
-    """Each source of `install`, by name, or every problem. One that the lock lacks is taken as it is now."""
+    """Open each source of `install` at its pinned revision, and return them by name.
+
+    With `upgrade`, or if the lock lacks it, a source is taken as it is now. The error carries every source's problems.
+    """
     pins = {pin.catalog: pin for pin in lock.sources} if lock else {}
     opened: list[Pinned] = []
     problems: list[Problem] = []
     for named, index in {entry.catalog: index for index, entry in enumerate(project.entries)}.items():
         pin = pins.get(stored_name(named))
-        locked, prefix = (None if upgrade else pin.revision, pin.prefix) if pin else (None, "")
+        locked = pin.revision if pin and not upgrade else None
+        prefix = pin.prefix if pin else ""
         try:
             source = read_source(named, locked=locked, keep=keep, beside=project.path.parent, prefix=prefix)
             catalog = source.catalog()
@@ -79,11 +84,11 @@ def _in_entry(problem: Problem, project: ProjectFile, index: int) -> Problem:
     """A source's problem, worded for an address that stands in `install` and not after --catalog."""
     if "--catalog" not in problem.path + problem.remedy:
         return problem
-    message, remedy = f"{problem.path}: {problem.message}", problem.remedy
-    texts = (text.replace("--catalog", "`catalog`") for text in (message, remedy))
-    return project.document.problem(("install", index, "catalog"), *texts)
+    message = f"{problem.path}: {problem.message}".replace("--catalog", "`catalog`")
+    remedy = problem.remedy.replace("--catalog", "`catalog`")
+    return project.document.problem(("install", index, "catalog"), message, remedy)
 
 
 def _predecessor(pin: Pin, gone: Sequence[Pin]) -> Pin | None:
-    """The pin that a new address replaces. A new tag, with or without a new prefix, is no first install."""
+    """The pin that a new address replaces, by preference one with its prefix. So a new tag is judged as an update."""
     return max(gone, key=lambda old: old.prefix == pin.prefix, default=None)

@@ -33,9 +33,11 @@ class Place:
 
     @property
     def scope(self) -> str:
+        """`project` or `global`."""
         return "project" if self.root else "global"
 
     def folder(self, name: str = AGENTS) -> Folder:
+        """One of the host's folders in this place."""
         return self._folders[name]
 
     @cached_property
@@ -55,7 +57,10 @@ class Place:
         return f"run `persona-catalog {command}{host}{scope} --prefix {self.prefix}`{source}"
 
     def has_unlisted(self, name: Ref) -> bool:
-        """Whether an item of this name is there all the same, as after one bundle is unzipped over another."""
+        """Whether an item of this name is on disk, listed or not.
+
+        One bundle unzipped over another leaves unlisted ones.
+        """
         ways = [(way.folder, way.filename) for way in self.host.workflow_files]
         usual = {
             PERSONA: [(folder, "{}" + self.host.suffix) for folder in PERSONA_FOLDERS if folder in self.host.folders],
@@ -65,6 +70,7 @@ class Place:
         return any(self.folder(folder).look(filename.format(name.name)).hash for folder, filename in usual[name.kind])
 
     def shares_root(self, other: "Place") -> bool:
+        """Whether the hosts of two places keep their folders under the same root."""
         return self.host.project_root == other.host.project_root
 
     def read_manifests(self) -> dict[str, Manifest]:
@@ -74,7 +80,7 @@ class Place:
         return {name: each for name, each in found.items() if name == AGENTS or not self._is_anothers(name, each)}
 
     def claim(self, name: str) -> Manifest:
-        """The manifest of a folder that files are about to go in."""
+        """Read the manifest of a folder that files are about to go in. Raises if a link makes it another host's."""
         manifest = self.folder(name).read_manifest()
         if self._is_anothers(name, manifest):
             message = f"a link makes this the folder of {manifest.host}, whose workflows make other calls"
@@ -82,17 +88,18 @@ class Place:
         return manifest
 
     def shares_folder(self, other: Host, name: str = AGENTS) -> bool:
-        """Whether another host has the same folder, as Pi's extensions do, and two hosts whose folders are linked."""
+        """Whether another host has the same folder. Pi's extensions do, and so do hosts whose folders are linked."""
         theirs = replace(self, host=other).folder().path.parent / name
         return os.path.realpath(self.folder(name).path) == os.path.realpath(theirs)
 
     def _is_anothers(self, name: str, manifest: Manifest) -> bool:
+        """Whether a folder's manifest is that of a host with another root, which a link has joined to this one."""
         other = HOSTS.get(manifest.host or "", self.host)
         return other.project_root != self.host.project_root and self.shares_folder(other, name)
 
 
 def recorded(manifests: Manifests) -> Manifest:
-    """The choices that the last run made."""
+    """The manifest that holds the last run's choices: the first that lists a file, else an empty one."""
     return next((manifest for manifest in manifests.values() if manifest.files), Manifest())
 
 
@@ -108,11 +115,16 @@ def project_root() -> Path:
 def installs(root: Path | None, prefix: str | None = None) -> list[Place]:
     """Each place that has a manifest, with the host that it names."""
     found = []
-    for host in _one_for_each_folder():
+    for host in _one_host_for_each_root():
         anywhere = Place(host, root, "")
-        own = (name for name in host.folders if name == AGENTS or not anywhere.folder(name).path.is_symlink())
-        prefixes = {each for name in own for each in anywhere.folder(name).prefixes()}
-        for place in (Place(host, root, each) for each in sorted(prefixes) if prefix in (None, each)):
+        prefixes: set[str] = set()
+        for name in host.folders:
+            if name == AGENTS or not anywhere.folder(name).path.is_symlink():
+                prefixes.update(anywhere.folder(name).prefixes())
+        if prefix is not None:
+            prefixes &= {prefix}
+        for each in sorted(prefixes):
+            place = Place(host, root, each)
             named = _named_host(place)
             if named.project_root == host.project_root:
                 found.append(replace(place, host=named))
@@ -124,10 +136,16 @@ def installs(root: Path | None, prefix: str | None = None) -> list[Place]:
 def choose_places(
     hosts: Sequence[str], root: Path | None, prefix: str, catalog: Catalog, ask: Ask = None
 ) -> list[Place]:
-    """The named hosts; else each that has this prefix; else the only one with any; else the default."""
+    """The places that a command acts on.
+
+    They are those of the named hosts; else each that has this prefix; else that of the only host with any files of
+    ours; else that of the default host.
+    """
     places = [Place(HOSTS[host], root, prefix) for host in dict.fromkeys(hosts)]
     check_apart(places)
-    if places := places or installs(root, prefix):
+    if not places:
+        places = installs(root, prefix)
+    if places:
         return places
     in_use = {place.host.id for place in installs(root)} & set(catalog.hosts)
     host = HOSTS[in_use.pop()] if len(in_use) == 1 else default_host(catalog, root or project_root(), ask)
@@ -135,6 +153,7 @@ def choose_places(
 
 
 def check_apart(places: Sequence[Place], folder: str = AGENTS) -> None:
+    """Raise if two of these places have the same folder, which their hosts would each read in their own way."""
     for index, place in enumerate(places):
         for other in places[:index]:
             if place.shares_folder(other.host, folder):
@@ -143,7 +162,10 @@ def check_apart(places: Sequence[Place], folder: str = AGENTS) -> None:
 
 
 def default_host(catalog: Catalog, project: Path, ask: Ask = None) -> Host:
-    """The host whose folder or own file a project has. With Pi's, or with none, it is the catalog's default."""
+    """The host to use when none is named: the one whose folder or own file the project has.
+
+    If it has Pi's, or none, that is the catalog's default. If it has several, the user is asked.
+    """
     used = [
         host
         for host in HOSTS.values()
@@ -159,8 +181,10 @@ def default_host(catalog: Catalog, project: Path, ask: Ask = None) -> Host:
         raise ProblemError(
             Problem("--host", None, message, f"Name yours with --host: {', '.join(host.id for host in used)}.")
         )
-    if DEFAULT_HOST in catalog.hosts or len(catalog.hosts) == 1:
-        return HOSTS[DEFAULT_HOST if DEFAULT_HOST in catalog.hosts else catalog.hosts[0]]
+    if DEFAULT_HOST in catalog.hosts:
+        return HOSTS[DEFAULT_HOST]
+    if len(catalog.hosts) == 1:
+        return HOSTS[catalog.hosts[0]]
     remedy = f"Name yours with --host: {', '.join(catalog.hosts)}."
     raise ProblemError(Problem("--host", None, "the catalog is for several hosts", remedy))
 
@@ -181,7 +205,10 @@ def check_host(place: Place, manifests: Manifests, named: bool) -> None:
 
 
 def apart_from_sync(command: str, places: Sequence[Place]) -> tuple[list[Place], list[Problem]]:
-    """The places that `command` may touch, and a word on the others. It stops if it can do nothing that was asked."""
+    """Return the places that `sync` does not keep, and a notice for each one that it does.
+
+    Raises if `sync` keeps them all, or for `export` and `preview` any of them.
+    """
     synced = [place for place in places if _is_synced(place)]
     left = list(ways_to(command, synced))
     if synced and (command in ("export", "preview") or len(synced) == len(places)):
@@ -190,7 +217,7 @@ def apart_from_sync(command: str, places: Sequence[Place]) -> tuple[list[Place],
 
 
 def ways_to(command: str, places: Sequence[Place]) -> Iterator[Problem]:
-    """How to run `command` on each of `places`, which it has left alone."""
+    """Yield a notice for each place that `command` has left alone, which says how to change that place."""
     for place in places:
         if _is_synced(place):
             message = f"`sync` keeps the `{place.prefix}` agents here, so `{command}` leaves them alone"
@@ -202,13 +229,16 @@ def ways_to(command: str, places: Sequence[Place]) -> Iterator[Problem]:
 
 
 def _is_synced(place: Place) -> bool:
+    """Whether `sync` keeps a place. An unreadable manifest counts as no."""
     with suppress(ProblemError):
         return recorded(place.read_manifests()).synced
     return False
 
 
-def _one_for_each_folder() -> list[Host]:
-    return list({host.project_root: host for host in reversed(list(HOSTS.values()))}.values())[::-1]
+def _one_host_for_each_root() -> list[Host]:
+    """The first host of each group that shares a root folder."""
+    by_root = {host.project_root: host for host in reversed(HOSTS.values())}
+    return list(reversed(by_root.values()))
 
 
 def _named_host(place: Place) -> Host:

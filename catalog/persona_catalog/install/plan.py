@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from persona_catalog.compile.gate import Before, judge
+from persona_catalog.compile.gate import Before, Judgement, judge
 from persona_catalog.compile.model import Build, File, HeldBack, Item
 from persona_catalog.compile.read_only import index_file
 from persona_catalog.hosts.declaration import TOP
@@ -27,7 +27,7 @@ _ACCEPT = "To accept that, run the command again with --allow-widening."
 
 @dataclass(frozen=True)
 class Policy:
-    """All that tells one command's plan from another's."""
+    """The switches in which the commands that install differ."""
 
     command: str
     adds: bool = True
@@ -50,7 +50,7 @@ class Want:
     """What the manifests are to record, besides their files."""
     build: Build | None = None
     leaves: Collection[Ref] = ()
-    """The installed items that are none of this run's business, by their exported names."""
+    """The installed items that this run does not touch, by their exported names."""
     asked: Collection[Ref] | None = None
     """The items that may arrive, since the user has just asked for them. None is all."""
     earlier: Callable[[Item], Sequence[Before]] = lambda item: ()
@@ -63,7 +63,7 @@ class Want:
 
 @dataclass(frozen=True)
 class Change:
-    """One file's fate. `entry` is what the manifest holds for it afterwards."""
+    """What is done with one file. `entry` is what the manifest holds for it afterwards."""
 
     folder: str
     filename: str
@@ -79,10 +79,14 @@ class Change:
     makes_room: bool = False
     """Whether it is a removal that must come first, since a file takes a folder's place or a folder a file's."""
 
+    @property
+    def key(self) -> Key:
+        return self.folder, self.filename
+
 
 @dataclass(frozen=True)
 class Plan:
-    """`changes` are in the order to make them. Once carried out, they are what happened."""
+    """A change for each file of a place, in the order to make them. Once `is_done`, they are what happened."""
 
     place: Place
     want: Want
@@ -107,19 +111,26 @@ class Plan:
 
     @property
     def is_in_step(self) -> bool:
-        """Whether it is settled, but perhaps for what the manifests of an earlier release did not record."""
-        is_older = all(change.action == "unchanged" for change in self.changes) and not recorded(self.before).asked
-        return self.is_settled or (is_older and _outline(self.before) == _outline(self.after()))
+        """Whether it is settled, or differs only in what the manifests of an earlier release did not record."""
+        if self.is_settled:
+            return True
+        if recorded(self.before).asked or any(change.action != "unchanged" for change in self.changes):
+            return False
+        return _outline(self.before) == _outline(self.after())
 
     @property
     def refusals(self) -> list[Problem]:
+        """A problem for each refused file, after those that concern no single file."""
         refused = (change for change in self.changes if change.action == "refuse")
         files = [Problem(self.path(each), None, f"refused: {each.reason}", each.remedy) for each in refused]
         return [*self.problems, *files]
 
     @property
     def problems(self) -> list[Problem]:
-        """The refusals that concern no single file. To hold a persona back for a house rule would remove it."""
+        """The refusals that concern no single file.
+
+        A house rule that a host cannot take is one: merely holding the persona back would remove its file.
+        """
         held = self.want.build.held if self.want.build else ()
         reasons = dict.fromkeys(each.reason for each in held if each.cause == "rule" and each.ref.kind == PERSONA)
         remedy = "Reword the rule, or set it under `hosts` for the other hosts alone."
@@ -129,10 +140,10 @@ class Plan:
     def deprecations(self) -> list[Problem]:
         """A warning for each item that will be there, and that its catalog has retired."""
         build = self.want.build
-        retired = (
-            {ref: each.deprecated for ref, each in build.catalog.prompts.items() if each.deprecated} if build else {}
-        )
-        if not build or not retired:
+        if not build:
+            return []
+        retired = {ref: each.deprecated for ref, each in build.catalog.prompts.items() if each.deprecated}
+        if not retired:
             return []
         there = {
             item_in(folder, name, entry) for folder, each in self.after().items() for name, entry in each.files.items()
@@ -145,9 +156,11 @@ class Plan:
         ]
 
     def path(self, change: Change) -> str:
+        """The path of a change's file, for a message."""
         return self.place.folder(change.folder).shown(change.filename)
 
     def in_reading_order(self) -> list[Change]:
+        """The changes as a report lists them: by folder, then by name, with each folder's removals last."""
         folders = self.place.host.folders
         return sorted(self.changes, key=lambda one: (folders.index(one.folder), one.action == "remove", one.filename))
 
@@ -175,7 +188,11 @@ class Planner:
         policy: Policy,
         others: Others,
     ) -> None:
-        self.place, self.want, self.before, self.policy, self.others = place, want, before, policy, others
+        self.place = place
+        self.want = want
+        self.before = before
+        self.policy = policy
+        self.others = others
         self.installed = installed_items(place, before, others.inherited)
         self.now_named = catalog_names(want.build.catalog, place.prefix) if want.build else {}
         self.changes: dict[Ref, list[Change]] = {}
@@ -184,6 +201,7 @@ class Planner:
         """The items that will be as the build has them, each with what it needs."""
 
     def plan(self) -> Plan:
+        """Plan the wanted items, then the unwanted ones, and then settle what they need of each other."""
         if self.want.build:
             self._plan_wanted(self.want.build)
         for name, old in self.installed.items():
@@ -191,16 +209,26 @@ class Planner:
                 self.changes[name] = self._unwanted(old)
         self._follow_needs()
         self._drop_unneeded()
+        changes = self._in_writing_order()
+        return Plan(self.place, self.want, self.before, self._choices_after(changes), changes)
+
+    def _in_writing_order(self) -> list[Change]:
+        """All changes, ordered so that an item is written after what it needs, and removed before it."""
         order = closure(self.changes, self._needs)
         removals = [each for name in order[::-1] for each in self.changes.get(name, ()) if each.action == "remove"]
         changes = [each for each in removals if each.makes_room]
         changes += (each for name in order for each in self.changes.get(name, ()) if each.action != "remove")
         changes += self._index([*changes, *removals])
         changes += (each for each in removals if not each.makes_room)
-        actions, last = {change.action for change in changes}, recorded(self.before)
-        was_refused = "refuse" in actions and actions.isdisjoint(("create", "update"))
-        choices = replace(last, conflicted=False) if last.host and was_refused else self.want.choices
-        return Plan(self.place, self.want, self.before, choices, changes)
+        return changes
+
+    def _choices_after(self, changes: list[Change]) -> Manifest:
+        """The choices to record: the wanted ones, or the last run's if something is refused and nothing is written."""
+        last = recorded(self.before)
+        actions = {change.action for change in changes}
+        if last.host and "refuse" in actions and actions.isdisjoint(("create", "update")):
+            return replace(last, conflicted=False)
+        return self.want.choices
 
     def _index(self, changes: list[Change]) -> list[Change]:
         """The change that makes a read-only run's index list the agents that will be there."""
@@ -215,47 +243,58 @@ class Planner:
         return [self._removed((TOP, name), entry, "", self.policy.backs_up) for name, entry in listed.items()]
 
     def _plan_wanted(self, build: Build) -> None:
-        """Plan each item of the build. One waits if something that it needs will not be there."""
-        earlier: dict[Ref | None, list[Installed]] = {}
+        """Plan each item of the build. One is left as it is if something that it needs will not be there."""
+        installed_as: dict[Ref | None, list[Installed]] = {}
         for name, old in self.installed.items():
-            earlier.setdefault(self.now_named.get(name), []).append(old)
-        planned = {}
+            installed_as.setdefault(self.now_named.get(name), []).append(old)
+        replaced = {}
         for item in build.items:
-            olds, name = earlier.get(item.ref, []), build.naming.exported(item.ref)
+            olds = installed_as.get(item.ref, [])
             if olds or self.policy.adds or item.is_brought:
-                planned[name] = olds
-                changes = self._wanted(item, build, olds)
-                owners = {key: old.name for old in olds for key in old.files}
-                owners |= {file[:2]: name for file in item.files}
-                for each in {name, *(old.name for old in olds)}:
-                    self.changes[each] = [
-                        one for one in changes if owners.get((one.folder, one.filename), name) == each
-                    ]
-                if all(change.action != "refuse" for change in changes):
-                    self.renewed[name] = tuple(map(build.naming.exported, item.needs))
+                name = build.naming.exported(item.ref)
+                replaced[name] = olds
+                self._plan_item(name, item, build, olds)
         while waiting := {name: lack for name in self.renewed if (lack := self._lacking(name))}:
             for name, lack in waiting.items():
-                del self.renewed[name], self.changes[name]
-                self.changes |= {old.name: self._kept(old, _calls(lack)) for old in planned[name]}
+                del self.renewed[name]
+                del self.changes[name]
+                for old in replaced[name]:
+                    self.changes[old.name] = self._kept(old, _calls(lack))
+
+    def _plan_item(self, name: Ref, item: Item, build: Build, olds: list[Installed]) -> None:
+        """Record an item's changes, each under the name that owns its file. `olds` may have earlier names."""
+        changes = self._wanted(item, build, olds)
+        owners = {key: old.name for old in olds for key in old.files}
+        owners |= {file[:2]: name for file in item.files}
+        for owner in {name, *(old.name for old in olds)}:
+            self.changes[owner] = [each for each in changes if owners.get(each.key, name) == owner]
+        if not _has_refusal(changes):
+            self.renewed[name] = tuple(map(build.naming.exported, item.needs))
 
     def _lacking(self, name: Ref) -> Ref | None:
-        """Something that a renewed item needs, and that will not be among our files."""
+        """The first thing that a renewed item needs and that will not be among our files, if any."""
         return next((need for need in self.renewed[name] if need not in self.renewed and not self._will_do(need)), None)
 
     def _will_do(self, name: Ref) -> bool:
-        """Whether an item that is not renewed stays, and may be used as it is. A skill's old power is not judged."""
-        return self._stays(name) and not (
-            name.kind == SKILL and name in self.installed and self.installed[name].entry.tools
-        )
+        """Whether an item that is not renewed stays, and may be used as it is.
+
+        A skill that grants tools may not, since the gate has not judged its old power for the item that needs it.
+        """
+        if name.kind == SKILL and name in self.installed and self.installed[name].entry.tools:
+            return False
+        return self._stays(name)
 
     def _wanted(self, item: Item, build: Build, olds: list[Installed]) -> list[Change]:
         """The changes that make an item what the build says. If any is refused, none is made."""
         listed = {key: (old, entry) for old in olds for key, entry in old.files.items()}
-        folders, is_workflow = {folder for folder, _ in listed}, item.ref.kind == WORKFLOW
-        files = [file for file in item.files if self.policy.adds or file.folder in folders or not is_workflow]
-        changes = [
-            self._put(file, Entry.of(file, item, build), listed.pop(file[:2], (None, None))[1]) for file in files
-        ]
+        files = item.files
+        if item.ref.kind == WORKFLOW and not self.policy.adds:
+            folders = {folder for folder, _ in listed}
+            files = tuple(file for file in files if file.folder in folders)
+        changes = []
+        for file in files:
+            _, old_entry = listed.pop(file[:2], (None, None))
+            changes.append(self._put(file, Entry.of(file, item, build), old_entry))
         for key, (old, entry) in listed.items():
             if self._is_respelt(key, changes):
                 changes.append(Change(*key, "forget", OnDisk(), None))
@@ -267,33 +306,29 @@ class Planner:
         has_other_needs = any(old.entry.needs != tuple(map(build.naming.exported, item.needs)) for old in olds)
         if has_other_needs or any(change.action in ("create", "update") for change in changes):
             changes = self._through_gate(item, build, olds, changes)
-        if all(change.action != "refuse" for change in changes):
-            return changes
-        entries = {key: entry for old in olds for key, entry in old.files.items()}
-        undone = (replace(each, entry=entries.get((each.folder, each.filename)), backup=False) for each in changes)
-        return [
-            each if each.action in ("refuse", "unchanged") else replace(each, action="keep", reason=_WITH_THE_REST)
-            for each in undone
-            if each.entry or each.action == "refuse"
-        ]
+        if _has_refusal(changes):
+            return _called_off(changes, olds)
+        return changes
 
     def _is_respelt(self, key: Key, changes: list[Change]) -> bool:
-        """Whether a listed file is one that is wanted in other letter case, on a disk that takes the two for one."""
+        """Whether a listed file is also a wanted one, in other letter case, on a disk that ignores case."""
         alike = (each for each in changes if each.seen.hash and each.filename.lower() == key[1].lower())
         folder = self.place.folder(key[0])
         return any(folder.is_one_file(each.filename, key[1]) for each in alike if each.folder == key[0])
 
     def _put(self, file: File, entry: Entry, old: Entry | None) -> Change:
-        """The change that puts one file in its place. `old` is its entry, if it is listed."""
+        """The change that puts one file in its place. `old` is its entry, if it is listed.
+
+        This decides what may be overwritten: only a file that we list, and an edited one only with a backup.
+        """
+        key = file.folder, file.filename
         seen = self.place.folder(file.folder).look(file.filename)
         change = Change(file.folder, file.filename, "update" if seen.hash else "create", seen, entry, file)
-        owner = None if file[:2] in self.others.shared else self.others.foreign.get(file[:2])
+        owner = None if key in self.others.shared else self.others.foreign.get(key)
         if seen.hash == entry.hash and (old or not owner):
-            return (
-                replace(change, action="unchanged" if old else "adopt", file=None)
-                if seen.has_form_of(entry, old)
-                else change
-            )
+            if not seen.has_form_of(entry, old):
+                return change
+            return replace(change, action="unchanged" if old else "adopt", file=None)
         if owner and entry.of_skill:
             cleanup = replace(self.place, prefix=owner).how_to(f"cleanup skill:{file.filename.partition('/')[0]}")
             remedy = f"Rename one of the two. Or, to remove theirs with all that needs it, {cleanup}."
@@ -303,7 +338,7 @@ class Planner:
             return _refused(change, f"it is among the `{owner}` files", remedy)
         if seen.obstacle:
             return _refused(change, f"it {seen.obstacle}", _MOVE_IT)
-        if seen.hash and not old and entry.of_skill and item_in(*file[:2], entry) not in self.installed:
+        if seen.hash and not old and entry.of_skill and item_in(*key, entry) not in self.installed:
             remedy = "If that skill is your own, rename it or leave out what needs this one. If not, move it away."
             return _refused(change, "a skill of this name is there, and the manifest does not list this file", remedy)
         if seen.hash and not old:
@@ -317,47 +352,79 @@ class Planner:
 
     def _through_gate(self, item: Item, build: Build, olds: list[Installed], changes: list[Change]) -> list[Change]:
         """The changes, with the first one refused if the item widens and that is not allowed."""
-        is_asked = self.want.asked is None or item.ref in self.want.asked
-        earlier = self.want.earlier(item) if olds or not is_asked else ()
-        befores: list[Before | None] = [] if olds or is_asked else [*earlier] or [None]
-        restored: list[str] = []
-        for old in olds:
-            by_catalog: Collection[str] = ()
-            if before := old.as_recorded(item, build, self.now_named):
-                befores.append(replace(before, known_as=before.known_as or (earlier[0].known_as if earlier else ())))
-            for edit in old.as_edited(item):
-                by_catalog = judge(replace(before, is_edit=True), item, build).words if before else ()
-                restored += (word for word in judge(edit, item, build).words if word not in by_catalog)
-        verdicts = [judge(before, item, build) for before in befores]
-        gained = Grant.of([*(word for verdict in verdicts for word in verdict.words), *restored])
-        first, *others = changes
-        if not gained or any(change.action == "refuse" for change in changes):
+        if _has_refusal(changes):
             return changes
+        verdicts = [judge(before, item, build) for before in self._befores(item, build, olds)]
+        restored = [word for old in olds for word in self._restored(old, item, build)]
+        widened = [word for verdict in verdicts for word in verdict.words]
+        gained = Grant.of([*widened, *restored])
+        if not gained:
+            return changes
+        first, *others = changes
         if self.policy.allow_widening:
             return [replace(first, gained=gained), *others]
-        reason = f"the update would give it {gained}"
-        if restored:
-            is_all = gained == Grant.of(restored)
-            reason += ", which your edit took away" if is_all else f"; your edit took away {Grant.of(restored)}"
-        if verdicts and verdicts[0].arrives:
-            power = f" with {gained}" if verdicts[0].gained else ""
-            reason = f"nobody asked for it, and the release would add it{power}"
-        return [_refused(first, reason, _ACCEPT), *others]
+        return [_refused(first, _widening_reason(gained, Grant.of(restored), verdicts), _ACCEPT), *others]
+
+    def _befores(self, item: Item, build: Build, olds: list[Installed]) -> Sequence[Before | None]:
+        """What the gate compares an item with. None stands for an item that is new, and that nobody asked for."""
+        if not olds:
+            if self.want.asked is None or item.ref in self.want.asked:
+                return []
+            return self.want.earlier(item) or [None]
+        earlier = self.want.earlier(item)
+        befores = []
+        for old in olds:
+            before = old.as_recorded(item, build, self.now_named)
+            if before is None:
+                continue
+            if earlier and not before.known_as:
+                before = replace(before, known_as=earlier[0].known_as)
+            befores.append(before)
+        return befores
+
+    def _restored(self, old: Installed, item: Item, build: Build) -> list[str]:
+        """What the user's edit took away and the update would give back, apart from what the catalog itself adds."""
+        words = [word for edit in old.as_edited(item) for word in judge(edit, item, build).words]
+        if not words:
+            return []
+        before = old.as_recorded(item, build, self.now_named)
+        if before is None:
+            return words
+        by_catalog = judge(replace(before, is_edit=True), item, build).words
+        return [word for word in words if word not in by_catalog]
 
     def _unwanted(self, old: Installed) -> list[Change]:
         """The changes for an installed item that the build has no files for."""
-        if not (held := self._held(old.name)):
-            reason = "the project no longer asks for it" if self.want.choices.synced else "it is not in the catalog"
-            reason = "" if self.policy.command == "cleanup" else reason
-            return self._all_removed(old, reason) if self.policy.removes else self._kept(old, reason)
-        # Its files would go on granting what the catalog has since taken away.
-        goes = held.cause != "rule" and (self.policy.removes or held.cause != "choice")
-        return self._all_removed(old, held.reason) if goes else self._kept(old, held.reason)
+        held = self._held(old.name)
+        if held is None:
+            reason = self._why_unwanted()
+            is_removed = self.policy.removes
+        elif held.cause == "rule":
+            reason = held.reason
+            is_removed = False
+        elif held.cause == "choice":
+            reason = held.reason
+            is_removed = self.policy.removes
+        else:
+            # Every command removes it, since its files would go on granting what the catalog has taken away.
+            reason = held.reason
+            is_removed = True
+        return self._all_removed(old, reason) if is_removed else self._kept(old, reason)
+
+    def _why_unwanted(self) -> str:
+        if self.policy.command == "cleanup":
+            return ""
+        if self.want.choices.synced:
+            return "the project no longer asks for it"
+        return "it is not in the catalog"
 
     def _follow_needs(self) -> None:
-        """Let no item outlive one that it needs: for a name that it does not know, tintinweb runs any tool."""
+        """Keep what a refused item needs, and remove each item that stays as it is and loses something that it needs.
+
+        An item must not outlive what it calls: given a name that it does not know, tintinweb runs any tool.
+        """
         for name, changes in list(self.changes.items()):
-            if name in self.installed and any(change.action == "refuse" for change in changes):
+            if name in self.installed and _has_refusal(changes):
                 needs = (need for need in self.installed[name].entry.needs if need in self.installed)
                 for need in filter(self._may_stay, needs):
                     self.renewed.pop(need, None)
@@ -367,7 +434,7 @@ class Planner:
                 self.changes[old.name] = self._all_removed(old, _calls(lack))
 
     def _drop_unneeded(self) -> None:
-        """Let a skill that was only brought along go, or not come, if nothing that will be there needs it."""
+        """Remove, or do not install, each skill that was only brought along and that nothing will need."""
         wanted = {item.ref: item for item in self.want.build.items_of(SKILL)} if self.want.build else {}
         brought = {name for name, old in self.installed.items() if old.entry.is_brought and name not in wanted}
         brought |= {name for name, item in wanted.items() if item.is_brought}
@@ -383,26 +450,33 @@ class Planner:
                 del self.changes[name]
 
     def _may_stay(self, name: Ref) -> bool:
-        """Whether an item is to be removed only because it is no longer wanted, or is a skill that would gain power."""
-        if name.kind == SKILL and any(change.gained for change in self.changes.get(name, ())):
+        """Whether an item may be kept as it is, for the sake of a refused item that needs it.
+
+        It may if it is going only because it is no longer wanted, or if it is a skill that would gain power.
+        """
+        changes = self.changes.get(name, ())
+        if name.kind == SKILL and any(change.gained for change in changes):
             return True
-        is_going = any(change.action == "remove" for change in self.changes.get(name, ()))
-        return is_going and not ((held := self._held(name)) and held.cause != "choice")
+        if not any(change.action == "remove" for change in changes):
+            return False
+        held = self._held(name)
+        return held is None or held.cause == "choice"
 
     def _held(self, name: Ref) -> HeldBack | None:
+        """Why the build has no files for the item of this exported name, if it was held back."""
         result = self.want.build.results.get(self.now_named.get(name, name)) if self.want.build else None
         return result if isinstance(result, HeldBack) else None
 
     def _lost_need(self, old: Installed) -> Ref | None:
-        """Something that will be gone, and that an item which stays as it is needs."""
-        changes = self.changes.get(old.name)
-        if changes is not None and not any(change.action == "keep" for change in changes):
-            return None
-        if any(change.action == "refuse" for change in changes or ()):
-            return None
+        """For an item that stays as it is, the first thing that it needs and that will be gone, if any."""
+        if old.name in self.changes:
+            actions = {change.action for change in self.changes[old.name]}
+            if "keep" not in actions or "refuse" in actions:
+                return None
         return next((need for need in old.entry.needs if not self._is_there(need)), None)
 
     def _is_there(self, name: Ref) -> bool:
+        """Whether an item will be on disk after the run, as ours or unlisted."""
         if name in self.installed or name in self.renewed:
             return name in self.renewed or self._stays(name)
         return self.place.has_unlisted(name)
@@ -414,6 +488,7 @@ class Planner:
         return any(change.entry and change.seen != OnDisk() for change in self.changes[name])
 
     def _needs(self, name: Ref) -> tuple[Ref, ...]:
+        """What an item will need after the run."""
         if name in self.renewed:
             return self.renewed[name]
         return self.installed[name].entry.needs if name in self.installed else ()
@@ -424,12 +499,13 @@ class Planner:
         changes = [
             self._removed(key, entry, reason, is_skill and self.policy.backs_up) for key, entry in old.files.items()
         ]
-        if not is_skill or all(change.action != "refuse" for change in changes):
+        if not is_skill or not _has_refusal(changes):
             return changes
         kept = self._kept(old, _WITH_THE_REST)
         return [change if change.action == "refuse" else other for change, other in zip(changes, kept, strict=True)]
 
     def _removed(self, key: Key, entry: Entry, reason: str, backs_up: bool = False) -> Change:
+        """The change that removes a listed file. An edited one is refused, unless the run `backs_up`."""
         change = self._left(key, entry, reason)
         if change.action != "keep":
             return change
@@ -438,22 +514,55 @@ class Planner:
         is_edited = change.seen.is_edit_of(entry)
         if is_edited and not backs_up:
             remedy = "Rename it to keep it as your own, or delete it; then run the command again."
-            return _refused(change, "it was edited, so it is not removed" + (reason and f", although {reason}"), remedy)
+            message = "it was edited, so it is not removed"
+            if reason:
+                message += f", although {reason}"
+            return _refused(change, message, remedy)
         return replace(change, action="remove", entry=None, backup=is_edited)
 
     def _kept(self, old: Installed, reason: str) -> list[Change]:
+        """The changes that leave an item alone."""
         return [self._left(key, entry, reason) for key, entry in old.files.items()]
 
     def _left(self, key: Key, entry: Entry, reason: str) -> Change:
-        """The change that leaves a listed file alone."""
+        """The change that leaves a listed file alone. One that is gone is forgotten, and an obstacle is refused."""
         change = Change(*key, "keep", self.place.folder(key[0]).look(key[1]), entry, reason=reason)
         if change.seen.obstacle:
             return _refused(change, f"it {change.seen.obstacle}", _MOVE_IT)
         return change if change.seen.hash else replace(change, action="forget", entry=None, reason="")
 
 
+def _has_refusal(changes: list[Change]) -> bool:
+    return any(change.action == "refuse" for change in changes)
+
+
+def _called_off(changes: list[Change], olds: list[Installed]) -> list[Change]:
+    """The changes of an item with a refused file: each listed file stays as it is, and no new one is written."""
+    entries = {key: entry for old in olds for key, entry in old.files.items()}
+    left = []
+    for change in changes:
+        undone = replace(change, entry=entries.get(change.key), backup=False)
+        if undone.action == "refuse" or (undone.entry and undone.action == "unchanged"):
+            left.append(undone)
+        elif undone.entry:
+            left.append(replace(undone, action="keep", reason=_WITH_THE_REST))
+    return left
+
+
+def _widening_reason(gained: Grant, restored: Grant, verdicts: list[Judgement]) -> str:
+    """Why a widening is refused. `restored` is the part of `gained` that the user's edit had taken away."""
+    if verdicts and verdicts[0].arrives:
+        power = f" with {gained}" if verdicts[0].gained else ""
+        return f"nobody asked for it, and the release would add it{power}"
+    if not restored:
+        return f"the update would give it {gained}"
+    if restored == gained:
+        return f"the update would give it {gained}, which your edit took away"
+    return f"the update would give it {gained}; your edit took away {restored}"
+
+
 def _with_room_made(changes: list[Change]) -> list[Change]:
-    """The changes, where a file that only our own outgoing files stand in the way of is created after they go."""
+    """The changes, with a file created after all if only our own outgoing files are in its way."""
     made = list(changes)
     for index, blocked in enumerate(changes):
         if blocked.file and blocked.seen.obstacle:
@@ -467,7 +576,7 @@ def _with_room_made(changes: list[Change]) -> list[Change]:
 
 
 def _outline(manifests: Manifests) -> list[Manifest]:
-    """The choices and the hashes."""
+    """The manifests cut down to what every release has recorded: the choices and the hashes."""
     return [
         replace(each, asked=(), files={name: Entry(entry.hash) for name, entry in each.files.items()})
         for each in manifests.values()
@@ -479,4 +588,5 @@ def _refused(change: Change, reason: str, remedy: str) -> Change:
 
 
 def _calls(need: Ref) -> str:
+    """The reason to give when an item lacks something that it needs."""
     return f"it {'calls' if need.kind == PERSONA else 'needs'} `{need.name}`, which is not installed"

@@ -18,7 +18,7 @@ from persona_catalog.install.installed import Key
 from persona_catalog.install.places import Manifests, Place, check_apart
 from persona_catalog.install.plan import Change, Others, Plan, Planner, Policy, Want
 from persona_catalog.library.items import SKILL
-from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.problems import refusal
 from persona_catalog.progress import Progress, no_progress
 from persona_catalog.records.manifest import Entry, Manifest, content_hash, dump_manifest
 
@@ -50,17 +50,23 @@ def reconcile(
 
 
 def _plan(manifests: Mapping[Place, Manifests], wants: Mapping[Place, Want], policy: Policy) -> list[Plan]:
+    """Plan every place, each knowing what the other prefixes have and want in its folders."""
     wants = {place: _without_originals(place, want) for place, want in wants.items()}
-    wanted = {
-        place: {file[:2]: file for file in want.build.files()} if want.build else {} for place, want in wants.items()
-    }
-    folders = {place: {folder for folder, _ in files} for place, files in wanted.items()}
-    folders = {place: names | {TOP} if READ_ONLY in names else names for place, names in folders.items()}
+    wanted: dict[Place, dict[Key, File]] = {}
+    folders: dict[Place, set[str]] = {}
+    for place, want in wants.items():
+        wanted[place] = {file[:2]: file for file in want.build.files()} if want.build else {}
+        folders[place] = {folder for folder, _ in wanted[place]}
+        if READ_ONLY in folders[place]:
+            folders[place].add(TOP)  # for the index of a read-only run
     for folder in sorted(set().union(*folders.values())):
-        check_apart(list({place.host: place for place in wants if folder in folders[place]}.values()), folder)
+        by_host = {place.host: place for place in wants if folder in folders[place]}
+        check_apart(list(by_host.values()), folder)
     plans = []
     for place, want in wants.items():
-        before = {**manifests[place], **{name: place.claim(name) for name in folders[place] - {*manifests[place]}}}
+        before = dict(manifests[place])
+        for name in folders[place] - set(before):
+            before[name] = place.claim(name)
         beside = {other.prefix: wanted[other] for other in wants if other != place and other.shares_root(place)}
         others = _others(place, want, before, wanted[place], beside)
         plans.append(Planner(place, want, before, policy, others).plan())
@@ -71,25 +77,23 @@ def _without_originals(place: Place, want: Want) -> Want:
     """The want without the items whose originals this host loads already. A source must never become our files."""
     if not want.build or not want.originals:
         return want
-    root, shared = place.folder().path.parent, place.host.habits.shared_root
-    roots = [root.resolve(), *([root.resolve().with_name(shared)] if shared else [])]
-    there = {
-        ref
-        for ref, paths in want.originals.items()
-        if any(
-            real.is_relative_to(each) for path in paths for real in (path.absolute(), path.resolve()) for each in roots
-        )
-    }
-    results = {
-        ref: replace(each, needs=tuple(need for need in each.needs if need not in there))
-        if isinstance(each, Item)
-        else each
-        for ref, each in want.build.results.items()
-    }
-    results |= {
-        ref: HeldBack(ref, "its original is in this folder already", "choice") for ref in results if ref in there
-    }
+    root = place.folder().path.parent.resolve()
+    roots = [root]
+    if place.host.habits.shared_root:
+        roots.append(root.with_name(place.host.habits.shared_root))
+    loaded = {ref for ref, paths in want.originals.items() if any(_is_below(path, roots) for path in paths)}
+    results = dict(want.build.results)
+    for ref, result in want.build.results.items():
+        if ref in loaded:
+            results[ref] = HeldBack(ref, "its original is in this folder already", "choice")
+        elif isinstance(result, Item):
+            results[ref] = replace(result, needs=tuple(need for need in result.needs if need not in loaded))
     return replace(want, build=replace(want.build, results=results))
+
+
+def _is_below(path: Path, roots: list[Path]) -> bool:
+    """Whether a path is in one of these folders, either as it is written or with its links followed."""
+    return any(form.is_relative_to(root) for form in (path.absolute(), path.resolve()) for root in roots)
 
 
 def _others(
@@ -103,33 +107,36 @@ def _others(
     of_skill = {file[:2]: item for item in skills for file in item.files}
     others = Others(foreign={key: prefix for prefix, files in beside.items() for key in files})
     for key in sorted(wanted.keys() & others.foreign.keys()):
-        if key not in of_skill or any(
-            files.get(key, wanted[key]).content != wanted[key].content for files in beside.values()
-        ):
-            message = f"`{place.prefix}` and `{others.foreign[key]}` would both write this file"
-            remedy = "Take it from only one of them" + (
-                ", or rename one of the skills." if key in of_skill else ", or give one another `prefix`."
-            )
-            raise ProblemError(Problem(place.folder(key[0]).shown(key[1]), None, message, remedy))
-        others.shared.add(key)
+        if key not in of_skill:
+            remedy = "Take it from only one of them, or give one another `prefix`."
+        elif any(key in files and files[key].content != wanted[key].content for files in beside.values()):
+            remedy = "Take it from only one of them, or rename one of the skills."
+        else:
+            others.shared.add(key)
+            continue
+        message = f"`{place.prefix}` and `{others.foreign[key]}` would both write this file"
+        raise refusal(place.folder(key[0]).shown(key[1]), message, remedy)
     for folder in before:
         for prefix, manifest in place.folder(folder).other_manifests().items():
             is_same_catalog = manifest.source(prefix) == want.choices.source(place.prefix) and not manifest.synced
             for name, entry in manifest.files.items():
                 key = folder, name
                 if prefix in beside:
-                    others.inherited.update({key: entry} if key in wanted else {})
+                    if key in wanted:
+                        others.inherited[key] = entry
                     continue
                 others.foreign[key] = prefix
                 if entry.of_skill and key in of_skill:
-                    # An update reaches the other prefix's agents unjudged, so it may bring no power, and move no pin.
+                    # The gate does not judge an update for the other prefix's agents. So a shared skill may change
+                    # only if it grants nothing, and comes from the same catalog, which no lock pins.
                     may_update = is_same_catalog and not of_skill[key].grant
-                    others.shared.update([key] if may_update or entry.hash == content_hash(wanted[key].content) else [])
+                    if may_update or entry.hash == content_hash(wanted[key].content):
+                        others.shared.add(key)
     return others
 
 
 def _pending(plan: Plan) -> dict[str, Manifest]:
-    """Manifests that vouch for each file both before and after it is written. They never vouch for an edit."""
+    """The manifests to store before the writes. They vouch for each file's old and new content, but never an edit."""
     pending = dict(plan.before)
     entries: dict[str, dict[str, Entry]] = {}
     for change in plan.changes:
@@ -164,7 +171,9 @@ def _carry_out(plan: Plan, progress: Progress) -> list[Change]:
 
 
 def _make(plan: Plan, folder: Folder, change: Change) -> Change:
-    path, file = folder.path / change.filename, change.file
+    """Make one change on disk, and return it as it turned out."""
+    path = folder.path / change.filename
+    file = change.file
     if change.action in ("create", "update") and file:
         with drafted(path, file.content, spare=folder.spare, executable=isinstance(file.content, Executable)) as draft:
             change = _make_way(plan, folder, change)
@@ -182,14 +191,15 @@ def _make(plan: Plan, folder: Folder, change: Change) -> Change:
 
 
 def _make_way(plan: Plan, folder: Folder, change: Change) -> Change:
-    """Look at a file again just before it is replaced or removed, and back it up if it was edited."""
+    """Look at a file again just before it is replaced or removed: refuse if it has changed, and back up an edit."""
     seen = folder.look(change.filename)
     if seen != change.seen and seen == OnDisk(change.entry.hash if change.entry else None):
         return replace(change, backup=False)  # another prefix of this run shares the skill, and has done the same
     if seen != change.seen:
         entry = plan.before[change.folder].files.get(change.filename)
-        reason, remedy = "it changed during this run", "Run the command again."
-        return replace(change, action="refuse", entry=entry, reason=reason, remedy=remedy)
+        return replace(
+            change, action="refuse", entry=entry, reason="it changed during this run", remedy="Run the command again."
+        )
     if not change.backup:
         return change
     # A rename needs no free space, and takes along whatever an editor writes to the file after the check.

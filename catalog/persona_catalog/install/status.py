@@ -1,4 +1,4 @@
-"""How a project stands: each file's state, and the `install` key that would keep it so."""
+"""`status`: the state of each installed file."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,7 +32,7 @@ _NOT_HERE = "Move it to your user config."
 
 @dataclass(frozen=True)
 class Standing:
-    """How one place's files stand, by path. With no `source` to compare them with, none can be told to be stale."""
+    """The state of each of a place's files, by path. Without a `source` to compare with, none counts as stale."""
 
     place: Place
     choices: Manifest
@@ -61,7 +61,7 @@ def _state(change: Change, entry: Entry | None) -> State:
 
 
 def survey(root: Path, named: Sequence[str]) -> tuple[list[Standing], list[Problem]]:
-    """Every install, and what could not be read. `named` are catalogs that exported files may have come from."""
+    """Return the status of every install, and warnings. `named` are catalogs that exported files may have come from."""
     warnings: list[Problem] = []
     standings = list(_synced(root, warnings))
     seen = {os.path.realpath(each.place.folder().manifest_path) for each in standings}
@@ -90,13 +90,15 @@ def matching_entries(root: Path) -> list[dict[str, Any]]:
 
 
 class _Candidates:
-    """The catalogs that we can tell exported files came from: those named, the project's own, and the bundled one."""
+    """The catalogs that exported files may have come from: those named, the project's own, and the bundled one."""
 
     def __init__(self, root: Path, named: Sequence[str]) -> None:
         self._opened: dict[str, CatalogSource | None] = {name: _valid(name) for name in named}
-        self._root, self._names = root, (*named, USUAL_FOLDER)
+        self._root = root
+        self._names = (*named, USUAL_FOLDER)
 
     def source_of(self, place: Place, last: Manifest) -> tuple[str, CatalogSource] | None:
+        """The name and the source of the catalog that a manifest's files came from, if it is one of these."""
         origin = last.origin(place.prefix)
         for name in (BUNDLED_NAME,) if origin == BUNDLED_NAME else self._names:
             if name not in self._opened:
@@ -112,14 +114,17 @@ class _Candidates:
 
 
 def _valid(named: str, beside: Path = Path()) -> CatalogSource:
+    """Read a source, and raise if its catalog is invalid."""
     source = read_source(named, beside=beside)
     source.catalog()
     return source
 
 
 def _synced(root: Path, warnings: list[Problem]) -> Iterator[Standing]:
+    """Yield the status of each place that `sync` keeps, and add to `warnings`."""
     try:
-        if not (project := read_project(root, HOSTS)):
+        project = read_project(root, HOSTS)
+        if not project:
             return
         synced = sync(project, False, CHECK)
     except ProblemError as error:
@@ -128,12 +133,15 @@ def _synced(root: Path, warnings: list[Problem]) -> Iterator[Standing]:
     warnings += synced.lock_drift("Run `persona-catalog sync`, and commit the result.")
     for plan in synced.plans:
         warnings += (*plan.problems, *plan.deprecations)
-        files, source = {path: state for path, state, _ in states(plan)}, synced.sources.get(plan.place)
-        origin = (public_address(source.named), source.pin.revision) if source else ()
-        yield Standing(plan.place, plan.want.choices, files, *origin)
+        files = {path: state for path, state, _ in states(plan)}
+        if source := synced.sources.get(plan.place):
+            yield Standing(plan.place, plan.want.choices, files, public_address(source.named), source.pin.revision)
+        else:
+            yield Standing(plan.place, plan.want.choices, files)
 
 
 def _exported(place: Place, catalogs: _Candidates, warnings: list[Problem]) -> Standing:
+    """The status of a place that `export` filled, compared with its catalog if that can be found."""
     last = recorded(place.read_manifests())
     if not last.synced and (found := catalogs.source_of(place, last)):
         name, source = found
@@ -146,35 +154,49 @@ def _exported(place: Place, catalogs: _Candidates, warnings: list[Problem]) -> S
             return Standing(place, last, {path: state for path, state, _ in states(plan)}, public_address(name))
         except ProblemError as error:
             warnings += error.problems
-    # With nothing wanted, each file that is as it was written is left over.
+    # Without a catalog nothing is wanted, so the plan calls each unedited file left over. Report those as current.
     [plan] = reconcile([place], lambda _: {place: Want(last)}, _LOOK)
     return Standing(place, last, {path: "current" if its == "left over" else its for path, its, _ in states(plan)})
 
 
 def _entry(place: Place, catalogs: _Candidates) -> dict[str, Any]:
+    """The `install` entry for what one place has, without its `hosts`."""
     manifests = place.read_manifests()
-    last, installed = recorded(manifests), installed_items(place, manifests)
+    last = recorded(manifests)
+    installed = installed_items(place, manifests)
     asked = [name for name, each in installed.items() if not each.entry.is_brought]
     entry: dict[str, Any]
     if found := catalogs.source_of(place, last):
-        known = catalog_names(found[1].catalog(), place.prefix)
+        address, source = found
+        catalog = source.catalog()
+        known = catalog_names(catalog, place.prefix)
         refs = {name: known[name] for name in asked if name in known}
-        entry = {"catalog": found[0]} | _in_few_words(found[1].catalog(), set(refs.values()))
-        entry |= {"prefix": place.prefix} if place.prefix != found[1].catalog().prefix else {}
+        entry = {"catalog": address} | _in_few_words(catalog, set(refs.values()))
+        if place.prefix != catalog.prefix:
+            entry["prefix"] = place.prefix
     else:
-        refs = {
-            name: Ref(name.kind, name.name.removeprefix(f"{place.prefix}-" * (name.kind != SKILL))) for name in asked
-        }
+        refs = {name: _without_prefix(name, place.prefix) for name in asked}
         entry = {"catalog": f"WHERE-{place.prefix}-CAME-FROM", **_by_kind(set(refs.values())), "prefix": place.prefix}
-    unenforced = sorted(ref.name for name, ref in refs.items() if installed[name].entry.unenforced)
-    return {key: value for key, value in (entry | {"profile": last.profile, "unenforced": unenforced}).items() if value}
+    entry["profile"] = last.profile
+    entry["unenforced"] = sorted(ref.name for name, ref in refs.items() if installed[name].entry.unenforced)
+    return {key: value for key, value in entry.items() if value}
+
+
+def _without_prefix(name: Ref, prefix: str) -> Ref:
+    if name.kind == SKILL:  # a skill is exported under its own name
+        return name
+    return Ref(name.kind, name.name.removeprefix(f"{prefix}-"))
 
 
 def _in_few_words(catalog: Catalog, selection: set[Ref]) -> dict[str, list[str]]:
-    """Nothing for the whole catalog; else the packs that are whole, largest first, and then the rest by name."""
+    """The shortest keys of an `install` entry that select these items.
+
+    The whole catalog needs none. Otherwise they name the packs that are whole, largest first, and then the rest.
+    """
     if selection == set(catalog.offered):
         return {}
-    packs, rest = [], set(selection)
+    packs = []
+    rest = set(selection)
     for name, pack in sorted(catalog.packs.items(), key=lambda item: -len(item[1].refs)):
         if selection.issuperset(pack.refs) and rest.intersection(pack.refs):
             packs.append(name)

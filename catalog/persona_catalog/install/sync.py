@@ -43,6 +43,7 @@ class Synced:
 
     @property
     def refusals(self) -> list[Problem]:
+        """The refusals of all its plans, each once."""
         return list(dict.fromkeys(problem for plan in self.plans for problem in plan.refusals))
 
     def lock_drift(self, remedy: str) -> Iterator[Problem]:
@@ -92,7 +93,8 @@ def sync(project: ProjectFile, upgrade: bool, policy: Policy, progress: Progress
     def finish(plans: list[Plan]) -> None:
         nonlocal lock
         if found and not upgrade and all(plan.is_in_step for plan in plans):
-            lock = lock.model_copy(update={"tool": found.tool})  # or two people's versions would take turns
+            # Keep the recorded version, or two people with different versions would keep rewriting the lock.
+            lock = lock.model_copy(update={"tool": found.tool})
         if lock != found and not any(plan.refusals for plan in plans):
             write_lock(root, lock)
 
@@ -106,6 +108,7 @@ def sync(project: ProjectFile, upgrade: bool, policy: Policy, progress: Progress
 
 
 def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Place, _Asked]:
+    """What `install` asks for in each place. The error carries the problems of every entry."""
     asked: dict[Place, _Asked] = {}
     problems: list[Problem] = []
     for index, entry in enumerate(project.entries):
@@ -115,12 +118,10 @@ def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Place, _As
         try:
             for target in _targets(entry, source.catalog, prefix, project.path.parent):
                 place = Place(target.host, project.path.parent, prefix)
-                check_apart(
-                    [place, *(other for other in asked if other.shares_root(place) and other.host != place.host)]
-                )
-                asked[place] = _merged(
-                    asked.get(place), _Asked(source, replace(target, config=config), (*entry.words,))
-                )
+                neighbours = [other for other in asked if other.shares_root(place) and other.host != place.host]
+                check_apart([place, *neighbours])
+                new = _Asked(source, replace(target, config=config), tuple(entry.words))
+                asked[place] = _merged(asked.get(place), new)
         except ProblemError as error:
             for each in error.problems:
                 remedy = each.remedy.replace("--host", "`hosts`")
@@ -131,6 +132,7 @@ def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Place, _As
 
 
 def _targets(entry: InstallEntry, catalog: Catalog, prefix: str, root: Path) -> list[Target]:
+    """A target for each host of an entry, as yet without config."""
     if entry.profile and entry.profile not in catalog.profiles:
         remedy = suggest(entry.profile, catalog.profiles)
         raise ProblemError(Problem(entry.profile, None, "the catalog has no such profile", remedy))
@@ -144,13 +146,18 @@ def _targets(entry: InstallEntry, catalog: Catalog, prefix: str, root: Path) -> 
 def _select(words: Collection[str], catalog: Catalog, prefix: str) -> list[Ref]:
     """The items that some words of `install` name."""
     packs = [word.removeprefix("pack:") for word in words if word.startswith("pack:")]
-    named = [word for word in words if word != "*" and not word.startswith("pack:")]
-    selection = select_items(catalog, named, prefix, "For the pack, add {} to `packs`.") + select_packs(catalog, packs)
+    selection = select_items(catalog, _item_words(words), prefix, "For the pack, add {} to `packs`.")
+    selection += select_packs(catalog, packs)
     return [*catalog.offered, *selection] if "*" in words else selection
 
 
+def _item_words(words: Collection[str]) -> list[str]:
+    """The words of `install` that name one item, and not a pack or everything."""
+    return [word for word in words if word != "*" and not word.startswith("pack:")]
+
+
 def _merged(old: _Asked | None, new: _Asked) -> _Asked:
-    """Two entries for one place as one. That takes a single manifest that can describe both."""
+    """Join two entries for one place. They need the same catalog and profile, since one manifest records both."""
     if not old:
         return new
     if (old.source.pin, old.target.profile) != (new.source.pin, new.target.profile):
@@ -162,47 +169,63 @@ def _merged(old: _Asked | None, new: _Asked) -> _Asked:
 
 
 def _installed_before(place: Place, synced: Mapping[Place, Manifest], emptied: Sequence[Place]) -> list[Manifest]:
-    """The manifests that tell what the project took from a place's catalog. A release may have changed its prefix."""
-    for is_kin in (place.__eq__, lambda other: other.prefix == place.prefix, emptied.__contains__):
-        if manifests := [manifest for other, manifest in synced.items() if is_kin(other)]:
-            return manifests
-    return []
+    """The manifests that tell what the project took from a place's catalog.
+
+    That is the place's own; else those of its prefix on other hosts; else those of the places being emptied, since
+    a release may have changed its prefix.
+    """
+    if place in synced:
+        return [synced[place]]
+    same_prefix = [manifest for other, manifest in synced.items() if other.prefix == place.prefix]
+    if same_prefix:
+        return same_prefix
+    return [manifest for other, manifest in synced.items() if other in emptied]
 
 
 def _want(place: Place, asked: _Asked, before: Sequence[Manifest]) -> Want:
-    source, target, words = asked.source, asked.target, tuple(sorted(set(asked.words)))
+    """What `sync` wants in one place. `before` are the manifests of what it took from this catalog last time."""
+    source, target = asked.source, asked.target
+    words = tuple(sorted(set(asked.words)))
     build = compile_catalog(source.catalog, target)
     choices = Manifest.of(source.catalog, place.prefix)
     choices = replace(choices, host=place.host.id, profile=target.profile, synced=True, asked=words)
-    named = _select(
-        [word for word in words if word != "*" and not word.startswith("pack:")], source.catalog, place.prefix
-    )
-    warnings = [
-        Problem(held.name, None, f"held back on {place.host.id}: {held.reason}", "It has no file there.")
-        for ref in named
-        if isinstance(held := build.results[ref], HeldBack) and held.cause != "rule"
-    ]
+    warnings = []
+    for ref in _select(_item_words(words), source.catalog, place.prefix):
+        result = build.results[ref]
+        if isinstance(result, HeldBack) and result.cause != "rule":
+            message = f"held back on {place.host.id}: {result.reason}"
+            warnings.append(Problem(result.name, None, message, "It has no file there."))
     want = Want(choices, build, originals=source.originals, warnings=warnings)
-    if source.is_as_locked or not (source.earlier or before):
+    is_first_install = not source.earlier and not before
+    if source.is_as_locked or is_first_install:
         return want
 
-    # The source has moved, so only what is newly written in `install` asks for what it brings now.
-    earlier, had = source.earlier_catalog, dict[str, list[Ref]]()
-    for word in words if earlier else ():
-        with suppress(ProblemError):
-            had[word] = _select([word], earlier, place.prefix) if earlier else []
-    old_words = {word for manifest in before for word in manifest.asked} or set(had if earlier else words)
+    # The source has moved. Only the words that are new in `install` count as asking for what it now has.
+    earlier = source.earlier_catalog
+    selected_then = _select_each(words, earlier, place.prefix) if earlier else {}
+    old_words = {word for manifest in before for word in manifest.asked}
+    if not old_words:  # no manifest says, so each word that may have been there counts as old
+        old_words = set(selected_then) if earlier else set(words)
     new = _select([word for word in words if word not in old_words], source.catalog, place.prefix)
     want = replace(want, asked=set(closure(new, build.needs)))
     if not earlier:
         return want
     profile = target.profile if target.profile in earlier.profiles else None
-    selection = [ref for word in had if word in old_words for ref in had[word]]
+    selection = [ref for word, refs in selected_then.items() if word in old_words for ref in refs]
     was = replace(target, selection=selection, profile=profile, naming=Naming.of(earlier, place.prefix))
     return replace(want, earlier=Lineage(earlier, source.catalog).befores(was))
 
 
+def _select_each(words: Sequence[str], catalog: Catalog, prefix: str) -> dict[str, list[Ref]]:
+    """The items that each word names. A word that the catalog does not know is left out."""
+    selected = {}
+    for word in words:
+        with suppress(ProblemError):
+            selected[word] = _select([word], catalog, prefix)
+    return selected
+
+
 def _config_warnings(asked: Sequence[_Asked]) -> list[Problem]:
-    """The warnings that every entry gives. A house rule for one catalog's persona is no fault to the others."""
+    """The config warnings that every entry gives. One that only some give may concern another catalog's persona."""
     said = [{(one.line, one.message): one for one in each.target.config.warnings} for each in asked]
     return [warning for key, warning in said[0].items() if all(key in each for each in said)] if said else []

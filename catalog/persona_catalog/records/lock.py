@@ -9,15 +9,16 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from persona_catalog.files import read_regular, replace_file
 from persona_catalog.library.document import decode
-from persona_catalog.problems import Problem, ProblemError
+from persona_catalog.problems import ProblemError, refusal
 
 LOCK_FILE = "persona-catalog.lock"
 
+_RESTORE_IT = "Nothing was changed. Restore it, or delete it and run `sync` to pin what each source has now."
 _STORED = ConfigDict(frozen=True, defer_build=True)
 
 
 class Pin(BaseModel):
-    """One source, at a repository's commit or the SHA-256 of anything else."""
+    """One source of a project, with its revision: a repository's commit, or the SHA-256 of any other source."""
 
     model_config = _STORED
 
@@ -28,10 +29,13 @@ class Pin(BaseModel):
 
     @property
     def revision(self) -> str:
+        """The commit or the SHA-256, whichever it has."""
         return self.commit or self.sha256 or ""
 
 
 class Lock(BaseModel):
+    """The content of the lock file. `tool` is the version of persona-catalog that wrote it."""
+
     model_config = _STORED
 
     version: Literal[1] = Field(default=1, alias="schema")
@@ -40,25 +44,35 @@ class Lock(BaseModel):
 
 
 def read_lock(root: Path) -> Lock | None:
-    content, fault = read_regular(path := root / LOCK_FILE)
-    if content is None and not fault:
+    """The project's lock, or None if it has none. Raises ProblemError if it cannot be used."""
+    path = root / LOCK_FILE
+    content, fault = read_regular(path)
+    if fault:
+        raise _unusable(path, fault)
+    if content is None:
         return None
-    remedy = "Nothing was changed. Restore it, or delete it and run `sync` to pin what each source has now."
     try:
-        lock = Lock.model_validate_json(decode(content or b"", str(path)))
-        if all(pin.revision for pin in lock.sources):
-            return lock
-        fault = "has a source with no `commit` or `sha256`"
+        lock = Lock.model_validate_json(decode(content, str(path)))
     except ValidationError as error:
         first = error.errors()[0]
         if first["loc"] == ("schema",):
-            fault, remedy = "has a `schema` that this version does not know", "Upgrade persona-catalog."
-        elif b"\n<<<<<<<" in (content or b""):
-            fault, remedy = "has a merge conflict", "Keep either side, then run `sync --upgrade`."
-        fault = fault or f"is invalid: {'.'.join(map(str, first['loc'])) or 'the file'}: {first['msg']}"
-    raise ProblemError(Problem(str(path), None, f"the lock {fault}", remedy))
+            raise _unusable(
+                path, "has a `schema` that this version does not know", "Upgrade persona-catalog."
+            ) from None
+        if b"\n<<<<<<<" in content:
+            raise _unusable(path, "has a merge conflict", "Keep either side, then run `sync --upgrade`.") from None
+        where = ".".join(map(str, first["loc"])) or "the file"
+        raise _unusable(path, f"is invalid: {where}: {first['msg']}") from None
+    if not all(pin.revision for pin in lock.sources):
+        raise _unusable(path, "has a source with no `commit` or `sha256`")
+    return lock
+
+
+def _unusable(path: Path, fault: str, remedy: str = _RESTORE_IT) -> ProblemError:
+    return refusal(str(path), f"the lock {fault}", remedy)
 
 
 def write_lock(root: Path, lock: Lock) -> None:
+    """Write the project's lock. The caller holds the folders' locks, so the spare file has a fixed name."""
     content = json.dumps(lock.model_dump(by_alias=True, exclude_none=True), indent=2).encode() + b"\n"
     replace_file(root / LOCK_FILE, content, spare=root / f".{LOCK_FILE}.tmp")

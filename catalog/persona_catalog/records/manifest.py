@@ -37,6 +37,7 @@ class Entry:
     """One file that we own. The fields from `tools` to `is_brought` describe its item."""
 
     hash: str
+    _: KW_ONLY
     previous: str | None = None
     """The hash that the file had before a run that has not finished."""
     tools: Grant | None = field(default_factory=Grant)
@@ -48,40 +49,59 @@ class Entry:
     keys: Mapping[str, Any] = field(default_factory=dict)
     """The keys that the gate compares, where they are not the usual ones for `tools` and `skills`. None is absent."""
     known_as: tuple[str, ...] = ()
-    """What config could have named it by, if there was any."""
+    """Each `category/name` by which config could have named it. Empty if config had no rules."""
     config_turns: int | None = None
     is_brought: bool = False
-    _: KW_ONLY
+    """Whether it is there only because another item needs it."""
     of_skill: bool = False
     name: str = ""
-    """Its item's, if its path does not tell that."""
+    """Its item's exported name, if its path does not tell that."""
     origins: tuple[str, ...] = ()
     form: tuple[str, ...] = ()
     """What the hash does not tell of a skill's file: whether it is `executable`, and whether it has `crlf`."""
 
     @classmethod
     def of(cls, file: File, item: Item, build: Build) -> "Entry":
-        digest, of_skill = content_hash(file.content), item.ref.kind == SKILL
-        traits = {"executable": isinstance(file.content, Executable), "crlf": of_skill and b"\r\n" in file.content}
-        form = tuple(trait for trait, has_it in traits.items() if has_it)
+        """The entry for one file of an item. Only a file that can be called records the item's power."""
+        digest = content_hash(file.content)
+        of_skill = item.ref.kind == SKILL
+        form: tuple[str, ...] = ()
+        if isinstance(file.content, Executable):
+            form += ("executable",)
+        if of_skill and b"\r\n" in file.content:
+            form += ("crlf",)
         if not file.call:
             return cls(digest, of_skill=of_skill, form=form)
-        needs, keys = tuple(map(build.naming.exported, item.needs)), item.power.keys
-        usual = build.target.host.usual_keys(item.grant, item.skills) if item.power.own and not of_skill else {}
-        own = {name: keys.get(name) for name in sorted(item.power.own) if str(keys.get(name)) != str(usual.get(name))}
-        known_as = build.catalog.paths_of(item.ref) if build.target.config.has_rules else ()
-        facts = (item.grant, bool(item.unenforced), needs, item.skills, own, known_as, item.settings.config_turns)
-        entry = cls(digest, None, *facts, item.is_brought, of_skill=of_skill, origins=item.origins, form=form)
+        entry = cls(
+            digest,
+            tools=item.grant,
+            unenforced=bool(item.unenforced),
+            needs=tuple(map(build.naming.exported, item.needs)),
+            skills=item.skills,
+            keys=_unusual_keys(item, build),
+            known_as=build.catalog.paths_of(item.ref) if build.target.config.has_rules else (),
+            config_turns=item.settings.config_turns,
+            is_brought=item.is_brought,
+            of_skill=of_skill,
+            origins=item.origins,
+            form=form,
+        )
         exported = build.naming.exported(item.ref)
-        return entry if item_in(file.folder, file.filename, entry) == exported else replace(entry, name=exported.name)
+        if item_in(file.folder, file.filename, entry) != exported:
+            return replace(entry, name=exported.name)
+        return entry
 
     def vouches_for(self, digest: str) -> bool:
+        """Whether a file with this hash is one that we wrote, and so holds no edit."""
         return digest in (self.hash, self.previous)
 
 
 @dataclass(frozen=True)
 class Manifest:
-    """The choices that an update keeps, and the entries by file name. An empty one is not stored."""
+    """One prefix's record in one folder: the choices that an update keeps, and the entries by file name.
+
+    One with no entries is not stored.
+    """
 
     host: str | None = None
     profile: str | None = None
@@ -98,12 +118,12 @@ class Manifest:
 
     @classmethod
     def of(cls, catalog: Catalog, prefix: str) -> "Manifest":
-        """One that records where its files come from. It holds no path or address, so its prefix and id tell."""
+        """An empty manifest that records which catalog its files come from, by prefix and id and never by path."""
         origin = BUNDLED_NAME if is_bundled(catalog) else f"custom:{catalog.prefix}"
         return cls(catalog=None if origin == cls().origin(prefix) else origin, catalog_id=catalog.id)
 
     def source(self, prefix: str) -> tuple[str, str | None]:
-        """What tells its catalog from another."""
+        """The origin and the id of its catalog, which together tell it from any other."""
         return self.origin(prefix), self.catalog_id
 
     def origin(self, prefix: str) -> str:
@@ -116,7 +136,17 @@ def _bundled_prefix() -> str:
     return parse_identity({CATALOG_FILE: (BUNDLED / CATALOG_FILE).read_bytes()}, BUNDLED_NAME).prefix
 
 
+def _unusual_keys(item: Item, build: Build) -> dict[str, Any]:
+    """The item's own keys whose values differ from those that the host usually writes for its grant."""
+    if not item.power.own:
+        return {}
+    keys = item.power.keys
+    usual = {} if item.ref.kind == SKILL else build.target.host.usual_keys(item.grant, item.skills)
+    return {name: keys.get(name) for name in sorted(item.power.own) if str(keys.get(name)) != str(usual.get(name))}
+
+
 def manifest_name(prefix: str) -> str:
+    """The file name of a prefix's manifest."""
     return f".{prefix}-personas.json"
 
 
@@ -129,39 +159,59 @@ def item_in(folder: str, filename: str, entry: Entry | None = None) -> Ref:
     """The item that a listed file belongs to, by its exported name. Skills and workflows may share a folder."""
     if folder == TOP:
         return Ref(INDEX, filename)
-    kind = PERSONA if folder in PERSONA_FOLDERS else SKILL if entry and entry.of_skill else WORKFLOW
-    return Ref(kind, entry.name if entry and entry.name else filename.partition("/")[0].partition(".")[0])
+    if folder in PERSONA_FOLDERS:
+        kind = PERSONA
+    elif entry and entry.of_skill:
+        kind = SKILL
+    else:
+        kind = WORKFLOW
+    if entry and entry.name:
+        return Ref(kind, entry.name)
+    return Ref(kind, filename.partition("/")[0].partition(".")[0])
 
 
 def dump_manifest(manifest: Manifest, prefix: str) -> bytes:
     """The manifest as it is stored: sorted, with no time or path, so that it can be committed."""
-    files = [
-        {"filename": filename, "hash": entry.hash, "tools": None if entry.tools is None else list(entry.tools)}
-        | _given(unenforced=entry.unenforced, needs=[str(need).removeprefix(f"{PERSONA}:") for need in entry.needs])
-        | _given(skills=entry.skills, keys=entry.keys, known_as=entry.known_as, previous=entry.previous)
-        | _given(
-            of_skill=entry.of_skill, form=entry.form, brought=entry.is_brought, name=entry.name, origins=entry.origins
-        )
-        | ({} if entry.config_turns is None else {"config_turns": entry.config_turns})
-        for filename, entry in sorted(manifest.files.items())
-    ]
-    is_first = all(_fits_schema_1(name, entry, prefix) for name, entry in manifest.files.items())
-    schema, named = 1 if is_first else 2, (name for name, entry in manifest.files.items() if not entry.of_skill)
-    data = {"schema": schema, "host": manifest.host, "profile": manifest.profile}
-    data |= _given(catalog=manifest.catalog, catalog_id=manifest.catalog_id, synced=manifest.synced)
-    data |= {} if all(name.startswith(f"{prefix}-") for name in named) else {"prefixed": False}
-    return to_json(data | _given(asked=manifest.asked) | {"files": files}, indent=2) + b"\n"
+    fits_schema_1 = all(_fits_schema_1(name, entry, prefix) for name, entry in manifest.files.items())
+    data: dict[str, Any] = {"schema": 1 if fits_schema_1 else 2, "host": manifest.host, "profile": manifest.profile}
+    data |= _non_empty(catalog=manifest.catalog, catalog_id=manifest.catalog_id, synced=manifest.synced)
+    if not all(entry.of_skill or name.startswith(f"{prefix}-") for name, entry in manifest.files.items()):
+        data["prefixed"] = False
+    data |= _non_empty(asked=manifest.asked)
+    data["files"] = [_dump_entry(filename, entry) for filename, entry in sorted(manifest.files.items())]
+    return to_json(data, indent=2) + b"\n"
+
+
+def _dump_entry(filename: str, entry: Entry) -> dict[str, Any]:
+    tools = None if entry.tools is None else list(entry.tools)
+    data: dict[str, Any] = {"filename": filename, "hash": entry.hash, "tools": tools}
+    data |= _non_empty(
+        unenforced=entry.unenforced,
+        needs=[str(need).removeprefix(f"{PERSONA}:") for need in entry.needs],
+        skills=entry.skills,
+        keys=entry.keys,
+        known_as=entry.known_as,
+        previous=entry.previous,
+        of_skill=entry.of_skill,
+        form=entry.form,
+        brought=entry.is_brought,
+        name=entry.name,
+        origins=entry.origins,
+    )
+    if entry.config_turns is not None:
+        data["config_turns"] = entry.config_turns
+    return data
 
 
 def _fits_schema_1(filename: str, entry: Entry, prefix: str) -> bool:
-    """Whether a release that knows only that schema reads an entry rightly. If not, it asks for an upgrade."""
+    """Whether schema 1 can hold an entry. A release that knows only that schema asks for an upgrade at any other."""
     if entry.of_skill or entry.name or any(need.kind != PERSONA for need in entry.needs):
         return False
     below = filename.partition("/")[2]
     return not below or (below == "SKILL.md" and filename.startswith(f"{prefix}-"))
 
 
-def _given(**values: Any) -> dict[str, Any]:
+def _non_empty(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value}
 
 
@@ -187,15 +237,26 @@ class _StoredEntry(BaseModel):
     origins: list[str] = []
 
     def entry(self) -> Entry:
-        tools, needs = None if self.tools is None else Grant.of(self.tools), tuple(map(Ref.parse, self.needs))
-        keys = self.keys | _given(guards=self.guards)
-        facts = (tools, self.unenforced, needs, tuple(self.skills), keys, tuple(self.known_as), self.config_turns)
-        entry = Entry(self.hash.lower(), self.previous, *facts, self.brought, of_skill=self.of_skill, name=self.name)
-        return replace(entry, origins=tuple(self.origins), form=tuple(self.form))
+        return Entry(
+            self.hash.lower(),
+            previous=self.previous,
+            tools=None if self.tools is None else Grant.of(self.tools),
+            unenforced=self.unenforced,
+            needs=tuple(map(Ref.parse, self.needs)),
+            skills=tuple(self.skills),
+            keys=self.keys | _non_empty(guards=self.guards),
+            known_as=tuple(self.known_as),
+            config_turns=self.config_turns,
+            is_brought=self.brought,
+            of_skill=self.of_skill,
+            name=self.name,
+            origins=tuple(self.origins),
+            form=tuple(self.form),
+        )
 
 
 class _Stored(BaseModel):
-    """Ours, or Systematic's, which has no `schema`, `host` or `tools`."""
+    """A manifest as it is stored: ours, or Systematic's, which has no `schema`, `host` or `tools`."""
 
     model_config = ConfigDict(strict=True, defer_build=True)
 
@@ -218,7 +279,7 @@ def conflict_sides(content: bytes) -> list[bytes]:
 
 
 def parse_manifest(content: bytes, path: str, prefix: str) -> Manifest:
-    """The manifest in `content`. After a merge conflict, it vouches for what either side lists."""
+    """Parse and validate a manifest. One with a merge conflict vouches for the files of both sides."""
     if len(content) > MAX_MANIFEST_BYTES:
         raise _invalid(path, content, "it is over the limit of 16 MiB")
     ours, *others = (_parse(side, path, prefix) for side in conflict_sides(content))
@@ -234,8 +295,9 @@ def parse_manifest(content: bytes, path: str, prefix: str) -> Manifest:
 
 def _parse(content: bytes, path: str, prefix: str) -> Manifest:
     try:
-        stored = _Stored.model_validate(data := json.loads(content))
-        to_json(data)  # or a lone surrogate would fail only when the manifest is written back
+        data = json.loads(content)
+        stored = _Stored.model_validate(data)
+        to_json(data)  # a lone surrogate fails here, and not later when the manifest is written back
     except json.JSONDecodeError as error:
         raise _invalid(path, content, f"it is not JSON ({error.msg})", error.lineno) from None
     except ValidationError as error:
@@ -249,18 +311,25 @@ def _parse(content: bytes, path: str, prefix: str) -> Manifest:
         raise _invalid(path, content, "it is not UTF-8 text, or is nested too deeply") from None
     if fault := next(_faults(stored, prefix), None):
         raise _invalid(path, content, fault)
-    files = {each.filename: each.entry() for each in stored.files}
-    choices = (stored.host, stored.profile, stored.catalog, stored.catalog_id)
-    return Manifest(*choices, files, stored.synced, tuple(stored.asked))
+    return Manifest(
+        host=stored.host,
+        profile=stored.profile,
+        catalog=stored.catalog,
+        catalog_id=stored.catalog_id,
+        files={each.filename: each.entry() for each in stored.files},
+        synced=stored.synced,
+        asked=tuple(stored.asked),
+    )
 
 
 def _faults(stored: _Stored, prefix: str) -> Iterator[str]:
-    """What is missing, and what could direct a write anywhere but to our own files."""
+    """Yield each thing that a manifest lacks, and each name in it that could direct a write outside our own files."""
     if stored.host is None and prefix != "systematic":
         yield "it names no `host`"
     below = r"[a-z0-9-]{1,80}/(SKILL\.md|agents/openai\.yaml)"
     bare = "" if stored.prefixed else rf"|[a-z0-9][a-z0-9-]{{0,79}}\.(md|agent\.md|toml)|{below}"
-    plain, seen = re.compile(rf"{re.escape(prefix)}-([\w.-]{{1,170}}|{below}){bare}", re.ASCII), set()
+    plain = re.compile(rf"{re.escape(prefix)}-([\w.-]{{1,170}}|{below}){bare}", re.ASCII)
+    seen = set()
     for each in stored.files:
         if each.of_skill:
             name, _, path = each.filename.partition("/")
