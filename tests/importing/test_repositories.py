@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.importing.destination import held
+from persona_catalog.importing.destination import locked_destination
 from persona_catalog.library.catalog import load_catalog
 from tests.curate.helpers import commit
 from tests.importing.helpers import agent, import_rows, personas
@@ -131,7 +131,7 @@ def test_a_second_run_finishes_one_that_was_killed_at_any_write(project, tmp_pat
 
 
 def test_a_second_import_at_once_is_refused():
-    with held(Path("personas")):
+    with locked_destination(Path("personas")):
         assert "another import is at work" in run("import", write_marketplace(SOURCE)).stderr
     assert not Path("personas").exists()
 

@@ -15,7 +15,8 @@ from persona_catalog.cli.report import report
 from persona_catalog.install.export import Request
 from persona_catalog.install.places import Place
 from persona_catalog.install.plan import Change
-from persona_catalog.install.status import State, matching_entries, states
+from persona_catalog.install.status import State, states
+from persona_catalog.install.suggestion import matching_entries
 from persona_catalog.install.sync import Synced
 from persona_catalog.library.addresses import is_repository, public_address
 from persona_catalog.problems import Problem

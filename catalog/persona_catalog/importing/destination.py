@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from persona_catalog.files import Executable, drafted, mode_of
-from persona_catalog.importing.ledger import LEDGER, Taken, dump_ledger, read_ledger
-from persona_catalog.importing.piece import Key
+from persona_catalog.importing.ledger import LEDGER, LedgerEntry, dump_ledger, read_ledger
+from persona_catalog.importing.piece import PieceKey
 from persona_catalog.library.folder import CATALOG_FILE, read_folder
 from persona_catalog.library.project import USUAL_FOLDER, find_catalog, find_project, is_catalog
 from persona_catalog.library.skill_files import skill_folder
@@ -42,7 +42,11 @@ class Destination:
         self.ledger = read_ledger(folder)
 
     def write(
-        self, files: Mapping[str, bytes], ledger: dict[Key, Taken], new: Collection[Key], first_settings: bytes
+        self,
+        files: Mapping[str, bytes],
+        ledger: dict[PieceKey, LedgerEntry],
+        new: Collection[PieceKey],
+        starting_settings: bytes,
     ) -> None:
         """Make the folder hold `files`, in such an order that a second run finishes one that is cut short.
 
@@ -50,7 +54,7 @@ class Destination:
         """
         changed = [path for path in files if not _is_same(files[path], self.files.get(path))]
         if CATALOG_FILE not in self.files:
-            self._write(CATALOG_FILE, first_settings)
+            self._write(CATALOG_FILE, starting_settings)
         claims = {key: taken.model_copy(update={"parts": {}}) for key, taken in ledger.items() if key in new}
         if claims:
             self._write(LEDGER, dump_ledger(self.ledger | claims))
@@ -72,7 +76,7 @@ class Destination:
 
 
 @contextmanager
-def held(folder: Path) -> Iterator[Destination]:
+def locked_destination(folder: Path) -> Iterator[Destination]:
     """Lock a catalog's folder against other imports, and read it. The system frees the lock of a killed run."""
     made = [each for each in (folder, *folder.parents) if not each.exists()]
     folder.mkdir(parents=True, exist_ok=True)

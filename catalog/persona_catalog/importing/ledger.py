@@ -7,13 +7,13 @@ from pydantic import BaseModel, ConfigDict
 
 from persona_catalog.config.jsonc import parse_jsonc
 from persona_catalog.files import read_regular
-from persona_catalog.importing.piece import Key
+from persona_catalog.importing.piece import PieceKey
 from persona_catalog.problems import refusal
 
 LEDGER = "imported.json"
 
 
-class Taken(BaseModel):
+class LedgerEntry(BaseModel):
     """Where one copy came from, and what it held then."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -35,10 +35,10 @@ class Taken(BaseModel):
 class _Stored(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
-    taken: dict[str, Taken] = {}
+    taken: dict[str, LedgerEntry] = {}
 
 
-def read_ledger(folder: Path) -> dict[Key, Taken]:
+def read_ledger(folder: Path) -> dict[PieceKey, LedgerEntry]:
     """The ledger of the catalog in `folder`. It is empty if there is no such file."""
     path = folder / LEDGER
     content, fault = read_regular(path)
@@ -49,11 +49,11 @@ def read_ledger(folder: Path) -> dict[Key, Taken]:
     ledger = {}
     for words, entry in stored.taken.items():
         kind, _, name = words.partition(" ")
-        ledger[Key(kind, name)] = entry
+        ledger[PieceKey(kind, name)] = entry
     return ledger
 
 
-def dump_ledger(ledger: dict[Key, Taken]) -> bytes:
+def dump_ledger(ledger: dict[PieceKey, LedgerEntry]) -> bytes:
     """The ledger as it is stored, with a line for each copy, so that two branches seldom conflict."""
     lines = (
         f"    {json.dumps(str(key))}: {ledger[key].model_dump_json(exclude_defaults=True)}" for key in sorted(ledger)

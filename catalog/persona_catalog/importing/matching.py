@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 from persona_catalog.compile.model import Naming
 from persona_catalog.curate.widening import review
 from persona_catalog.hosts import HOSTS
-from persona_catalog.importing.earlier import fingerprint_of, persona_of
-from persona_catalog.importing.ledger import Taken
+from persona_catalog.importing.ledger import LedgerEntry
 from persona_catalog.importing.merge import is_curators
 from persona_catalog.importing.offers import key_for, place_by_name, places_of
-from persona_catalog.importing.piece import COMMAND, TEXT, Key, Piece
+from persona_catalog.importing.old_records import fingerprint_of, persona_of
+from persona_catalog.importing.piece import COMMAND, TEXT, Piece, PieceKey
 from persona_catalog.library.catalog import catalog_of
 from persona_catalog.library.fields import slugify
 from persona_catalog.library.grant import READERS, Grant
@@ -28,17 +28,17 @@ from persona_catalog.sources.repository.write_items import write_item
 class Copies:
     """A catalog's pieces, with what is known of where each came from."""
 
-    def __init__(self, pieces: dict[Key, Piece], ledger: dict[Key, Taken]) -> None:
+    def __init__(self, pieces: dict[PieceKey, Piece], ledger: dict[PieceKey, LedgerEntry]) -> None:
         self.pieces = pieces
         self.ledger = ledger
         self._follow_renames()
 
-    def at(self, kind: str, places: Collection[str]) -> Key | None:
+    def at(self, kind: str, places: Collection[str]) -> PieceKey | None:
         """The piece that was copied from one of these places."""
         return next(filter(None, (self._by_place.get((kind, place)) for place in places)), None)
 
     @cached_property
-    def _by_place(self) -> dict[tuple[str, str], Key]:
+    def _by_place(self) -> dict[tuple[str, str], PieceKey]:
         found = {(key.kind, fingerprint_of(piece).place): key for key, piece in self.pieces.items()}
         for key, taken in self.ledger.items():
             found |= {(key.kind, place): key for place in taken.places or [place_by_name(taken.id, key)]}
@@ -79,12 +79,12 @@ class Copies:
 
     def _copies_of(
         self, items: list[Found], findings: Findings, label: str, catalog: Path, naming: Naming
-    ) -> dict[Key, Found]:
+    ) -> dict[PieceKey, Found]:
         """Each piece that is a copy of one of these items, with that item. They match by place, else by content."""
         places = {item: places_of(findings, item, label, catalog) for item in items}
         known = {item: self.at(key_for(item).kind, places[item]) for item in items}
         everywhere = {place for each in places.values() for place in each}
-        claimed: dict[Key, Found] = {}
+        claimed: dict[PieceKey, Found] = {}
         # Unchanged items choose first, so that no other item at their place updates their copy.
         for item in sorted(items, key=lambda item: not self._was_read(known[item], item)):
             key = known[item]
@@ -99,17 +99,17 @@ class Copies:
                     claimed[key] = item
         return claimed
 
-    def _was_read(self, key: Key | None, item: Found) -> bool:
+    def _was_read(self, key: PieceKey | None, item: Found) -> bool:
         """Whether the ledger says that this copy was made from exactly this item."""
         return key is not None and key in self.ledger and self.ledger[key].read == item.identity
 
-    def _same_or_older(self, item: Found, new: Piece, everywhere: Collection[str]) -> Key | None:
+    def _same_or_older(self, item: Found, new: Piece, everywhere: Collection[str]) -> PieceKey | None:
         """The piece that says the same as an item from another place, or is an older download of it, if any."""
         kind = new.key.kind
-        namesakes = self._by_stem.get((kind, item.name)) or self._by_stem.get((kind, _first_name(item)), [])
+        namesakes = self._by_stem.get((kind, item.name)) or self._by_stem.get((kind, _name_in_0_1(item)), [])
         for key in namesakes:
             piece = self.pieces[key]
-            if _owned(piece) == _owned(new) or self._was_read(key, item):
+            if _source_parts(piece) == _source_parts(new) or self._was_read(key, item):
                 return key
             if key in self.ledger:
                 places = self.ledger[key].places
@@ -123,13 +123,13 @@ class Copies:
         return self._by_read.get(item.identity)
 
     @cached_property
-    def _by_read(self) -> dict[str, Key]:
+    def _by_read(self) -> dict[str, PieceKey]:
         return {taken.read: key for key, taken in self.ledger.items() if key in self.pieces}
 
     @cached_property
-    def _by_stem(self) -> dict[tuple[str, str], list[Key]]:
+    def _by_stem(self) -> dict[tuple[str, str], list[PieceKey]]:
         """The pieces by kind and name, and also by the name without a number that an earlier release added."""
-        found: dict[tuple[str, str], list[Key]] = {}
+        found: dict[tuple[str, str], list[PieceKey]] = {}
         for key in self.pieces:
             for name in {key.name, re.sub(r"-\d+$", "", key.name)}:
                 found.setdefault((key.kind, name), []).append(key)
@@ -163,17 +163,17 @@ def _is_older(old: Piece, new: Piece) -> bool:
     return described and alike and not gained(old, new).beyond(Grant.of(READERS))
 
 
-def _owned(piece: Piece) -> Mapping[str, str]:
+def _source_parts(piece: Piece) -> Mapping[str, str]:
     """The digests of the parts that the source decides, without those that say where the piece came from."""
     return {
         part: digest for part, digest in piece.parts.items() if not is_curators(part) and not part.startswith("source")
     }
 
 
-def _first_name(item: Found) -> str:
+def _name_in_0_1(item: Found) -> str:
     """What release 0.1 called an agent: it left out all but Latin letters."""
     return slugify(item.called.encode("ascii", "ignore").decode()) or "agent"
 
 
-def _ref(key: Key) -> Ref:
+def _ref(key: PieceKey) -> Ref:
     return Ref(WORKFLOW if key.kind == COMMAND else key.kind, key.name)

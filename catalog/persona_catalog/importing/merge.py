@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from persona_catalog.importing.piece import FILE, TEXT, Piece
-from persona_catalog.importing.yaml_edits import Change, edited
+from persona_catalog.importing.yaml_edits import YamlEdit, edited
 from persona_catalog.library.document import decode
 from persona_catalog.library.frontmatter import split_frontmatter
 from persona_catalog.library.skill_files import skill_folder
@@ -23,7 +23,7 @@ def is_curators(part: str) -> bool:
     return part in _CURATORS or (part.startswith("source.") and part not in _RECORDED)
 
 
-def compare(base: Mapping[str, str], ours: Piece, theirs: Piece) -> tuple[list[str], list[str]]:
+def compare_parts(base: Mapping[str, str], ours: Piece, theirs: Piece) -> tuple[list[str], list[str]]:
     """The parts to take from the source, and those that both sides have changed. `base` is what was last imported."""
     taken = []
     conflicts = []
@@ -40,10 +40,10 @@ def compare(base: Mapping[str, str], ours: Piece, theirs: Piece) -> tuple[list[s
     return taken, conflicts
 
 
-def key_edits(theirs: Piece, parts: list[str]) -> list[Change]:
+def key_edits(theirs: Piece, parts: list[str]) -> list[YamlEdit]:
     """An edit for each of these parts that is a YAML key, which gives it the source's value."""
     keys = (part for part in parts if part != TEXT and not part.startswith(FILE))
-    return [Change(tuple(part.split(".", 1)), theirs.values.get(part)) for part in keys]
+    return [YamlEdit(tuple(part.split(".", 1)), theirs.values.get(part)) for part in keys]
 
 
 def merged(ours: Piece, theirs: Piece, parts: list[str]) -> Piece:

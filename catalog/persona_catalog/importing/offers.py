@@ -9,9 +9,9 @@ from pathlib import Path
 
 from persona_catalog.compile.model import Naming
 from persona_catalog.compile.workflows import with_agent_names
-from persona_catalog.importing.ledger import Taken
-from persona_catalog.importing.piece import COMMAND, FRAGMENT, LICENSE, PACK, Key, Piece, pieces_of
-from persona_catalog.importing.yaml_edits import Change, edited
+from persona_catalog.importing.ledger import LedgerEntry
+from persona_catalog.importing.piece import COMMAND, FRAGMENT, LICENSE, PACK, Piece, PieceKey, pieces_of
+from persona_catalog.importing.yaml_edits import YamlEdit, edited
 from persona_catalog.library.document import decode
 from persona_catalog.library.frontmatter import split_frontmatter
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure
@@ -33,9 +33,9 @@ class Offer:
     piece: Piece
     shown: str
     """What the report calls it."""
-    record: Taken
+    record: LedgerEntry
     """What the ledger is to say of it, besides its parts."""
-    uses: tuple[Key, ...] = ()
+    uses: tuple[PieceKey, ...] = ()
     earlier_names: tuple[str, ...] = ()
     written: Written | None = None
     """Set if it was read from a host's own file."""
@@ -43,13 +43,13 @@ class Offer:
     """Whether it is copied when nothing is named."""
 
     @property
-    def key(self) -> Key:
+    def key(self) -> PieceKey:
         return self.piece.key
 
 
-def key_for(item: Found) -> Key:
+def key_for(item: Found) -> PieceKey:
     """The key of an item that was found in a repository. A workflow that is read from a file is a command."""
-    return Key(COMMAND if item.kind == WORKFLOW else item.kind, item.name)
+    return PieceKey(COMMAND if item.kind == WORKFLOW else item.kind, item.name)
 
 
 def places_of(findings: Findings, item: Found, label: str, catalog: Path) -> tuple[str, ...]:
@@ -70,29 +70,29 @@ def places_of(findings: Findings, item: Found, label: str, catalog: Path) -> tup
 def from_repository(findings: Findings, label: str, catalog: Path, naming: Naming, category: str | None) -> list[Offer]:
     """An offer for each item that can be read, each licence that one names, and each plugin, as a pack."""
     offers = []
-    record = Taken(catalog=label, id=findings.name, revision=findings.tree.revision)
+    record = LedgerEntry(catalog=label, id=findings.name, revision=findings.tree.revision)
     bare = frozenset(item.ref for item in findings.items if item.kind == WORKFLOW and PERSONA not in naming.prefixed)
     for written in write_all(findings, replace(naming, bare=bare), is_draft=True, category=category):
         item = written.found
         piece = Piece(key_for(item), written.files, written.facts)
-        licenses = [Key(LICENSE, name) for name in piece.values.get("source.licenses", ())]
+        licenses = [PieceKey(LICENSE, name) for name in piece.values.get("source.licenses", ())]
         its = record.model_copy(update={"places": places_of(findings, item, label, catalog), "read": item.identity})
         uses = (*map(key_for, written.brings), *licenses)
         offers.append(Offer(piece, shown_path(findings, item.path), its, uses, written=written))
     for name, pack in findings.packs().items():
         uses = (
-            *(Key(PERSONA, each) for each in pack.get("personas", ())),
-            *(Key(COMMAND, each) for each in pack.get("workflows", ())),
-            *(Key(SKILL, each) for each in pack.get("skills", ())),
+            *(PieceKey(PERSONA, each) for each in pack.get("personas", ())),
+            *(PieceKey(COMMAND, each) for each in pack.get("workflows", ())),
+            *(PieceKey(SKILL, each) for each in pack.get("skills", ())),
         )
-        offers.append(_entry_offer(Piece(Key(PACK, name), entry=pack), record, uses))
+        offers.append(_offer_by_name(Piece(PieceKey(PACK, name), entry=pack), record, uses))
     for name, text in findings.licenses.items():
-        offers.append(replace(_entry_offer(_license_piece(name, text), record), is_chosen=False))
+        offers.append(replace(_offer_by_name(_license_piece(name, text), record), is_chosen=False))
     return offers
 
 
 def _license_piece(name: str, text: bytes) -> Piece:
-    return Piece(Key(LICENSE, name), {f"{LICENSES}{name}.txt": text})
+    return Piece(PieceKey(LICENSE, name), {f"{LICENSES}{name}.txt": text})
 
 
 def shown_path(findings: Findings, path: str) -> str:
@@ -104,7 +104,7 @@ def shown_path(findings: Findings, path: str) -> str:
 def from_catalog(source: CatalogSource, label: str, naming: Naming, category: str | None) -> list[Offer]:
     """An offer for everything that one of our catalogs holds, but for its profiles."""
     catalog = source.catalog()
-    record = Taken(catalog=label, id=catalog.id or catalog.prefix, revision=source.revision)
+    record = LedgerEntry(catalog=label, id=catalog.id or catalog.prefix, revision=source.revision)
     texts = {name: text.encode() for name, text in catalog.licenses.items()}
     texts |= {f"{catalog.prefix}-{name}".rstrip("-"): text for name, text in source.read_licenses().items()}
     unnamed = [*catalog.licenses_of(()), *(name for name in texts if name not in catalog.licenses)]
@@ -121,21 +121,23 @@ def from_catalog(source: CatalogSource, label: str, naming: Naming, category: st
             piece = _with_credit(piece, entry, catalog, label, licenses)
             if key.kind == COMMAND:
                 piece = _with_calls(piece, catalog, ref, naming)
-            uses += (Key(LICENSE, name) for name in licenses)
-        offer = _entry_offer(piece, record, tuple(uses))
+            uses += (PieceKey(LICENSE, name) for name in licenses)
+        offer = _offer_by_name(piece, record, tuple(uses))
         if ref.kind == PERSONA:
             persona = catalog.personas[ref.name]
             moved = replace(piece, files={f"{category or persona.category}/{persona.name}.md": piece.files[piece.path]})
-            uses = [*(Key(FRAGMENT, name) for name in persona.append), *uses]
+            uses = [*(PieceKey(FRAGMENT, name) for name in persona.append), *uses]
             offer = replace(
                 offer, piece=moved, uses=tuple(uses), earlier_names=persona.renamed_from, is_chosen=persona.included
             )
         offers.append(offer)
     for name, pack in catalog.packs.items():
-        offers.append(_entry_offer(pieces[Key(PACK, name)], record, tuple(_key_in(catalog, ref) for ref in pack.refs)))
+        offers.append(
+            _offer_by_name(pieces[PieceKey(PACK, name)], record, tuple(_key_in(catalog, ref) for ref in pack.refs))
+        )
     others = [piece for key, piece in pieces.items() if key.kind == FRAGMENT]
     others += (_license_piece(name, text) for name, text in texts.items())
-    return [*offers, *(replace(_entry_offer(piece, record), is_chosen=False) for piece in others)]
+    return [*offers, *(replace(_offer_by_name(piece, record), is_chosen=False) for piece in others)]
 
 
 def select(offers: list[Offer], packs: Collection[str], names: Collection[str], label: str) -> list[Offer]:
@@ -143,8 +145,10 @@ def select(offers: list[Offer], packs: Collection[str], names: Collection[str], 
 
     Named personas also bring each workflow that uses nothing else.
     """
-    known = {Key(offer.key.kind, name): offer for offer in offers for name in (*offer.earlier_names, offer.key.name)}
-    asked = [*(Key(PACK, name) for name in packs), *map(_named_key, names)]
+    known = {
+        PieceKey(offer.key.kind, name): offer for offer in offers for name in (*offer.earlier_names, offer.key.name)
+    }
+    asked = [*(PieceKey(PACK, name) for name in packs), *map(_named_key, names)]
     if problems := list(_unknown(asked, known, label)):
         raise ProblemError(*problems)
     start = [known[key].key for key in asked] or [offer.key for offer in offers if offer.is_chosen]
@@ -154,13 +158,13 @@ def select(offers: list[Offer], packs: Collection[str], names: Collection[str], 
     return [known[key] for key in closure(start, lambda key: known[key].uses)]
 
 
-def _named_key(word: str) -> Key:
+def _named_key(word: str) -> PieceKey:
     """The key that `kind:name` stands for. A bare name is a persona's."""
     kind, colon, name = word.partition(":")
-    return Key(kind, name) if colon else Key(PERSONA, word)
+    return PieceKey(kind, name) if colon else PieceKey(PERSONA, word)
 
 
-def _unknown(asked: list[Key], known: Mapping[Key, Offer], label: str) -> Iterator[Problem]:
+def _unknown(asked: list[PieceKey], known: Mapping[PieceKey, Offer], label: str) -> Iterator[Problem]:
     """Yield a problem for each key that was asked for and is not on offer."""
     for kind, name in asked:
         if (kind, name) not in known:
@@ -168,19 +172,19 @@ def _unknown(asked: list[Key], known: Mapping[Key, Offer], label: str) -> Iterat
             yield Problem("--pack" if kind == PACK else "--persona", None, f"{label} has no {kind} `{name}`", remedy)
 
 
-def _entry_offer(piece: Piece, record: Taken, uses: tuple[Key, ...] = ()) -> Offer:
+def _offer_by_name(piece: Piece, record: LedgerEntry, uses: tuple[PieceKey, ...] = ()) -> Offer:
     """An offer that is known by its name in its source."""
     its = record.model_copy(update={"places": (place_by_name(record.id, piece.key),)})
     return Offer(piece, f"{record.catalog}: {piece.key}", its, uses)
 
 
-def place_by_name(source_id: str, key: Key) -> str:
+def place_by_name(source_id: str, key: PieceKey) -> str:
     """The digest that stands for a piece's place in a source that knows it by name and not by path."""
     return digest([source_id, *key], 8)
 
 
-def _key_in(catalog: Catalog, ref: Ref) -> Key:
-    return Key(COMMAND if ref.kind == WORKFLOW and ref.name in catalog.commands else ref.kind, ref.name)
+def _key_in(catalog: Catalog, ref: Ref) -> PieceKey:
+    return PieceKey(COMMAND if ref.kind == WORKFLOW and ref.name in catalog.commands else ref.kind, ref.name)
 
 
 def _with_credit(piece: Piece, item: Prompt, catalog: Catalog, label: str, licenses: list[str]) -> Piece:
@@ -202,8 +206,8 @@ def _with_credit(piece: Piece, item: Prompt, catalog: Catalog, label: str, licen
         or re.search(r"(?im)^(source|author|license):", parts.head)
     ):
         changes = [
-            *(Change((key,), value) for key, value in credit.items()),
-            *(Change(("source", key), value) for key, value in source.items()),
+            *(YamlEdit((key,), value) for key, value in credit.items()),
+            *(YamlEdit(("source", key), value) for key, value in source.items()),
         ]
         head = edited(parts.head, changes)
     else:  # adding at the end is many times quicker

@@ -29,7 +29,7 @@ TEXT, FILE = "text", "file "
 _SPLIT_KEYS = ("native", "source")
 
 
-class Key(NamedTuple):
+class PieceKey(NamedTuple):
     """A piece's kind and name. Unlike a `Ref`, it may be a command's, a fragment's, a licence's or a pack's."""
 
     kind: str
@@ -43,7 +43,7 @@ class Key(NamedTuple):
 class Piece:
     """One thing that a catalog holds: its files, and its `entry` in `catalog.yml`."""
 
-    key: Key
+    key: PieceKey
     files: Mapping[str, bytes] = field(default_factory=dict)
     """By their paths in a catalog."""
     entry: Mapping[str, Any] = field(default_factory=dict)
@@ -82,32 +82,32 @@ class Piece:
         return {name: _digest(value) for name, value in self.values.items()}
 
 
-def pieces_of(files: Mapping[str, bytes], settings: Any) -> dict[Key, Piece]:
+def pieces_of(files: Mapping[str, bytes], settings: Any) -> dict[PieceKey, Piece]:
     """Cut a catalog into its pieces. `settings` is its `catalog.yml` as parsed."""
-    grouped: dict[Key, dict[str, bytes]] = {}
+    grouped: dict[PieceKey, dict[str, bytes]] = {}
     for path, content in files.items():
         if path != CATALOG_FILE:
             grouped.setdefault(key_of(path), {})[path] = content
     entries = {
-        Key(kind, name): raw_keys(entry)
+        PieceKey(kind, name): raw_keys(entry)
         for kind in IN_SETTINGS
         for name, entry in raw_keys(raw_keys(settings).get(f"{kind}s")).items()
     }
     return {key: Piece(key, grouped.get(key, {}), entries.get(key, {})) for key in {**grouped, **entries}}
 
 
-def key_of(path: str) -> Key:
+def key_of(path: str) -> PieceKey:
     """The key of the piece that a catalog's file belongs to."""
     if folder := skill_folder(path):
-        return Key(SKILL, folder.split("/")[1])
+        return PieceKey(SKILL, folder.split("/")[1])
     stem = PurePosixPath(path).stem.lower()
     if is_license(path):
-        return Key(LICENSE, slugify(stem))
+        return PieceKey(LICENSE, slugify(stem))
     if is_fragment(path):
-        return Key(FRAGMENT, stem)
+        return PieceKey(FRAGMENT, stem)
     if in_commands(path):
-        return Key(COMMAND, stem)
-    return Key(PERSONA, stem)
+        return PieceKey(COMMAND, stem)
+    return PieceKey(PERSONA, stem)
 
 
 def _by_key(data: Any) -> Iterator[tuple[str, Any]]:

@@ -10,11 +10,11 @@ from persona_catalog.curate.starter import catalog_file
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.importing.copying import Copying, Decision
-from persona_catalog.importing.destination import Destination, held
+from persona_catalog.importing.destination import Destination, locked_destination
 from persona_catalog.importing.offers import Offer, from_catalog, from_repository, select
 from persona_catalog.importing.piece import pieces_of
 from persona_catalog.importing.results import Result, not_copied, results_of
-from persona_catalog.importing.yaml_edits import Change, edited
+from persona_catalog.importing.yaml_edits import YamlEdit, edited
 from persona_catalog.library.addresses import BUNDLED_NAME, is_address, public_address
 from persona_catalog.library.catalog import recover_catalog
 from persona_catalog.library.document import decode
@@ -36,7 +36,7 @@ _PREFIX = "team"
 
 
 @dataclass(frozen=True)
-class Request:
+class ImportRequest:
     """The arguments of `import`."""
 
     sources: Sequence[str]
@@ -66,11 +66,11 @@ class _Source:
     read: CatalogSource | Findings
 
 
-def run_import(request: Request, folder: Path, progress: Progress = no_progress) -> Report:
+def run_import(request: ImportRequest, folder: Path, progress: Progress = no_progress) -> Report:
     """Copy the sources into the catalog in `folder`. Nothing is written if the result would be invalid."""
     report = Report()
     with ExitStack() as undo:
-        destination = undo.enter_context(held(folder))
+        destination = undo.enter_context(locked_destination(folder))
         own_prefix = _naming(destination.files.get(CATALOG_FILE, b"")).prefix
         sources = []
         for named in request.sources:
@@ -78,11 +78,13 @@ def run_import(request: Request, folder: Path, progress: Progress = no_progress)
                 sources.append(_open(named, request, folder, own_prefix, undo))
             except OSError as error:
                 report.results.append(Result(named, "failed", None, f"{named}: {cause_of(error)}"))
-        first = destination.files.get(CATALOG_FILE) or _new_settings(sources)
-        report.keeps_names = CATALOG_FILE not in destination.files and PERSONA not in _naming(first).prefixed
-        copying, decisions, files, catalog = _plan(request, sources, destination, first, progress)
+        starting_settings = destination.files.get(CATALOG_FILE) or _new_settings(sources)
+        report.keeps_names = (
+            CATALOG_FILE not in destination.files and PERSONA not in _naming(starting_settings).prefixed
+        )
+        copying, decisions, files, catalog = _plan(request, sources, destination, starting_settings, progress)
         if any(decision.outcome != "failed" for decision in decisions):
-            destination.write(files, copying.ledger, copying.new, first)
+            destination.write(files, copying.ledger, copying.new, starting_settings)
         report.results[:0] = results_of(decisions, catalog)
         for findings in (source.read for source in sources if isinstance(source.read, Findings)):
             if not request.packs and not request.names:
@@ -91,7 +93,7 @@ def run_import(request: Request, folder: Path, progress: Progress = no_progress)
     return report
 
 
-def _open(named: str, request: Request, folder: Path, own_prefix: str, undo: ExitStack) -> _Source:
+def _open(named: str, request: ImportRequest, folder: Path, own_prefix: str, undo: ExitStack) -> _Source:
     """Open an address, a folder, a zip or one file. `undo` closes it."""
     path = Path(named)
     only = ""
@@ -149,24 +151,30 @@ def _new_settings(sources: list[_Source]) -> bytes:
 
 
 def _plan(
-    request: Request, sources: list[_Source], destination: Destination, first: bytes, progress: Progress
+    request: ImportRequest,
+    sources: list[_Source],
+    destination: Destination,
+    starting_settings: bytes,
+    progress: Progress,
 ) -> tuple[Copying, list[Decision], dict[str, bytes], Catalog]:
     """Decide on every offer. One that would make the catalog invalid is refused, and the rest are decided again."""
     origin = destination.folder.as_posix()
-    before = {**destination.files, CATALOG_FILE: first}
-    settings = parse_yaml(decode(first, f"{origin}/{CATALOG_FILE}"), f"{origin}/{CATALOG_FILE}").data
+    before = {**destination.files, CATALOG_FILE: starting_settings}
+    settings = parse_yaml(decode(starting_settings, f"{origin}/{CATALOG_FILE}"), f"{origin}/{CATALOG_FILE}").data
     refused: dict[str, str] = {}
     while True:
         copying = Copying(pieces_of(before, settings), destination.ledger)
         decisions = []
         for source in sources:
-            for offer in _offers(request, source, copying, destination.folder, _naming(first), progress):
+            for offer in _offers(request, source, copying, destination.folder, _naming(starting_settings), progress):
                 if offer.shown in refused:
                     decisions.append(copying.refuse(offer, refused[offer.shown]))
                 else:
                     decisions.append(copying.add(offer))
         files = {path: content for piece in copying.pieces.values() for path, content in piece.files.items()}
-        files[CATALOG_FILE] = _with_changes(first, [*_categories(sources, decisions, settings), *copying.settings])
+        files[CATALOG_FILE] = _with_edits(
+            starting_settings, [*_categories(sources, decisions, settings), *copying.settings_edits]
+        )
         check_limits({path: len(content) for path, content in files.items()}, origin)
         catalog = recover_catalog(files, origin, HOSTS)
         problems = _new_problems(catalog, before, origin)
@@ -188,7 +196,7 @@ def _plan(
 
 
 def _offers(
-    request: Request, source: _Source, copying: Copying, folder: Path, naming: Naming, progress: Progress
+    request: ImportRequest, source: _Source, copying: Copying, folder: Path, naming: Naming, progress: Progress
 ) -> Iterator[Offer]:
     """Yield the offers of one source that the request selects."""
     copying.start_source()
@@ -201,17 +209,17 @@ def _offers(
     yield from progress(chosen, len(chosen), "Importing")
 
 
-def _categories(sources: list[_Source], decisions: list[Decision], settings: object) -> Iterator[Change]:
+def _categories(sources: list[_Source], decisions: list[Decision], settings: object) -> Iterator[YamlEdit]:
     """The description of each category that a catalog brings, unless there is one here."""
     used = {each.offer.piece.path.partition("/")[0] for each in decisions if each.outcome == "imported"}
     described = raw_keys(raw_keys(settings).get("categories"))
     for read in (source.read for source in sources if isinstance(source.read, CatalogSource)):
         for name, text in read.catalog().categories.items():
             if text and name in used and name not in described:
-                yield Change(("categories", name), text)
+                yield YamlEdit(("categories", name), text)
 
 
-def _with_changes(settings: bytes, changes: list[Change]) -> bytes:
+def _with_edits(settings: bytes, changes: list[YamlEdit]) -> bytes:
     """`catalog.yml` with these edits, and its line ends as they were."""
     if not changes:
         return settings

@@ -10,7 +10,7 @@ from persona_catalog.library.yaml_text import parse_yaml, to_yaml
 _COMMENT = re.compile(r"(?m)(?<!\S)#.*")
 
 
-class Change(NamedTuple):
+class YamlEdit(NamedTuple):
     """A new value for one key of a YAML mapping."""
 
     keys: tuple[str, ...]
@@ -19,7 +19,7 @@ class Change(NamedTuple):
     """As `parse_yaml` gives it. None removes the key."""
 
 
-def edited(text: str, changes: Iterable[Change]) -> str:
+def edited(text: str, changes: Iterable[YamlEdit]) -> str:
     """The text of a mapping, with these changes."""
     changes = list(changes)
     if not changes:

@@ -11,11 +11,11 @@ from persona_catalog.install.installed import installed_items
 from persona_catalog.install.places import (
     Manifests,
     Place,
-    apart_from_sync,
     check_host,
     installs,
+    left_alone_notices,
     recorded,
-    ways_to,
+    without_synced,
 )
 from persona_catalog.install.plan import Plan, Policy, Want
 from persona_catalog.install.reconcile import reconcile
@@ -45,7 +45,7 @@ def cleanup(request: Request, progress: Progress) -> tuple[list[Plan], list[Prob
     else:
         places = [Place(HOSTS[DEFAULT_HOST], root, prefix)]
     by_root = {place.host.project_root: place for place in places}
-    places, _ = apart_from_sync("cleanup", list(by_root.values()))
+    places, _ = without_synced("cleanup", list(by_root.values()))
 
     def wants(found: Mapping[Place, Manifests]) -> dict[Place, Want]:
         for place, manifests in found.items():
@@ -55,10 +55,12 @@ def cleanup(request: Request, progress: Progress) -> tuple[list[Plan], list[Prob
                 path = str(place.folder().manifest_path)
                 raise ProblemError(Problem(path, None, "these files came from another catalog", remedy))
         installed = {name for place in places for name in installed_items(place, found[place])}
-        leaves = installed - _find(request.names, prefix, installed) if request.names else ()
-        return {place: Want(replace(recorded(found[place]), conflicted=False), leaves=leaves) for place in places}
+        left_alone = installed - _find(request.names, prefix, installed) if request.names else ()
+        return {
+            place: Want(replace(recorded(found[place]), conflicted=False), left_alone=left_alone) for place in places
+        }
 
-    plans = reconcile(places, wants, Policy("cleanup", adds=False, is_whole=True), progress)
+    plans = reconcile(places, wants, Policy("cleanup", adds=False, all_or_nothing=True), progress)
     refused = [problem for plan in plans for problem in plan.refusals]
     if refused and not any(plan.is_done for plan in plans):
         raise ProblemError(*(replace(each, remedy=f"Nothing was removed. {each.remedy}") for each in refused))
@@ -69,7 +71,7 @@ def cleanup(request: Request, progress: Progress) -> tuple[list[Plan], list[Prob
     if not request.names:
         for plan in plans:
             warnings += _unlisted_warnings(plan)
-    warnings += ways_to("cleanup", others)
+    warnings += left_alone_notices("cleanup", others)
     if request.config:
         warnings.append(Problem("--config", None, "`cleanup` reads no config", "Leave the option out."))
     return plans, warnings

@@ -17,14 +17,14 @@ from persona_catalog.install.places import (
     Ask,
     Manifests,
     Place,
-    apart_from_sync,
     check_host,
     choose_places,
     default_host,
     installs,
+    left_alone_notices,
     project_root,
     recorded,
-    ways_to,
+    without_synced,
 )
 from persona_catalog.install.plan import Plan, Policy, Want
 from persona_catalog.install.reconcile import reconcile
@@ -98,12 +98,14 @@ def export(command: str, request: Request, progress: Progress, ask: Ask = None) 
     prefix = request.prefix or catalog.prefix
     check_prefix(catalog, prefix)
     config = load_config(find_files(os.environ, root, request.config), catalog, prefix, HOSTS)
-    places, left = apart_from_sync(command, choose_places(request.hosts, root, prefix, catalog, ask))
+    places, left = without_synced(command, choose_places(request.hosts, root, prefix, catalog, ask))
     policy = replace(POLICIES[command], allow_widening=request.allow_widening)
-    return update(places, policy, request, source, replace(config, warnings=(*config.warnings, *left)), progress)
+    return reconcile_with_catalog(
+        places, policy, request, source, replace(config, warnings=(*config.warnings, *left)), progress
+    )
 
 
-def update(
+def reconcile_with_catalog(
     places: list[Place], policy: Policy, request: Request, source: CatalogSource, config: Config, progress: Progress
 ) -> list[Plan]:
     """Reconcile places with one catalog. They must not be places that `sync` keeps."""
@@ -168,7 +170,7 @@ def _want(policy: Policy, request: Request, catalog: Catalog, config: Config, pl
         catalog, Target(place.host, selection, naming, profile, config, unenforced, is_global=not place.root)
     )
 
-    leaves = {name for name in installed if is_partial and known.get(name) not in build.results}
+    left_alone = {name for name in installed if is_partial and known.get(name) not in build.results}
     warnings = list(config.warnings)
     if not request.packs:
         build = _within_reach(build, place, warnings)
@@ -177,10 +179,10 @@ def _want(policy: Policy, request: Request, catalog: Catalog, config: Config, pl
     if policy.adds and not any(isinstance(build.results[ref], Item) for ref in asked):
         problems = _nothing_installed(request, place, build, problems)
     if not policy.adds and not last.files:
-        problems += ways_to(policy.command, installs(place.root))
+        problems += left_alone_notices(policy.command, installs(place.root))
         if place.root:
-            warnings += ways_to(policy.command, installs(None))
-    return Want(choices, build, leaves, set(closure(asked, build.needs)), warnings=warnings, problems=problems)
+            warnings += left_alone_notices(policy.command, installs(None))
+    return Want(choices, build, left_alone, set(closure(asked, build.needs)), warnings=warnings, problems=problems)
 
 
 def _profile(request: Request, config: Config, installed: str | None, catalog: Catalog) -> str | None:
@@ -260,7 +262,7 @@ def _check_catalog(request: Request, place: Place, last: Manifest, now: Manifest
     path = str(place.folder().manifest_path)
     was, will_be = last.origin(place.prefix), now.origin(place.prefix)
     if last.synced:  # a `sync` has run since the places were chosen
-        raise ProblemError(*ways_to("export", [place]))
+        raise ProblemError(*left_alone_notices("export", [place]))
     if last.host and request.catalog is None and was != BUNDLED_NAME:
         message = "these files did not come from the bundled catalog"
         remedy = "Name theirs with --catalog. To replace them with the bundled personas, pass --catalog bundled."

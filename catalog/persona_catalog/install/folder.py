@@ -1,12 +1,9 @@
 """A folder that files are installed in, read without following a link."""
 
 import os
-import platform
 import re
-import signal
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -23,7 +20,6 @@ from persona_catalog.records.manifest import (
 )
 
 _CALLED = re.compile(r'(?:"agent"|"subagent_type"|\bagent): "([a-z0-9-]+)"')
-_STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]  # Windows has no HUP
 
 
 @dataclass(frozen=True)
@@ -75,7 +71,7 @@ class Folder:
         """The path of a file in it, for a message."""
         return os.path.join(self.path, filename)  # noqa: PTH118 (a Path for each of thousands of files is slow)
 
-    def check_way(self) -> None:
+    def check_path(self) -> None:
         """Raise unless each step below the anchor is a folder or absent.
 
         In a project, a link must not leave it or enter `.git`: a clone's links could lead anywhere.
@@ -95,7 +91,7 @@ class Folder:
 
     def read_manifest(self) -> Manifest:
         """Its manifest, or an empty one."""
-        self.check_way()
+        self.check_path()
         content, obstacle = read_regular(self.manifest_path)
         if obstacle:
             remedy = "Nothing was changed. Replace it with a regular file that you can read."
@@ -150,57 +146,6 @@ class Folder:
                 if prefix != self.prefix:
                     found[prefix] = replace(self, prefix=prefix).read_manifest()
         return found
-
-
-@contextmanager
-def locked(folders: Sequence[Folder], command: str) -> Iterator[None]:
-    """Hold the lock of each folder, for its prefix. A lock that is already there is never deleted."""
-    if not folders:
-        yield
-        return
-    stoppable = False
-    caught = 0
-
-    def stop(number: int, _: object) -> None:
-        """Unwind the run, but not while it is taking or releasing a lock, which would leave the file behind."""
-        nonlocal caught
-        caught = number
-        if stoppable:
-            sys.exit(128 + number)
-
-    with ExitStack() as undo:
-        for number in _STOPS:
-            if signal.getsignal(number) != signal.SIG_IGN:
-                undo.callback(signal.signal, number, signal.signal(number, stop))
-        distinct = {(os.path.realpath(each.path), each.prefix): each for each in folders}
-        for folder in distinct.values():
-            _take_lock(folder, command, undo)
-        try:
-            stoppable = True
-            if caught:
-                stop(caught, None)
-            yield
-        finally:
-            stoppable = False
-
-
-def _take_lock(folder: Folder, command: str, undo: ExitStack) -> None:
-    """Create a folder's lock. `undo` removes it, and any folder that was made only to hold it."""
-    folder.check_way()
-    path = folder.path / f".{folder.prefix}-personas.lock"
-    undo.callback(remove_empty, [each for each in path.parents if not each.exists()])
-    try:
-        folder.path.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
-            undo.callback(path.unlink, missing_ok=True)
-            file.write(f"`{command}`, process {os.getpid()} on {platform.node()}\n")
-    except (FileExistsError, FileNotFoundError):  # the second if another run has just cleared its empty folder away
-        holder = (read_regular(path)[0] or b"")[:200].decode(errors="replace").strip() or "another run"
-        remedy = "Wait for it. If no such process is running, delete this file and run the command again."
-        raise ProblemError(Problem(str(path), None, f"the folder is locked by {holder}", remedy)) from None
-    except OSError as error:
-        error.filename = str(path)  # a full disk's error names no file
-        raise
 
 
 def remove_empty(folders: Sequence[Path]) -> None:

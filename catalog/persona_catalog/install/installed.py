@@ -17,7 +17,7 @@ from persona_catalog.library.items import INDEX, Ref
 from persona_catalog.library.model import Catalog
 from persona_catalog.records.manifest import Entry, conflict_sides, content_hash, item_in
 
-Key = tuple[str, str]
+FileKey = tuple[str, str]
 """A folder of the host's, and a file's name in it."""
 
 
@@ -26,7 +26,7 @@ class Installed:
     """One item that a place's manifests list, by its exported name. `host` is the one its files were written for."""
 
     name: Ref
-    files: dict[Key, Entry]
+    files: dict[FileKey, Entry]
     place: Place
     host: Host
 
@@ -36,7 +36,7 @@ class Installed:
         return self.files[self._main]
 
     @property
-    def _main(self) -> Key:
+    def _main(self) -> FileKey:
         """Its main file: the first that is in no subfolder or is a `SKILL.md`, else the first of all."""
         return next((key for key in self.files if key[1].partition("/")[2] in ("", "SKILL.md")), next(iter(self.files)))
 
@@ -129,7 +129,9 @@ class Installed:
         return read(text) or read(re.sub(r"(?m)^description:.*\n(?: .*\n)*", "", text, count=1))
 
 
-def installed_items(place: Place, manifests: Manifests, inherited: Mapping[Key, Entry] = {}) -> dict[Ref, Installed]:
+def installed_items(
+    place: Place, manifests: Manifests, inherited: Mapping[FileKey, Entry] = {}
+) -> dict[Ref, Installed]:
     """The items that the manifests list, by exported name, with the files `inherited` from another prefix."""
     host = HOSTS.get(recorded(manifests).host or "", place.host)
     items: dict[Ref, Installed] = {}

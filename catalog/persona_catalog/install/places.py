@@ -204,19 +204,19 @@ def check_host(place: Place, manifests: Manifests, named: bool) -> None:
         raise ProblemError(Problem(path, None, message, "Name the host with --host."))
 
 
-def apart_from_sync(command: str, places: Sequence[Place]) -> tuple[list[Place], list[Problem]]:
+def without_synced(command: str, places: Sequence[Place]) -> tuple[list[Place], list[Problem]]:
     """Return the places that `sync` does not keep, and a notice for each one that it does.
 
     Raises if `sync` keeps them all, or for `export` and `preview` any of them.
     """
     synced = [place for place in places if _is_synced(place)]
-    left = list(ways_to(command, synced))
+    left = list(left_alone_notices(command, synced))
     if synced and (command in ("export", "preview") or len(synced) == len(places)):
         raise ProblemError(*left)
     return [place for place in places if place not in synced], left
 
 
-def ways_to(command: str, places: Sequence[Place]) -> Iterator[Problem]:
+def left_alone_notices(command: str, places: Sequence[Place]) -> Iterator[Problem]:
     """Yield a notice for each place that `command` has left alone, which says how to change that place."""
     for place in places:
         if _is_synced(place):
@@ -237,7 +237,7 @@ def _is_synced(place: Place) -> bool:
 
 def _one_host_for_each_root() -> list[Host]:
     """The first host of each group that shares a root folder."""
-    by_root = {host.project_root: host for host in reversed(HOSTS.values())}
+    by_root = {host.project_root: host for host in reversed(list(HOSTS.values()))}
     return list(reversed(by_root.values()))
 
 

@@ -11,7 +11,7 @@ from persona_catalog.compile.read_only import index_file
 from persona_catalog.hosts.declaration import TOP
 from persona_catalog.hosts.read_only_run import READ_ONLY
 from persona_catalog.install.folder import OnDisk
-from persona_catalog.install.installed import Installed, Key, catalog_names, installed_items
+from persona_catalog.install.installed import FileKey, Installed, catalog_names, installed_items
 from persona_catalog.install.places import Manifests, Place, recorded
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure
@@ -36,7 +36,7 @@ class Policy:
     """Whether it removes an item that is no longer wanted."""
     backs_up: bool = False
     """Whether it backs up an edited file and goes on, or refuses."""
-    is_whole: bool = False
+    all_or_nothing: bool = False
     """Whether one refusal stops every write."""
     allow_widening: bool = False
     writes: bool = True
@@ -49,7 +49,7 @@ class Want:
     choices: Manifest
     """What the manifests are to record, besides their files."""
     build: Build | None = None
-    leaves: Collection[Ref] = ()
+    left_alone: Collection[Ref] = ()
     """The installed items that this run does not touch, by their exported names."""
     asked: Collection[Ref] | None = None
     """The items that may arrive, since the user has just asked for them. None is all."""
@@ -80,7 +80,7 @@ class Change:
     """Whether it is a removal that must come first, since a file takes a folder's place or a folder a file's."""
 
     @property
-    def key(self) -> Key:
+    def key(self) -> FileKey:
         return self.folder, self.filename
 
 
@@ -169,11 +169,11 @@ class Plan:
 class Others:
     """What other prefixes have in a place's folders."""
 
-    inherited: dict[Key, Entry] = field(default_factory=dict)
+    inherited: dict[FileKey, Entry] = field(default_factory=dict)
     """The files that pass to this prefix from another."""
-    foreign: dict[Key, str] = field(default_factory=dict)
+    foreign: dict[FileKey, str] = field(default_factory=dict)
     """The files that another prefix has, each with that prefix."""
-    shared: set[Key] = field(default_factory=set)
+    shared: set[FileKey] = field(default_factory=set)
     """Those of them that this prefix may have too. A skill keeps its name under any prefix."""
 
 
@@ -205,8 +205,8 @@ class Planner:
         if self.want.build:
             self._plan_wanted(self.want.build)
         for name, old in self.installed.items():
-            if name not in self.changes and name not in self.want.leaves:
-                self.changes[name] = self._unwanted(old)
+            if name not in self.changes and name not in self.want.left_alone:
+                self.changes[name] = self._unwanted_changes(old)
         self._follow_needs()
         self._drop_unneeded()
         changes = self._in_writing_order()
@@ -218,7 +218,7 @@ class Planner:
         removals = [each for name in order[::-1] for each in self.changes.get(name, ()) if each.action == "remove"]
         changes = [each for each in removals if each.makes_room]
         changes += (each for name in order for each in self.changes.get(name, ()) if each.action != "remove")
-        changes += self._index([*changes, *removals])
+        changes += self._index_changes([*changes, *removals])
         changes += (each for each in removals if not each.makes_room)
         return changes
 
@@ -230,7 +230,7 @@ class Planner:
             return replace(last, conflicted=False)
         return self.want.choices
 
-    def _index(self, changes: list[Change]) -> list[Change]:
+    def _index_changes(self, changes: list[Change]) -> list[Change]:
         """The change that makes a read-only run's index list the agents that will be there."""
         entries = dict[str, Entry | None](self.before.get(READ_ONLY, Manifest()).files)
         entries |= {
@@ -254,16 +254,16 @@ class Planner:
                 name = build.naming.exported(item.ref)
                 replaced[name] = olds
                 self._plan_item(name, item, build, olds)
-        while waiting := {name: lack for name in self.renewed if (lack := self._lacking(name))}:
+        while waiting := {name: lack for name in self.renewed if (lack := self._unmet_need(name))}:
             for name, lack in waiting.items():
                 del self.renewed[name]
                 del self.changes[name]
                 for old in replaced[name]:
-                    self.changes[old.name] = self._kept(old, _calls(lack))
+                    self.changes[old.name] = self._kept(old, _lacks_reason(lack))
 
     def _plan_item(self, name: Ref, item: Item, build: Build, olds: list[Installed]) -> None:
         """Record an item's changes, each under the name that owns its file. `olds` may have earlier names."""
-        changes = self._wanted(item, build, olds)
+        changes = self._wanted_changes(item, build, olds)
         owners = {key: old.name for old in olds for key in old.files}
         owners |= {file[:2]: name for file in item.files}
         for owner in {name, *(old.name for old in olds)}:
@@ -271,11 +271,13 @@ class Planner:
         if not _has_refusal(changes):
             self.renewed[name] = tuple(map(build.naming.exported, item.needs))
 
-    def _lacking(self, name: Ref) -> Ref | None:
+    def _unmet_need(self, name: Ref) -> Ref | None:
         """The first thing that a renewed item needs and that will not be among our files, if any."""
-        return next((need for need in self.renewed[name] if need not in self.renewed and not self._will_do(need)), None)
+        return next(
+            (need for need in self.renewed[name] if need not in self.renewed and not self._is_usable_as_is(need)), None
+        )
 
-    def _will_do(self, name: Ref) -> bool:
+    def _is_usable_as_is(self, name: Ref) -> bool:
         """Whether an item that is not renewed stays, and may be used as it is.
 
         A skill that grants tools may not, since the gate has not judged its old power for the item that needs it.
@@ -284,7 +286,7 @@ class Planner:
             return False
         return self._stays(name)
 
-    def _wanted(self, item: Item, build: Build, olds: list[Installed]) -> list[Change]:
+    def _wanted_changes(self, item: Item, build: Build, olds: list[Installed]) -> list[Change]:
         """The changes that make an item what the build says. If any is refused, none is made."""
         listed = {key: (old, entry) for old in olds for key, entry in old.files.items()}
         files = item.files
@@ -310,7 +312,7 @@ class Planner:
             return _called_off(changes, olds)
         return changes
 
-    def _is_respelt(self, key: Key, changes: list[Change]) -> bool:
+    def _is_respelt(self, key: FileKey, changes: list[Change]) -> bool:
         """Whether a listed file is also a wanted one, in other letter case, on a disk that ignores case."""
         alike = (each for each in changes if each.seen.hash and each.filename.lower() == key[1].lower())
         folder = self.place.folder(key[0])
@@ -393,9 +395,9 @@ class Planner:
         by_catalog = judge(replace(before, is_edit=True), item, build).words
         return [word for word in words if word not in by_catalog]
 
-    def _unwanted(self, old: Installed) -> list[Change]:
+    def _unwanted_changes(self, old: Installed) -> list[Change]:
         """The changes for an installed item that the build has no files for."""
-        held = self._held(old.name)
+        held = self._held_back(old.name)
         if held is None:
             reason = self._why_unwanted()
             is_removed = self.policy.removes
@@ -431,7 +433,7 @@ class Planner:
                     self.changes[need] = self._kept(self.installed[need], f"`{name.name}` still needs it")
         while doomed := [(old, lack) for old in self.installed.values() if (lack := self._lost_need(old))]:
             for old, lack in doomed:
-                self.changes[old.name] = self._all_removed(old, _calls(lack))
+                self.changes[old.name] = self._all_removed(old, _lacks_reason(lack))
 
     def _drop_unneeded(self) -> None:
         """Remove, or do not install, each skill that was only brought along and that nothing will need."""
@@ -459,10 +461,10 @@ class Planner:
             return True
         if not any(change.action == "remove" for change in changes):
             return False
-        held = self._held(name)
+        held = self._held_back(name)
         return held is None or held.cause == "choice"
 
-    def _held(self, name: Ref) -> HeldBack | None:
+    def _held_back(self, name: Ref) -> HeldBack | None:
         """Why the build has no files for the item of this exported name, if it was held back."""
         result = self.want.build.results.get(self.now_named.get(name, name)) if self.want.build else None
         return result if isinstance(result, HeldBack) else None
@@ -473,9 +475,9 @@ class Planner:
             actions = {change.action for change in self.changes[old.name]}
             if "keep" not in actions or "refuse" in actions:
                 return None
-        return next((need for need in old.entry.needs if not self._is_there(need)), None)
+        return next((need for need in old.entry.needs if not self._will_be_there(need)), None)
 
-    def _is_there(self, name: Ref) -> bool:
+    def _will_be_there(self, name: Ref) -> bool:
         """Whether an item will be on disk after the run, as ours or unlisted."""
         if name in self.installed or name in self.renewed:
             return name in self.renewed or self._stays(name)
@@ -504,9 +506,9 @@ class Planner:
         kept = self._kept(old, _WITH_THE_REST)
         return [change if change.action == "refuse" else other for change, other in zip(changes, kept, strict=True)]
 
-    def _removed(self, key: Key, entry: Entry, reason: str, backs_up: bool = False) -> Change:
+    def _removed(self, key: FileKey, entry: Entry, reason: str, backs_up: bool = False) -> Change:
         """The change that removes a listed file. An edited one is refused, unless the run `backs_up`."""
-        change = self._left(key, entry, reason)
+        change = self._left_alone(key, entry, reason)
         if change.action != "keep":
             return change
         if owner := self.others.foreign.get(key):
@@ -522,9 +524,9 @@ class Planner:
 
     def _kept(self, old: Installed, reason: str) -> list[Change]:
         """The changes that leave an item alone."""
-        return [self._left(key, entry, reason) for key, entry in old.files.items()]
+        return [self._left_alone(key, entry, reason) for key, entry in old.files.items()]
 
-    def _left(self, key: Key, entry: Entry, reason: str) -> Change:
+    def _left_alone(self, key: FileKey, entry: Entry, reason: str) -> Change:
         """The change that leaves a listed file alone. One that is gone is forgotten, and an obstacle is refused."""
         change = Change(*key, "keep", self.place.folder(key[0]).look(key[1]), entry, reason=reason)
         if change.seen.obstacle:
@@ -587,6 +589,6 @@ def _refused(change: Change, reason: str, remedy: str) -> Change:
     return replace(change, action="refuse", reason=reason, remedy=remedy)
 
 
-def _calls(need: Ref) -> str:
+def _lacks_reason(need: Ref) -> str:
     """The reason to give when an item lacks something that it needs."""
     return f"it {'calls' if need.kind == PERSONA else 'needs'} `{need.name}`, which is not installed"

@@ -13,8 +13,9 @@ from persona_catalog.compile.model import File, HeldBack, Item
 from persona_catalog.files import Executable, drafted, replace_file
 from persona_catalog.hosts.declaration import AGENTS, TOP
 from persona_catalog.hosts.read_only_run import READ_ONLY
-from persona_catalog.install.folder import Folder, OnDisk, locked, remove_empty
-from persona_catalog.install.installed import Key
+from persona_catalog.install.folder import Folder, OnDisk, remove_empty
+from persona_catalog.install.installed import FileKey
+from persona_catalog.install.locking import locked
 from persona_catalog.install.places import Manifests, Place, check_apart
 from persona_catalog.install.plan import Change, Others, Plan, Planner, Policy, Want
 from persona_catalog.library.items import SKILL
@@ -38,7 +39,7 @@ def reconcile(
     with locked(to_lock if policy.writes else [], policy.command):
         manifests = {place: place.read_manifests() for place in places}
         plans = _plan(manifests, wants(manifests), policy)
-        if not policy.writes or (policy.is_whole and any(plan.refusals for plan in plans)):
+        if not policy.writes or (policy.all_or_nothing and any(plan.refusals for plan in plans)):
             return plans
         # A file is listed before it is written, and by its new manifest before its old one lets it go.
         stored = [_store(plan.place, plan.before, _pending(plan)) for plan in plans]
@@ -52,7 +53,7 @@ def reconcile(
 def _plan(manifests: Mapping[Place, Manifests], wants: Mapping[Place, Want], policy: Policy) -> list[Plan]:
     """Plan every place, each knowing what the other prefixes have and want in its folders."""
     wants = {place: _without_originals(place, want) for place, want in wants.items()}
-    wanted: dict[Place, dict[Key, File]] = {}
+    wanted: dict[Place, dict[FileKey, File]] = {}
     folders: dict[Place, set[str]] = {}
     for place, want in wants.items():
         wanted[place] = {file[:2]: file for file in want.build.files()} if want.build else {}
@@ -97,7 +98,11 @@ def _is_below(path: Path, roots: list[Path]) -> bool:
 
 
 def _others(
-    place: Place, want: Want, before: Manifests, wanted: Mapping[Key, File], beside: Mapping[str, Mapping[Key, File]]
+    place: Place,
+    want: Want,
+    before: Manifests,
+    wanted: Mapping[FileKey, File],
+    beside: Mapping[str, Mapping[FileKey, File]],
 ) -> Others:
     """What other prefixes have in a place's folders. A file has one owner, unless it is of a skill that they share.
 
@@ -118,7 +123,7 @@ def _others(
         raise refusal(place.folder(key[0]).shown(key[1]), message, remedy)
     for folder in before:
         for prefix, manifest in place.folder(folder).other_manifests().items():
-            is_same_catalog = manifest.source(prefix) == want.choices.source(place.prefix) and not manifest.synced
+            is_same_catalog = manifest.identity(prefix) == want.choices.identity(place.prefix) and not manifest.synced
             for name, entry in manifest.files.items():
                 key = folder, name
                 if prefix in beside:

@@ -5,19 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from persona_catalog.config.files import find_files, load_config, read_project
 from persona_catalog.hosts import HOSTS
-from persona_catalog.install.export import POLICIES, Request, update
-from persona_catalog.install.installed import catalog_names, installed_items
+from persona_catalog.install.export import POLICIES, Request, reconcile_with_catalog
 from persona_catalog.install.places import Place, installs, recorded
 from persona_catalog.install.plan import Change, Plan, Want
 from persona_catalog.install.reconcile import reconcile
 from persona_catalog.install.sync import CHECK, sync
 from persona_catalog.library.addresses import BUNDLED_NAME, public_address
-from persona_catalog.library.items import KINDS, SKILL, Ref
-from persona_catalog.library.model import Catalog
 from persona_catalog.library.project import USUAL_FOLDER
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.progress import no_progress
@@ -26,12 +23,12 @@ from persona_catalog.sources import CatalogSource, read_source
 
 State = Literal["current", "stale", "missing", "edited", "left over", "in the way"]
 
-_LOOK = replace(POLICIES["refresh"], command="status", allow_widening=True, writes=False)
+_STATUS = replace(POLICIES["refresh"], command="status", allow_widening=True, writes=False)
 _NOT_HERE = "Move it to your user config."
 
 
 @dataclass(frozen=True)
-class Standing:
+class PlaceStatus:
     """The state of each of a place's files, by path. Without a `source` to compare with, none counts as stale."""
 
     place: Place
@@ -60,40 +57,27 @@ def _state(change: Change, entry: Entry | None) -> State:
     return "stale" if change.action in ("update", "refuse") else "left over"
 
 
-def survey(root: Path, named: Sequence[str]) -> tuple[list[Standing], list[Problem]]:
+def survey(root: Path, named: Sequence[str]) -> tuple[list[PlaceStatus], list[Problem]]:
     """Return the status of every install, and warnings. `named` are catalogs that exported files may have come from."""
     warnings: list[Problem] = []
-    standings = list(_synced(root, warnings))
-    seen = {os.path.realpath(each.place.folder().manifest_path) for each in standings}
-    catalogs = _Candidates(root, named)
+    statuses = list(_synced_statuses(root, warnings))
+    seen = {os.path.realpath(each.place.folder().manifest_path) for each in statuses}
+    catalogs = KnownCatalogs(root, named)
     for place in (*installs(root), *installs(None)):
         if (real := os.path.realpath(place.folder().manifest_path)) not in seen:  # in HOME, the scopes may coincide
             seen.add(real)
             try:
-                standings.append(_exported(place, catalogs, warnings))
+                statuses.append(_exported_status(place, catalogs, warnings))
             except ProblemError as error:
                 warnings += error.problems
-    return standings, list(dict.fromkeys(warnings))
+    return statuses, list(dict.fromkeys(warnings))
 
 
-def matching_entries(root: Path) -> list[dict[str, Any]]:
-    """`install` entries for what the project has now. A manifest holds no address, so some have a blank to fill."""
-    groups: list[tuple[dict[str, Any], list[str]]] = []
-    catalogs = _Candidates(root, ())
-    for place in installs(root):
-        entry = _entry(place, catalogs)
-        if same := [hosts for other, hosts in groups if other == entry]:
-            same[0].append(place.host.id)
-        else:
-            groups.append((entry, [place.host.id]))
-    return [{"catalog": entry["catalog"], "hosts": hosts} | entry for entry, hosts in groups]
-
-
-class _Candidates:
+class KnownCatalogs:
     """The catalogs that exported files may have come from: those named, the project's own, and the bundled one."""
 
     def __init__(self, root: Path, named: Sequence[str]) -> None:
-        self._opened: dict[str, CatalogSource | None] = {name: _valid(name) for name in named}
+        self._opened: dict[str, CatalogSource | None] = {name: _read_valid(name) for name in named}
         self._root = root
         self._names = (*named, USUAL_FOLDER)
 
@@ -104,7 +88,7 @@ class _Candidates:
             if name not in self._opened:
                 self._opened[name] = None
                 with suppress(ProblemError, OSError):
-                    self._opened[name] = _valid(name, self._root)
+                    self._opened[name] = _read_valid(name, self._root)
             source = self._opened[name]
             if not source or last.catalog_id not in (None, source.catalog().id):
                 continue
@@ -113,14 +97,14 @@ class _Candidates:
         return None
 
 
-def _valid(named: str, beside: Path = Path()) -> CatalogSource:
+def _read_valid(named: str, beside: Path = Path()) -> CatalogSource:
     """Read a source, and raise if its catalog is invalid."""
     source = read_source(named, beside=beside)
     source.catalog()
     return source
 
 
-def _synced(root: Path, warnings: list[Problem]) -> Iterator[Standing]:
+def _synced_statuses(root: Path, warnings: list[Problem]) -> Iterator[PlaceStatus]:
     """Yield the status of each place that `sync` keeps, and add to `warnings`."""
     try:
         project = read_project(root, HOSTS)
@@ -135,12 +119,12 @@ def _synced(root: Path, warnings: list[Problem]) -> Iterator[Standing]:
         warnings += (*plan.problems, *plan.deprecations)
         files = {path: state for path, state, _ in states(plan)}
         if source := synced.sources.get(plan.place):
-            yield Standing(plan.place, plan.want.choices, files, public_address(source.named), source.pin.revision)
+            yield PlaceStatus(plan.place, plan.want.choices, files, public_address(source.named), source.pin.revision)
         else:
-            yield Standing(plan.place, plan.want.choices, files)
+            yield PlaceStatus(plan.place, plan.want.choices, files)
 
 
-def _exported(place: Place, catalogs: _Candidates, warnings: list[Problem]) -> Standing:
+def _exported_status(place: Place, catalogs: KnownCatalogs, warnings: list[Problem]) -> PlaceStatus:
     """The status of a place that `export` filled, compared with its catalog if that can be found."""
     last = recorded(place.read_manifests())
     if not last.synced and (found := catalogs.source_of(place, last)):
@@ -149,60 +133,11 @@ def _exported(place: Place, catalogs: _Candidates, warnings: list[Problem]) -> S
             config = load_config(
                 find_files(os.environ, place.root, None), source.catalog(), place.prefix, HOSTS, _NOT_HERE
             )
-            [plan] = update([place], _LOOK, Request(catalog=name), source, config, no_progress)
+            [plan] = reconcile_with_catalog([place], _STATUS, Request(catalog=name), source, config, no_progress)
             warnings += plan.deprecations
-            return Standing(place, last, {path: state for path, state, _ in states(plan)}, public_address(name))
+            return PlaceStatus(place, last, {path: state for path, state, _ in states(plan)}, public_address(name))
         except ProblemError as error:
             warnings += error.problems
     # Without a catalog nothing is wanted, so the plan calls each unedited file left over. Report those as current.
-    [plan] = reconcile([place], lambda _: {place: Want(last)}, _LOOK)
-    return Standing(place, last, {path: "current" if its == "left over" else its for path, its, _ in states(plan)})
-
-
-def _entry(place: Place, catalogs: _Candidates) -> dict[str, Any]:
-    """The `install` entry for what one place has, without its `hosts`."""
-    manifests = place.read_manifests()
-    last = recorded(manifests)
-    installed = installed_items(place, manifests)
-    asked = [name for name, each in installed.items() if not each.entry.is_brought]
-    entry: dict[str, Any]
-    if found := catalogs.source_of(place, last):
-        address, source = found
-        catalog = source.catalog()
-        known = catalog_names(catalog, place.prefix)
-        refs = {name: known[name] for name in asked if name in known}
-        entry = {"catalog": address} | _in_few_words(catalog, set(refs.values()))
-        if place.prefix != catalog.prefix:
-            entry["prefix"] = place.prefix
-    else:
-        refs = {name: _without_prefix(name, place.prefix) for name in asked}
-        entry = {"catalog": f"WHERE-{place.prefix}-CAME-FROM", **_by_kind(set(refs.values())), "prefix": place.prefix}
-    entry["profile"] = last.profile
-    entry["unenforced"] = sorted(ref.name for name, ref in refs.items() if installed[name].entry.unenforced)
-    return {key: value for key, value in entry.items() if value}
-
-
-def _without_prefix(name: Ref, prefix: str) -> Ref:
-    if name.kind == SKILL:  # a skill is exported under its own name
-        return name
-    return Ref(name.kind, name.name.removeprefix(f"{prefix}-"))
-
-
-def _in_few_words(catalog: Catalog, selection: set[Ref]) -> dict[str, list[str]]:
-    """The shortest keys of an `install` entry that select these items.
-
-    The whole catalog needs none. Otherwise they name the packs that are whole, largest first, and then the rest.
-    """
-    if selection == set(catalog.offered):
-        return {}
-    packs = []
-    rest = set(selection)
-    for name, pack in sorted(catalog.packs.items(), key=lambda item: -len(item[1].refs)):
-        if selection.issuperset(pack.refs) and rest.intersection(pack.refs):
-            packs.append(name)
-            rest.difference_update(pack.refs)
-    return {"packs": sorted(packs)} | _by_kind(rest)
-
-
-def _by_kind(refs: set[Ref]) -> dict[str, list[str]]:
-    return {f"{kind}s": sorted(ref.name for ref in refs if ref.kind == kind) for kind in KINDS}
+    [plan] = reconcile([place], lambda _: {place: Want(last)}, _STATUS)
+    return PlaceStatus(place, last, {path: "current" if its == "left over" else its for path, its, _ in states(plan)})

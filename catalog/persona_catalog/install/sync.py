@@ -23,7 +23,7 @@ from persona_catalog.progress import Progress, no_progress
 from persona_catalog.records.lock import LOCK_FILE, Lock, read_lock, write_lock
 from persona_catalog.records.manifest import Manifest
 
-SYNC = Policy("sync", backs_up=True, is_whole=True)
+SYNC = Policy("sync", backs_up=True, all_or_nothing=True)
 CHECK = replace(SYNC, allow_widening=True, writes=False)
 
 _WAY_OUT = "Take it out. `sync` reads no other config, but an entry of `install` may name a `profile` of its catalog."
@@ -61,7 +61,7 @@ class Synced:
 
 
 @dataclass(frozen=True)
-class _Asked:
+class _PlaceRequest:
     """What the entries of `install` ask for in one place."""
 
     source: Pinned
@@ -107,9 +107,9 @@ def sync(project: ProjectFile, upgrade: bool, policy: Policy, progress: Progress
     return Synced(plans, used, found, lock, warnings, (root / LOCK_FILE).as_posix())
 
 
-def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Place, _Asked]:
+def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Place, _PlaceRequest]:
     """What `install` asks for in each place. The error carries the problems of every entry."""
-    asked: dict[Place, _Asked] = {}
+    asked: dict[Place, _PlaceRequest] = {}
     problems: list[Problem] = []
     for index, entry in enumerate(project.entries):
         source = sources[entry.catalog]
@@ -120,7 +120,7 @@ def _ask(project: ProjectFile, sources: Mapping[str, Pinned]) -> dict[Place, _As
                 place = Place(target.host, project.path.parent, prefix)
                 neighbours = [other for other in asked if other.shares_root(place) and other.host != place.host]
                 check_apart([place, *neighbours])
-                new = _Asked(source, replace(target, config=config), tuple(entry.words))
+                new = _PlaceRequest(source, replace(target, config=config), tuple(entry.words))
                 asked[place] = _merged(asked.get(place), new)
         except ProblemError as error:
             for each in error.problems:
@@ -156,7 +156,7 @@ def _item_words(words: Collection[str]) -> list[str]:
     return [word for word in words if word != "*" and not word.startswith("pack:")]
 
 
-def _merged(old: _Asked | None, new: _Asked) -> _Asked:
+def _merged(old: _PlaceRequest | None, new: _PlaceRequest) -> _PlaceRequest:
     """Join two entries for one place. They need the same catalog and profile, since one manifest records both."""
     if not old:
         return new
@@ -165,7 +165,7 @@ def _merged(old: _Asked | None, new: _Asked) -> _Asked:
         raise ProblemError(Problem(new.target.host.id, None, message, "Give one of the two a `prefix` of its own."))
     selection = [*(old.target.selection or ()), *(new.target.selection or ())]
     target = replace(new.target, selection=selection, unenforced={*old.target.unenforced, *new.target.unenforced})
-    return _Asked(new.source, target, old.words + new.words)
+    return _PlaceRequest(new.source, target, old.words + new.words)
 
 
 def _installed_before(place: Place, synced: Mapping[Place, Manifest], emptied: Sequence[Place]) -> list[Manifest]:
@@ -182,7 +182,7 @@ def _installed_before(place: Place, synced: Mapping[Place, Manifest], emptied: S
     return [manifest for other, manifest in synced.items() if other in emptied]
 
 
-def _want(place: Place, asked: _Asked, before: Sequence[Manifest]) -> Want:
+def _want(place: Place, asked: _PlaceRequest, before: Sequence[Manifest]) -> Want:
     """What `sync` wants in one place. `before` are the manifests of what it took from this catalog last time."""
     source, target = asked.source, asked.target
     words = tuple(sorted(set(asked.words)))
@@ -225,7 +225,7 @@ def _select_each(words: Sequence[str], catalog: Catalog, prefix: str) -> dict[st
     return selected
 
 
-def _config_warnings(asked: Sequence[_Asked]) -> list[Problem]:
+def _config_warnings(asked: Sequence[_PlaceRequest]) -> list[Problem]:
     """The config warnings that every entry gives. One that only some give may concern another catalog's persona."""
     said = [{(one.line, one.message): one for one in each.target.config.warnings} for each in asked]
     return [warning for key, warning in said[0].items() if all(key in each for each in said)] if said else []

@@ -122,7 +122,7 @@ class Manifest:
         origin = BUNDLED_NAME if is_bundled(catalog) else f"custom:{catalog.prefix}"
         return cls(catalog=None if origin == cls().origin(prefix) else origin, catalog_id=catalog.id)
 
-    def source(self, prefix: str) -> tuple[str, str | None]:
+    def identity(self, prefix: str) -> tuple[str, str | None]:
         """The origin and the id of its catalog, which together tell it from any other."""
         return self.origin(prefix), self.catalog_id
 

@@ -60,7 +60,7 @@ def command(
     """
     from persona_catalog.hosts import HOSTS
     from persona_catalog.importing.destination import find_destination
-    from persona_catalog.importing.run import Request, run_import
+    from persona_catalog.importing.run import ImportRequest, run_import
     from persona_catalog.library.fields import slugify, split_words
 
     folder = find_destination(folder)
@@ -74,7 +74,7 @@ def command(
     if (packs or personas) and sources[1:]:
         raise click.UsageError("With --pack or --persona, name one source.")
     chosen = [split_words([name.lower() for name in names]) for names in (packs, personas)]
-    report = run_import(Request(sources, category, HOSTS[host] if host else None, *chosen), folder, progress)
+    report = run_import(ImportRequest(sources, category, HOSTS[host] if host else None, *chosen), folder, progress)
     if as_json:
         left_out = [{"path": path, "reason": reason} for path, reason in report.left_out.items()]
         say_json({"files": [asdict(result) for result in report.results], "left_out": left_out})

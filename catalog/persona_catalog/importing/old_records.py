@@ -21,8 +21,8 @@ from persona_catalog.problems import ProblemError
 from persona_catalog.sources.repository.item import digest
 
 _FINGERPRINT = re.compile(rb"(?m)^( ++fingerprint:[ '\"]*+)([0-9a-f]{16})(?:-([0-9a-f]{8})-([0-9a-f]{8}))?")
-_FIRST_DROPPED = ("model", "dropped_tools", "dropped_keys")
-_SECOND_SOURCE = ("host", "name", "dropped_keys", "dropped_tools", "needs_files")
+_DROPPED_IN_0_1 = ("model", "dropped_tools", "dropped_keys")
+_SOURCE_KEYS_IN_0_2 = ("host", "name", "dropped_keys", "dropped_tools", "needs_files")
 
 
 class Fingerprint(NamedTuple):
@@ -70,12 +70,12 @@ def earlier_base(ours: Piece, theirs: Piece, written: str) -> dict[str, str]:
         return base
     recorded = fingerprint_of(ours)
     owned = [part for part in base if not is_curators(part)]
-    if recorded.seal and recorded.read in _second_digests(ours, new, new):
+    if recorded.seal and recorded.read in _digests_of_0_2(ours, new, new):
         return _as_in(theirs, base, owned)
-    if recorded.seal and recorded.read in _second_digests(ours, mine, new):
+    if recorded.seal and recorded.read in _digests_of_0_2(ours, mine, new):
         return _as_in(ours, base, owned)
     if recorded.read and not recorded.seal:
-        return _first_base(base, ours, theirs, mine, new)
+        return _base_from_0_1(base, ours, theirs, mine, new)
     return base
 
 
@@ -85,33 +85,33 @@ def _as_in(side: Piece, base: dict[str, str], parts: list[str]) -> dict[str, str
     return kept | {part: side.parts[part] for part in parts if part in side.parts}
 
 
-def _first_base(base: dict[str, str], ours: Piece, theirs: Piece, mine: Persona, new: Persona) -> dict[str, str]:
+def _base_from_0_1(base: dict[str, str], ours: Piece, theirs: Piece, mine: Persona, new: Persona) -> dict[str, str]:
     """The base of a copy made by 0.1, which wrote a description, tools and a prompt. Other keys are the curator's."""
     base = {part: was for part, was in base.items() if is_curators(part)}
     if "requires" in theirs.parts and "requires" in ours.parts:
         base["requires"] = ours.parts["requires"]
     written = ("description", "tools", TEXT)
-    if _is_first_made_from(ours, mine, mine):
+    if _was_made_by_0_1(ours, mine, mine):
         return base | {part: ours.parts[part] for part in written}
-    if _is_first_made_from(ours, mine, new):
+    if _was_made_by_0_1(ours, mine, new):
         return base | {part: theirs.parts[part] for part in ("description", TEXT)} | {"tools": ours.parts["tools"]}
     # Its tools were edited, so a host's own list must not stand in for them.
     return base | dict.fromkeys((*written, *(part for part in theirs.parts if part.startswith("native."))), UNKNOWN)
 
 
-def _is_first_made_from(ours: Piece, mine: Persona, texts: Persona) -> bool:
+def _was_made_by_0_1(ours: Piece, mine: Persona, texts: Persona) -> bool:
     """Whether 0.1 made the copy from the description and prompt of `texts`, with the tools that it has now."""
-    dropped = {key: mine.source[key] for key in _FIRST_DROPPED if key in mine.source}
+    dropped = {key: mine.source[key] for key in _DROPPED_IN_0_1 if key in mine.source}
     off = "".join(re.findall(r'switched it off: "(.*?)"', mine.rationale))
     rest = [texts.description, list(mine.tools), dropped, off, texts.body]
     return any(digest([name, *rest]) == fingerprint_of(ours).read for name in _names(ours, texts))
 
 
-def _second_digests(ours: Piece, owned: Persona, drafted: Persona) -> set[str]:
+def _digests_of_0_2(ours: Piece, owned: Persona, drafted: Persona) -> set[str]:
     """What 0.2 would have recorded of a draft with the source's parts from `owned`, and the decision from `drafted`."""
     raw = owned.frontmatter.data
     recorded = (persona_of(ours) or owned).source
-    source = {key: recorded[key] for key in _SECOND_SOURCE if recorded.get(key)}
+    source = {key: recorded[key] for key in _SOURCE_KEYS_IN_0_2 if recorded.get(key)}
     keys: dict[str, Any] = {key: raw.get(key) for key in ("description", "tools", "skills", "requires")}
     keys |= {"status": drafted.status, "rationale": drafted.rationale}
     keys |= {"native": {host: dict(native.keys) for host, native in owned.native.items()}, "source": source}
