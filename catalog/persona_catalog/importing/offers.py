@@ -44,6 +44,7 @@ class Offer:
 
     @property
     def key(self) -> PieceKey:
+        """The key of its piece."""
         return self.piece.key
 
 

@@ -52,14 +52,17 @@ class Folder:
 
     @cached_property
     def path(self) -> Path:
+        """The folder's own path, with no link resolved."""
         return self.anchor / self.below
 
     @property
     def manifest_path(self) -> Path:
+        """The path of this prefix's manifest."""
         return self.path / manifest_name(self.prefix)
 
     @property
     def has_manifest(self) -> bool:
+        """Whether anything has the manifest's name, even a broken link."""
         return os.path.lexists(self.manifest_path)
 
     @property

@@ -81,6 +81,7 @@ class Change:
 
     @property
     def key(self) -> FileKey:
+        """Its folder and file name, as installed files are keyed."""
         return self.folder, self.filename
 
 

@@ -237,6 +237,7 @@ class _StoredEntry(BaseModel):
     origins: list[str] = []
 
     def entry(self) -> Entry:
+        """The stored fields as an `Entry`."""
         return Entry(
             self.hash.lower(),
             previous=self.previous,
