@@ -16,6 +16,7 @@
       installed,
       box: element.querySelector("input"),
       words: `${installed} ${element.querySelector("p").textContent} ${words}`.toLowerCase(),
+      tags: JSON.parse(element.dataset.tags ?? "[]").map((tag) => tag.toLowerCase()),
       has: (key, value) => ` ${element.dataset[key] ?? ""} `.includes(` ${value} `),
     };
   }
@@ -35,16 +36,46 @@
   };
   const fields = [...form.elements].filter((field) => field.name);
   const PICKS = `picks.${root}`; // one origin can hold several catalogs
-  let order = "";
-  let first;
+  let drawn = cards;
   let typing = false;
 
   // Each word loses its punctuation and its ending, so that "reviewers" finds "reviewer".
   const stems = (query) => query.toLowerCase().split(/[\s,;"“”?]+/).map((word) => word.replace(/^(.{4,}?)(ies|ing|e?s)$|^(.{3})s$/, "$1$3"));
 
+  // `tag:docs`, or `tag:"two words"`, asks for exactly that tag. The other words may be anywhere on a card.
+  function readFilter(filter) {
+    const TAG = /(?<!\S)tag:(?:"([^"]*)"?|(\S*))/g;
+    const tags = [...filter.toLowerCase().matchAll(TAG)].map((match) => match[1] ?? match[2]).filter(Boolean);
+    const typed = filter.toLowerCase().replace(TAG, "").trim();
+    return { tags, typed, name: typed.replace(/\s+/g, "-"), terms: stems(typed).filter(Boolean) };
+  }
+
+  // Lower is better: the name, its words, a tag, the starts of words, and last "rust" within "trust".
+  function closeness(card, { typed, name, terms }) {
+    if (name === card.name || name === card.installed) return 0;
+    const all = (test) => terms.every(test);
+    const startsWord = (text, term) => text.split(term).slice(0, -1).some((before) => !/[\p{L}\p{N}]$/u.test(before));
+    if (`-${card.name}-`.includes(`-${name}-`)) return 1;
+    if (all((term) => startsWord(card.name, term))) return 2;
+    if (card.tags.includes(typed)) return 3;
+    if (all((term) => card.name.includes(term))) return 4;
+    return all((term) => startsWord(card.words, term)) ? 5 : 6;
+  }
+
+  // An order that the visitor chose gives way only to the exact name.
+  function sortCards(filter) {
+    const last = form.sort.value ? 1 : 6;
+    const ranks = new Map(cards.map((card) => [card, card.element.hidden ? last : Math.min(closeness(card, filter), last)]));
+    const sorted = cards.toSorted((a, b) => ranks.get(a) - ranks.get(b) || orders[form.sort.value](a, b));
+    const [wanted, present] = [sorted, drawn].map((each) => each.filter((card) => !card.element.hidden));
+    if (wanted.every((card, index) => card === present[index])) return;
+    drawn = sorted;
+    list.replaceChildren(...sorted.map((card) => card.element));
+  }
+
   function drawCards(host, picks) {
-    const terms = stems(form.filter.value);
-    const hasWords = (card) => terms.every((term) => card.words.includes(term));
+    const filter = readFilter(form.filter.value);
+    const hasWords = (card) => filter.tags.every((tag) => card.tags.includes(tag)) && filter.terms.every((term) => card.words.includes(term));
     const chosen = ["kind", "category", "access", "pack"].filter((key) => form[key].value);
     let shown = 0;
     for (const card of cards) {
@@ -54,13 +85,7 @@
       card.box.checked = picks.has(card.pick);
       shown += !hidden;
     }
-    const typed = form.filter.value.trim().toLowerCase().replace(/\s+/g, "-");
-    const named = cards.find((card) => !card.element.hidden && (typed === card.name || typed === card.installed));
-    if (order !== form.sort.value || first !== named) {
-      [order, first] = [form.sort.value, named];
-      const sorted = cards.toSorted((a, b) => (b === first) - (a === first) || orders[order](a, b));
-      list.replaceChildren(...sorted.map((card) => card.element));
-    }
+    sortCards(filter);
     text("shown", shown < cards.length ? `${number(shown)} of ${number(cards.length)}` : number(shown));
     const held = cards.filter((card) => !card.element.hidden && card.has("held", host)).length;
     text("held-here", held ? `, ${number(held)} held back on your host` : "");

@@ -1,4 +1,4 @@
-// Full-text search. Pagefind and its index are fetched on the first query, not before.
+// The search dialog. finder.js, Pagefind and its index are fetched on the first query, not before.
 // A click on any element with `data-search="some words"` opens it with that query.
 (() => {
   const script = document.currentScript;
@@ -7,8 +7,8 @@
   const [input, status, list] = ["input", "[role=status]", "ul"].map((selector) => dialog.querySelector(selector));
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const SHOWN = 20;
-  const spaced = (text) => ` ${text} `.toLowerCase().replace(/[\p{L}\p{N}]+/gu, " $& ").replace(/[\s"]+/g, " ");
-  let loading, searching, failures = 0;
+  const SLOW_AFTER = 3000;
+  let loading, searching, attempts = 0, turn = 0, isStuck = false;
 
   // An excerpt is text with `<mark>` around each hit and angle brackets escaped. It never goes in as HTML.
   function excerpt(html) {
@@ -17,15 +17,11 @@
   }
 
   function entry(page) {
-    const path = page.raw_url.replace(/(\/|\.folder\.html)$/, "/index.html");
-    const link = element("a", { href: new URL(`.${path}`, site).href });
-    const title = element("strong", { textContent: page.meta.title });
-    if (page.filters.status) title.append(" ", element("span", { className: "badge held", textContent: "excluded" }));
+    const link = element("a", { href: new URL(`.${page.path}`, site).href });
+    const title = element("strong", { textContent: page.title });
+    if (page.isExcluded) title.append(" ", element("span", { className: "badge held", textContent: "excluded" }));
     const text = element("span", { className: "small" });
-    // An excerpt from the top of a page starts with the title, or its end.
-    const opening = page.excerpt.replace(/<\/?mark>/g, "").split(". ")[0];
-    const titleWords = ` ${page.meta.title}`.endsWith(` ${opening}`) ? opening.split(" ").length : 0;
-    text.append(...excerpt(page.excerpt.split(" ").slice(titleWords).join(" ")));
+    text.append(...excerpt(page.excerpt));
     link.append(title, text);
     const item = element("li");
     item.append(link);
@@ -33,54 +29,65 @@
   }
 
   async function load() {
-    const folder = new URL("../pagefind/", script.src);
-    const pagefind = await import(`${folder}pagefind.js?${failures}`); // a browser remembers a failed import
-    const parts = await (await fetch(`${folder}parts.json`)).json(); // a large site has several indexes
-    await Promise.all(parts.map((part) => pagefind.mergeIndex(`${folder.pathname}${part}`)));
-    return pagefind;
+    const { openIndex } = await import(new URL(`finder.js?${attempts}`, script.src)); // a browser remembers a failed import
+    return openIndex(new URL("../pagefind/", script.src), attempts);
   }
 
-  // The items of that name, then pages with the phrase, then pages with its words. Excluded ones close each group.
-  async function find(query) {
-    const pagefind = await (loading ??= load());
-    const results = async (term, filters) => (await pagefind.search(term, { filters })).results;
-    const words = query.toLowerCase().replaceAll('"', " ").trim().split(/\s+/);
-    const [excluded, ...groups] = await Promise.all([
-      results(null, { status: "excluded" }),
-      results(null, { name: words.join("-").replace(/^[/$@]/, "") }),
-      words.length > 1 ? results(`"${words.join(" ")}"`) : [],
-      results(query),
-    ]);
-    if (query !== input.value) return {}; // Pagefind keeps one excerpt for each page, which an old query would replace
-    const out = new Set(excluded.map(({ id }) => id));
-    const found = new Map();
-    for (const result of groups.flatMap((group) => group.sort((a, b) => out.has(a.id) - out.has(b.id)))) {
-      if (!found.has(result.id)) found.set(result.id, result);
-    }
-    const pages = await Promise.all([...found.values()].slice(0, SHOWN).map((result) => result.data()));
-    // To Pagefind, "similar name" is also the phrase "similar names".
-    const isExact = (page) => words.length > 1 && spaced(page.content).includes(spaced(query));
-    const first = pages.filter((page, index) => index < groups[0].length || isExact(page));
-    return { count: found.size, pages: [...new Set([...first, ...pages])] };
+  function forgetIndex() {
+    loading?.then((index) => index.close()).catch(() => {});
+    loading = undefined;
+    attempts += 1;
+  }
+
+  function tally({ exact, near }) {
+    const pages = `${exact} page${exact === 1 ? "" : "s"}`;
+    const nearMatches = `${near} near match${near === 1 ? "" : "es"}`;
+    const best = exact + near > SHOWN ? `; the best ${SHOWN} are shown` : "";
+    if (!near) return pages + best;
+    return (exact ? `${pages}, and ${nearMatches}` : `No page has exactly that. ${nearMatches}`) + best;
+  }
+
+  function show(said, pages = []) {
+    const entries = (isNear) => pages.filter((page) => page.isNear === isNear).map(entry);
+    const near = entries(true);
+    if (near.length) near.unshift(element("li", { className: "near small", textContent: "Near matches" }));
+    list.replaceChildren(...entries(false), ...near);
+    status.textContent = said;
   }
 
   async function search() {
-    const query = input.value;
-    let pages = [], count, said = "";
+    const query = input.value, mine = ++turn;
+    const isLatest = () => mine === turn;
+    const saySlow = () => {
+      isStuck = true;
+      show("The search index is slow to load. Wait, or press Enter to try again.");
+    };
+    const timers = [
+      setTimeout(() => isLatest() && show("Searching…"), 300),
+      setTimeout(() => isLatest() && saySlow(), SLOW_AFTER),
+    ];
+    isStuck = false;
+    list.ariaBusy = true;
     try {
-      if (query.trim()) {
-        ({ pages, count } = await find(query));
-        said = `${count} page${count === 1 ? "" : "s"}${count > SHOWN ? `; the best ${SHOWN} are shown` : ""}`;
-      }
+      const found = query.trim() && (await (await (loading ??= load())).find(query, SHOWN, isLatest));
+      if (!isLatest()) return;
+      isStuck = false;
+      show(found ? tally(found) : "", found?.pages);
     } catch {
-      loading?.then((pagefind) => pagefind.destroy()).catch(() => {});
-      loading = undefined;
-      failures += 1;
-      said = "The search index did not load. Check your connection, or reload the page.";
+      if (!isLatest()) return;
+      forgetIndex();
+      isStuck = true;
+      show("The search index did not load. Check your connection, then press Enter to try again.");
+    } finally {
+      timers.forEach(clearTimeout);
+      if (isLatest()) list.ariaBusy = false;
     }
-    if (query !== input.value) return;
-    list.replaceChildren(...pages.map(entry));
-    status.textContent = said;
+  }
+
+  function tryAgain() {
+    forgetIndex();
+    show("Searching…");
+    searching = search();
   }
 
   function open(query) {
@@ -95,9 +102,9 @@
 
   // What is on show may still be the last query's.
   async function openFirst() {
-    const query = input.value;
+    const mine = turn;
     await searching;
-    if (query === input.value && dialog.open) list.querySelector("a")?.click();
+    if (mine === turn && dialog.open) list.querySelector("a")?.click();
   }
 
   if (location.protocol === "file:") {
@@ -120,7 +127,7 @@
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing) return;
     if (step) stops[stops.indexOf(event.target) + step]?.focus();
-    else if (event.key === "Enter" && event.target === input) openFirst();
+    else if (event.key === "Enter" && event.target === input) (isStuck ? tryAgain : openFirst)();
     else if (event.key === "Escape") dialog.close(); // a search field would only empty itself
     else return;
     event.preventDefault();

@@ -60,7 +60,7 @@ def test_with_instant_navigation_picks_outlast_scrolling_and_page_swaps(visit, e
     assert sorted(path.name for path in project.glob(".claude/agents/*.md")) == ["team-p2.md", "team-p3.md"]
     page.get_by_role("link", name="p3").click()
     page.get_by_role("link", name="stripes").click()
-    expect(page.get_by_label("Filter by name")).to_have_value("stripes")
+    expect(page.get_by_label("Filter by name")).to_have_value("tag:stripes")
     expect(page.locator("#__search")).not_to_be_checked()
 
 

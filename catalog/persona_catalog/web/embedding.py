@@ -1,5 +1,6 @@
 """Catalog pages as MkDocs pages, for a site that has a theme of its own."""
 
+import re
 from collections.abc import Iterator
 from html import escape
 
@@ -10,9 +11,12 @@ from mkdocs.structure.toc import get_toc
 
 from persona_catalog.library.hidden import spell_out
 from persona_catalog.web.pages import Page
-from persona_catalog.web.search import texts_of
+from persona_catalog.web.search_text import item_text, without_marks
 from persona_catalog.web.site import Site
 from persona_catalog.web.workers import drawing, packed, unpacked
+
+# Up to 200 characters of a line, ending at a space if there is one.
+_PASSAGE = re.compile(r"\S.{0,199}(?!\S)|\S{1,200}")
 
 
 class _DrawnPage(MkDocsPage):
@@ -62,12 +66,17 @@ def _labels(nav: object) -> Iterator[tuple[str, str]]:
 
 
 def _search_text(site: Site, page: Page) -> str:
-    texts = [page.description]
+    """What another theme's search reads of a page, as short paragraphs.
+
+    Material shows the paragraphs that match. If only the title does, it shows them all, so the first repeats the title.
+    """
+    texts = [without_marks(f"{page.title}: {page.description}")]
     if page.item:
         entry = page.context[page.template]
         is_excluded = page.template == "persona" and not entry.included
         texts.append("Excluded." if is_excluded else f"Installed as {site.naming.exported(page.item).name}.")
-        texts += texts_of(entry, site.catalog.curated)[1:]
+        texts.append(item_text(entry, site.catalog.curated))
     elif page.template == "guide":
-        texts += site.guides[page.context["id"]].sections.values()
-    return f"<h1>{escape(page.title)}</h1>\n" + "\n".join(f"<p>{escape(text)}</p>" for text in texts)
+        texts += map(without_marks, site.guides[page.context["id"]].sections.values())
+    passages = _PASSAGE.findall("\n".join(texts))
+    return f"<h1>{escape(page.title)}</h1>\n" + "\n".join(f"<p>{escape(passage)}</p>" for passage in passages)

@@ -18,17 +18,16 @@ from persona_catalog.library.command import Command
 from persona_catalog.library.hidden import spell_out
 from persona_catalog.library.model import Persona
 from persona_catalog.library.prompt import Prompt
-from persona_catalog.library.skill import Skill
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.publish.output import write_files
-from persona_catalog.web.skill_view import shown_text
+from persona_catalog.web.search_text import item_text, without_marks
+from persona_catalog.web.spellings import GAP, SPELLINGS, UNSPACED, respell
 
 # Pagefind takes about 0.4 MiB of memory for each page, so a large site is indexed in parts that the browser merges.
 PAGES_PER_PART = 2500
 
-# What would show in an excerpt, or stand between two words of a phrase. A lone `*` or `_` may be part of a name.
-_LINE_MARKS = re.compile(r"\n[ \t>]*+(?:(?:```|~~~).*|[-|:*= ]{3,}+$|(?:#{1,6}|[-*+]|\d+[.)]) (?:\[[ x]\])?)?", re.M)
-_STARS = re.compile(r"\*(?<![\w/.*]\*)(\*{0,2}+)([^\s*/.][^*\n]*+)(?<! )\*\1")
+# The code for "no language". In English, Pagefind would keep only stems, and "accessibility" would be "access".
+_LANGUAGE = "zxx"
 _TITLE = re.compile(r"<h1\b.*?</h1>", re.DOTALL)
 _CELL_END = re.compile("</t[dh]>")
 # Pagefind also writes its own search widgets, which the site does not use.
@@ -42,6 +41,8 @@ class Searchable(NamedTuple):
     """Plain text, or `Markup`."""
     filters: tuple[str, ...] = ()
     """Each is `key:value`. search.js ranks by them."""
+    summary: str = ""
+    """Plain text that stands before the content, and whose words count for more."""
 
     @property
     def file(self) -> str:
@@ -51,34 +52,17 @@ class Searchable(NamedTuple):
     def document(self) -> bytes:
         filters = "".join(f'<i data-pagefind-filter="{escape(each)}"></i>' for each in self.filters)
         content = _CELL_END.sub(r" · \g<0>", _TITLE.sub("", str(escape(self.content)), count=1))
-        html = f'<html lang="en"><body><h1>{escape(self.title)}</h1>{content}{filters}</body></html>'
-        return spell_out(html).encode()
-
-
-def texts_of(entry: Prompt, is_curated: bool) -> tuple[str, ...]:
-    """What a search reads of a persona, a command or a skill. Of a skill's other files, that is their names."""
-    if isinstance(entry, Persona):
-        rationale = entry.rationale if is_curated or not entry.included else ""
-        return entry.description, entry.body, rationale, entry.example, *entry.tags
-    if isinstance(entry, Skill):
-        return entry.description, shown_text(entry), *list(entry.files)[1:]
-    if isinstance(entry, Command) and entry.typed:
-        return entry.description, entry.body, f"/{entry.typed}"
-    return entry.description, entry.body
+        summary = f'<div data-pagefind-weight="3">{escape(self.summary)}</div>' if self.summary else ""
+        text = respell(spell_out(f"<h1>{escape(self.title)}</h1>{summary}{content}"))
+        return f'<html lang="{_LANGUAGE}"><body>{text}{spell_out(filters)}</body></html>'.encode()
 
 
 def searchable_item(path: str, title: str, entry: Prompt, exported: str, is_curated: bool) -> Searchable:
-    """Its words, without Markdown's marks. Parsing it would make the index wait for the pages."""
-    text = (
-        _STARS.sub(lambda match: match[2], _LINE_MARKS.sub("\n", "\n".join(texts_of(entry, is_curated))))
-        .replace("`", "")
-        .replace("| ", " ")
-        .replace(" |", " ")
-    )
+    """What the index holds of a persona, a command or a skill."""
     is_excluded = isinstance(entry, Persona) and not entry.included
     names = (entry.name, exported, *([entry.typed] if isinstance(entry, Command) and entry.typed else []))
     filters = (*(f"name:{name}" for name in names), *(("status:excluded",) if is_excluded else ()))
-    return Searchable(path, title, text, filters)
+    return Searchable(path, title, item_text(entry, is_curated), filters, without_marks(entry.description))
 
 
 @contextmanager
@@ -86,7 +70,8 @@ def indexing(pages: Sequence[Searchable], folder: Path) -> Iterator[list[Future[
     """Start writing `pagefind/` in `folder`. The caller waits for the result of each part that this yields."""
     starts = range(0, len(pages), PAGES_PER_PART)
     parts = {f"{start}/" if start else "": pages[start : start + PAGES_PER_PART] for start in starts}
-    write_files(folder, [("pagefind/parts.json", json.dumps(list(parts)[1:]).encode())])
+    settings = {"parts": list(parts)[1:], "spellings": SPELLINGS, "unspaced": UNSPACED, "gap": GAP}
+    write_files(folder, [("pagefind/settings.json", json.dumps(settings).encode())])
     with tempfile.TemporaryDirectory(prefix="persona-catalog-") as work:
         pool, running = ThreadPoolExecutor(1), []
         try:
