@@ -10,22 +10,24 @@ validation:
   omitted_files: warn
   anchors: warn
 nav:
-  - installing.md
-  - workflows.md
-  - any-repository.md
-  - skills.md
-  - config.md
-  - importing.md
-  - pinning.md
-  - team-catalog.md
-  - site.md
-  - packages.md
-  - writing-personas.md
-  - commands.md
-  - widening.md
-  - formats.md
-  - systems.md
-  - adding-a-host.md
-  - benchmarks.md
-  - architecture.md
+  - Manual:
+      - installing.md
+      - workflows.md
+      - any-repository.md
+      - skills.md
+      - config.md
+      - importing.md
+      - pinning.md
+      - team-catalog.md
+      - site.md
+      - branding.md
+      - packages.md
+      - writing-personas.md
+      - commands.md
+      - widening.md
+      - formats.md
+      - systems.md
+      - adding-a-host.md
+      - benchmarks.md
+      - architecture.md
 exclude_docs: catalog.png # the README's picture

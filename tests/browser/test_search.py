@@ -29,6 +29,17 @@ PERSONAS = {
     "a/retired": persona_text("Zebra, zebra, zebra. A striped horse.", status="excluded"),
     "a/current": persona_text("A long prompt. " * 40 + "One zebra. A horse that is striped."),
     "a/marked": persona_text(MARKED),
+    "b/doors": persona_text("Access, access and more access. Check each type, and the types. Plan C is vitamin C."),
+    "b/ramps": persona_text("A long prompt. " * 40 + "Mind accessibility."),
+    "b/dotnet": persona_text("Use C#/.NET."),
+    "b/native": persona_text("Use modern C++, or C/C++."),
+    "b/greeter": persona_text("A long prompt. " * 40 + "Think as a first-time visitor from Tromsø, on a Straße."),
+    "b/clock": persona_text("First, the visitor. Time, time, first, visitor."),
+    "b/japanese": persona_text("コードの脆弱性を探してください。"),
+    "b/scattered": persona_text("性格が弱い。脆い。"),
+    "b/tickets": persona_text(tools="read, mcp:linear"),
+    "b/guard": persona_text(description="A security reviewer."),
+    "b/fixer": persona_text(description="A security reviewer.", tools="edit"),
 }
 
 
@@ -45,7 +56,7 @@ def titles(page, query):
     page.fill("#search input", "")
     expect(page.locator("#search [role=status]")).to_be_empty()
     page.fill("#search input", query)
-    expect(page.locator("#search [role=status]")).not_to_be_empty()
+    expect(page.locator("#search ul")).to_have_attribute("aria-busy", "false")
     return page.locator("#search strong").all_text_contents()
 
 
@@ -56,6 +67,50 @@ def test_a_name_or_a_phrase_comes_first_and_an_excluded_persona_after_its_equals
     assert titles(page, "zebra") == ["current", "retired excluded"]
     assert titles(page, "striped horse") == ["retired excluded", "current"]
     assert titles(page, "retired")[0] == "retired excluded"
+
+
+def test_what_was_typed_is_found_first_and_shown_as_it_was_written(visit, publish, built):
+    page = visit(publish(built))
+    for query, title, words in (
+        ("accessibility", "ramps", "accessibility"),
+        ("C#", "dotnet", "Use C#/.NET."),
+        ("c++", "native", "Use modern C++, or C/C++."),
+        ("modern C++", "native", "modern C++"),
+        ("read-only security reviewer", "guard", "reviewer"),
+        ("linear", "tickets", "mcp:linear"),
+        ("mcp:linear", "tickets", "mcp:linear"),
+        ("first time visitor", "greeter", "first-time visitor"),
+        ("first-time visitor", "greeter", "first-time visitor"),
+        ("Tromso", "greeter", "Tromsø,"),
+        ("TROMSØ", "greeter", "Tromsø,"),
+        ("strasse", "greeter", "Straße"),
+        ("脆弱性", "japanese", "コードの脆弱性を探してください。"),
+        ("コード 脆弱性", "japanese", "コードの脆弱性"),
+    ):
+        assert titles(page, query)[:1] == [title], query
+        expect(page.locator("#search li").first).to_contain_text(words)
+    assert titles(page, "脆弱性") == ["japanese"]
+
+
+def test_a_word_that_no_page_has_finds_nothing_or_is_marked_as_near(visit, publish, built):
+    page = visit(publish(built))
+    for query in ("typescript", "asdfgh", "zebra asdfgh", '"okap"', "!?"):
+        assert titles(page, query) == [], query
+    for query in ("okap", "okapis"):
+        assert titles(page, query) == ["marked"]
+        expect(page.locator("#search [role=status]")).to_contain_text("No page has exactly that")
+        expect(page.locator("#search li").first).to_have_text("Near matches")
+
+
+def test_a_slow_index_says_so_and_enter_tries_again(browser, publish, built):
+    with browser.new_page() as page:
+        page.goto(publish(built))
+        page.route("**/settings.json*", lambda route: None, times=1)  # never answered
+        page.keyboard.press("/")
+        page.fill("#search input", "okapi")
+        expect(page.locator("#search [role=status]")).to_contain_text("slow to load")
+        page.keyboard.press("Enter")
+        expect(page.locator("#search strong")).to_have_text("marked")
 
 
 def test_a_phrase_of_one_bundled_prompt_finds_it_first(visit, url, site):
@@ -96,7 +151,7 @@ def test_any_element_can_open_search_with_a_query(visit, publish, built):
 
 
 @pytest.mark.parametrize("piece", ["index", "filter", "fragment", "pagefind.js", "pagefind-entry.json"])
-def test_a_failed_load_says_so_and_the_next_query_tries_again(browser, publish, built, tmp_path, piece):
+def test_a_failed_load_says_so_and_enter_tries_again(browser, publish, built, tmp_path, piece):
     with browser.new_page() as page:  # not `visit`, to which a failed request is a fault
         page.goto(publish(built))
         (built / "pagefind" / piece).rename(tmp_path / piece)
@@ -105,6 +160,8 @@ def test_a_failed_load_says_so_and_the_next_query_tries_again(browser, publish, 
             expect(page.locator("#search [role=status]")).to_contain_text("did not load")
         finally:
             (tmp_path / piece).rename(built / "pagefind" / piece)
+        page.keyboard.press("Enter")
+        expect(page.locator("#search strong")).to_have_text(["current", "retired excluded"])
         assert titles(page, "okapi") == ["marked"]
 
 

@@ -134,7 +134,7 @@ def test_plain_mkdocs_does_not_empty_a_users_folder_either(project):
     [
         {"personas/a/bad.md": "x"},
         {"docs/a.md": "[broken](nowhere.md)"},
-        {"docs/index.md": "# In the catalog's place"},
+        {"docs/packs/index.md": "# In the catalog's place"},
         {"docs/assets/site.js": "// in the place of ours"},
     ],
     ids=["catalog", "strict", "collision", "asset"],

@@ -19,7 +19,7 @@ from persona_catalog.linediff import lines_of, unified
 
 Difference = Literal["added", "removed", "renamed", "moved in", "moved out", "changed"]
 
-_SETTINGS = ("title", "prefix", "prefixed", "id", "tool_url", "description", "author", "license")
+_SETTINGS = ("title", "prefix", "prefixed", "id", "tool_url", "changelog", "description", "author", "license")
 _FIELDS = (
     *("name", "category", "description", "tools", "status", "rationale", "requires", "skills", "brings", "hosts"),
     *("append", "renamed_from", "tags", "example", "deprecated", "author", "license"),

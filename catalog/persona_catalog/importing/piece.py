@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from persona_catalog.files import mode_of
+from persona_catalog.library.changelog import is_changelog
 from persona_catalog.library.command import in_commands
 from persona_catalog.library.document import decode, with_lf
 from persona_catalog.library.fields import raw_keys, slugify
@@ -86,7 +87,7 @@ def pieces_of(files: Mapping[str, bytes], settings: Any) -> dict[PieceKey, Piece
     """Cut a catalog into its pieces. `settings` is its `catalog.yml` as parsed."""
     grouped: dict[PieceKey, dict[str, bytes]] = {}
     for path, content in files.items():
-        if path != CATALOG_FILE:
+        if path != CATALOG_FILE and not is_changelog(path):
             grouped.setdefault(key_of(path), {})[path] = content
     entries = {
         PieceKey(kind, name): raw_keys(entry)

@@ -17,6 +17,7 @@ from persona_catalog.importing.results import Result, not_copied, results_of
 from persona_catalog.importing.yaml_edits import YamlEdit, edited
 from persona_catalog.library.addresses import BUNDLED_NAME, is_address, public_address
 from persona_catalog.library.catalog import recover_catalog
+from persona_catalog.library.changelog import is_changelog
 from persona_catalog.library.document import decode
 from persona_catalog.library.fields import raw_keys
 from persona_catalog.library.folder import CATALOG_FILE, check_limits, path_prefix
@@ -172,6 +173,7 @@ def _plan(
                 else:
                     decisions.append(copying.add(offer))
         files = {path: content for piece in copying.pieces.values() for path, content in piece.files.items()}
+        files |= {path: content for path, content in before.items() if is_changelog(path)}
         files[CATALOG_FILE] = _with_edits(
             starting_settings, [*_categories(sources, decisions, settings), *copying.settings_edits]
         )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from persona_catalog.library.changelog import is_changelog, named_changelog, read_changelog
 from persona_catalog.library.command import in_commands, read_commands
 from persona_catalog.library.document import Document, InvalidError, decode, with_lf
 from persona_catalog.library.fields import Name, Section, check_name, raw_keys, slugify
@@ -59,7 +60,8 @@ def recover_catalog(
     """As much of a catalog as can be read, with its `problems`, which name `files` as `origin`/path."""
     problems = list(earlier)
     base = path_prefix(origin)
-    files = {path: files[path] for path in sorted(files) if is_catalog_file(path)}
+    changelog = named_changelog(files.get(CATALOG_FILE, b""))
+    files = {path: files[path] for path in sorted(files) if is_catalog_file(path) or path == changelog}
     personas = dict(with_fragments(_read_personas(files, base, hosts, problems), files, base, problems))
     commands = read_commands(files, base, hosts, problems)
     found_nothing = not (personas or commands or problems or any(map(in_skills, files)))
@@ -86,11 +88,13 @@ def recover_catalog(
     settled: dict[str, Any] = {"skills": skills}
     settled |= {"hosts": tuple(filter(hosts.__contains__, file.hosts or hosts)), "categories": described}
     licenses = read_licenses(files, base, problems)
+    changelog_text = read_changelog(changelog, files, document, base, problems)
     return Catalog(
         **dict(file) | settled,
         personas={persona.name: persona for persona in in_order},
         commands=commands,
         licenses=licenses,
+        changelog_text=changelog_text,
         document=document,
         files=_with_lf(files),
         problems=tuple(sorted(problems, key=lambda problem: (problem.path, problem.line or 0))),
@@ -154,7 +158,9 @@ def _read_personas(
     """The personas among a catalog's files, by name and without fragments. What is wrong is added to `problems`."""
     personas: dict[str, Persona] = {}
     for path, content in files.items():
-        if path == CATALOG_FILE or is_fragment(path) or in_commands(path) or in_skills(path) or is_license(path):
+        if path == CATALOG_FILE or is_changelog(path) or is_license(path):
+            continue
+        if is_fragment(path) or in_commands(path) or in_skills(path):
             continue
         place = PurePosixPath(path)
         category = place.parent.name.lower()

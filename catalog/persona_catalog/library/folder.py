@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from persona_catalog.files import with_mode
+from persona_catalog.library.changelog import is_changelog, named_changelog
 from persona_catalog.library.document import MAX_FILE_BYTES, with_lf
 from persona_catalog.library.licenses import is_license
 from persona_catalog.library.skill_files import check_skill_sizes, in_skills, is_left_out, skill_folder
@@ -57,7 +58,7 @@ def check_count(personas: int, origin: str) -> None:
 
 def check_limits(sizes: Mapping[str, int], origin: str) -> None:
     """Refuse a catalog that is too large, by the sizes of its files, before any of them is read."""
-    check_count(sum(path != CATALOG_FILE and not in_skills(path) for path in sizes), origin)
+    check_count(sum(path != CATALOG_FILE and not in_skills(path) and not is_changelog(path) for path in sizes), origin)
     if len(sizes) > MAX_FILES:
         raise refusal(
             origin, f"the catalog is over the limit of {MAX_FILES:,} files", "Split it into several catalogs."
@@ -85,6 +86,8 @@ def read_folder(folder: Path) -> tuple[dict[str, bytes], list[Problem]]:
     problems: list[Problem] = []
     ignored = _ignored_in_skills(folder)
     found = dict(_walk(folder, "", ignored, problems))
+    changelog = _changelog_of(folder) if CATALOG_FILE in found else None
+    found = {path: status for path, status in found.items() if path == changelog or not is_changelog(path)}
     check_limits({path: status.st_size for path, status in found.items()}, folder.as_posix())
     files = {}
     for path, status in found.items():
@@ -102,6 +105,13 @@ def read_folder(folder: Path) -> tuple[dict[str, bytes], list[Problem]]:
 
         files |= as_committed(folder, of_skills)
     return files, problems
+
+
+def _changelog_of(folder: Path) -> str | None:
+    try:
+        return named_changelog(read_limited(folder / CATALOG_FILE))
+    except OSError:  # reported when the file is read with the others
+        return None
 
 
 def _read_whole(path: Path, status: os.stat_result) -> bytes:
@@ -131,7 +141,7 @@ def _walk(
             problems.append(Problem(str(folder / path), 1, fault, "Replace the link with a copy, or remove it."))
         elif entry.is_dir() and not (below and entry.is_symlink()):  # a link below a category could loop
             yield from _walk(folder, f"{path}/", ignored, problems)
-        elif entry.is_file() and is_catalog_file(path):
+        elif entry.is_file() and (is_catalog_file(path) or is_changelog(path)):
             yield path, entry.stat()
 
 

@@ -76,6 +76,8 @@ class Catalog:
     prefixed: bool
     id: str | None
     tool_url: str | None
+    changelog: str | None
+    """The name of the file that `changelog_text` is from."""
     description: str
     author: str
     license: str
@@ -96,6 +98,7 @@ class Catalog:
     """`catalog.yml`, for pointing at its lines."""
     files: Mapping[str, bytes] = field(compare=False, repr=False)
     """What the catalog was read from, by path within it."""
+    changelog_text: str = field(default="", repr=False)
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     """If there are any, this holds only what could be read, and the rest counts as not granted."""
     unread: Mapping[str, str] = field(default_factory=dict, compare=False)

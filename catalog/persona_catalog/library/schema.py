@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
+from persona_catalog.library.changelog import check_changelog_name
 from persona_catalog.library.document import InvalidError
 from persona_catalog.library.fields import Line, Name, Names, Section, Text, Words, check_name, lower_case, lower_keys
 from persona_catalog.library.grant import TOOLS, Grant
@@ -258,6 +259,9 @@ class CatalogFile(Section):
     )
     id: Name | None = Field(None, description="Tells this catalog from another that has the same prefix.")
     tool_url: Annotated[Text, AfterValidator(_web_address)] | None = Field(None, description="Where to get this tool.")
+    changelog: Annotated[Line, AfterValidator(check_changelog_name)] | None = Field(
+        None, description="CHANGELOG.md, to publish that file, which is beside this one."
+    )
     description: Line = ""
     author: Line = ""
     license: Line = ""

@@ -9,8 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from persona_catalog.files import Executable
+from persona_catalog.library.changelog import is_changelog, named_changelog
 from persona_catalog.library.document import MAX_FILE_BYTES
-from persona_catalog.library.folder import MAX_FILES, check_limits, check_size, is_catalog_file
+from persona_catalog.library.folder import CATALOG_FILE, MAX_FILES, check_limits, check_size, is_catalog_file
 from persona_catalog.library.skill_files import MAX_SKILL_FILE_BYTES, in_skills, is_left_out, skill_folder
 from persona_catalog.problems import Problem, refusal
 from persona_catalog.sources.license_files import is_license_file, labelled
@@ -68,7 +69,8 @@ class Snapshot(ABC):
                 real[path] = target
             else:
                 faults[path] = f"the link leads to no file of the {'skill' if in_skills(path) else 'catalog'}"
-        real = {path: target for path, target in real.items() if is_catalog_file(path)}
+        changelog = self._changelog(real)
+        real = {path: target for path, target in real.items() if is_catalog_file(path) or path == changelog}
         sizes = self.sizes(set(real.values()))
         check_limits({path: sizes[target] for path, target in real.items()}, self.origin)
         problems = [
@@ -110,6 +112,12 @@ class Snapshot(ABC):
             del contents
             listing = {path.removeprefix(self.top) for path in real if path.startswith(self.top)}
             yield Tree(top / self.top, self.origin, self.revision, listing=listing, executables=executables, top=top)
+
+    def _changelog(self, real: Mapping[str, str]) -> str | None:
+        """The changelog that the catalog names. `real` has each of its paths, with the file that it leads to."""
+        if CATALOG_FILE not in real or not any(map(is_changelog, real)):
+            return None
+        return named_changelog(self.read_small([real[CATALOG_FILE]]).get(real[CATALOG_FILE], b""))
 
     def _licenses(self, root: str) -> dict[str, bytes]:
         """The licence texts in the nearest folder that has any, from `root` up."""

@@ -76,6 +76,8 @@ def _search_text(site: Site, page: Page) -> str:
         is_excluded = page.template == "persona" and not entry.included
         texts.append("Excluded." if is_excluded else f"Installed as {site.naming.exported(page.item).name}.")
         texts.append(item_text(entry, site.catalog.curated))
+    elif page.template == "changelog":
+        texts.append(without_marks(site.catalog.changelog_text))
     elif page.template == "guide":
         texts += map(without_marks, site.guides[page.context["id"]].sections.values())
     passages = _PASSAGE.findall("\n".join(texts))

@@ -18,6 +18,7 @@ from persona_catalog.library.prompt import CHARACTERS_PER_TOKEN, first_line
 from persona_catalog.publish.discovery import INDEX, archive_path
 from persona_catalog.publish.packages import install_commands
 from persona_catalog.shipped import TEMPLATES
+from persona_catalog.web.changelog import render_changelog
 from persona_catalog.web.kinds import NO_POWER
 from persona_catalog.web.profiles import ProfileView
 from persona_catalog.web.prose import highlight, inert_markdown, render_phrase, render_prompt, render_prose
@@ -47,6 +48,7 @@ _FACTS = {
     "shown_text": shown_text,
 }
 _FILTERS = {
+    "changelog": render_changelog,
     "first_line": first_line,
     "highlight": highlight,
     "in_words": in_words,

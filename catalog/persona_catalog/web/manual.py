@@ -1,10 +1,12 @@
 """A site's own Markdown pages in our theme."""
 
 import re
+from html import unescape
 
 from markupsafe import escape
 from mkdocs.structure.pages import Page
 
+from persona_catalog.web.branding import MenuEntry
 from persona_catalog.web.site import Site, way_up
 
 _TITLED_FENCE = re.compile(r'^(```\w*) title="([^"\n]+)"$', re.MULTILINE)
@@ -15,10 +17,19 @@ def name_files(markdown: str) -> str:
     return _TITLED_FENCE.sub(lambda match: f'<p class="caption">{escape(match[2])}</p>\n\n{match[1]}', markdown)
 
 
+def with_scrolling_tables(html: str) -> str:
+    """Put each table in a box that scrolls, so that a wide one does not widen the page."""
+    return html.replace("<table>", '<div class="scroll" tabindex="0"><table>').replace("</table>", "</table></div>")
+
+
 def frame_page(site: Site, page: Page) -> str:
-    """What the theme's `main.html` shows."""
-    html = (page.content or "").replace("<table>", '<div class="scroll" tabindex="0"><table>')
-    site_root = way_up(page.file.dest_uri)
-    context = {"html": html.replace("</table>", "</table></div>"), "toc": page.toc, "path": page.file.dest_uri}
+    """What the theme's `main.html` shows. For the introduction that is nothing, so MkDocs writes no file."""
+    path, site_root = page.file.dest_uri, way_up(page.file.dest_uri)
+    if site.makes(path):
+        return ""
+    title = unescape(str(page.title))
+    entry = site.placement.branding.entry_with(path) or MenuEntry(title, path)
+    html = with_scrolling_tables(page.content or "")
+    context = {"html": html, "toc": page.toc, "path": path, "entry": entry, "edit_url": page.edit_url}
     content = site.render("manual.html", site_root=site_root, **context)
-    return site.frame(content, str(page.title), "Manual", "", site_root)
+    return site.frame(content, title, entry.address, "", site_root)

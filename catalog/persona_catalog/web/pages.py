@@ -40,6 +40,7 @@ def sections(catalog: Catalog, has_changes: bool) -> dict[str, str]:
         ("Matrices", "matrices/access/", catalog.personas),
         (_curation_label(catalog), "curation/", _has_curation_page(catalog)),
         ("Downloads", "downloads/", True),
+        ("Changelog", "changelog/", catalog.changelog),
         ("Changes", "changes/", has_changes),
     )
     return {label: f"{folder}index.html" for label, folder, shown in entries if shown}
@@ -84,6 +85,9 @@ def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bo
         yield Page("licenses/", "Authors and licences", "licenses", "", "Whose work this is, and on what terms.")
     for name in catalog.licenses:
         yield Page(f"licenses/{name}/", f"Licence text: {name}", "license", "", context={"name": name})
+    if catalog.changelog:
+        about = f"What changed in each release of {catalog.title}."
+        yield Page("changelog/", "Changelog", "changelog", "Changelog", about, searchable=True)
     if has_changes:
         yield Page("changes/", "Changes", "changes", "Changes", "How this catalog differs from its base.")
     for name, persona in catalog.personas.items():

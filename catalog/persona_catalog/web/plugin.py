@@ -1,7 +1,7 @@
 """The MkDocs plugin: MkDocs builds the site's own pages, and this adds the catalog."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,7 +16,7 @@ from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
-from mkdocs.structure.files import Files, InclusionLevel
+from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page as MkDocsPage
 
@@ -29,10 +29,12 @@ from persona_catalog.publish.discovery import INDEX
 from persona_catalog.publish.output import Staging, write_inventory
 from persona_catalog.shipped import TEMPLATES
 from persona_catalog.sources import CatalogSource, read_own
+from persona_catalog.web.edit_links import edit_links
 from persona_catalog.web.embedding import add_pages, forget_drawn, show_drawn
 from persona_catalog.web.manual import frame_page, name_files
 from persona_catalog.web.search import Searchable
 from persona_catalog.web.site import Placement, Site
+from persona_catalog.web.site_settings import read_branding, warn_of_missing_files
 from persona_catalog.web.writer import Writer
 
 if TYPE_CHECKING:
@@ -92,8 +94,10 @@ class CatalogPlugin(BasePlugin[Options]):
                 self._found = str(source.folder)
             self.catalog = source.catalog()
             path, url = self._path(framed), _public(config.site_url or "")
+            _check_repository(config.repo_url or "")
             tool = pip_requirement(self.catalog.tool_url) if self.catalog.tool_url else network_origin()
             self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._changes(source), tool)
+            self._placement = replace(self._placement, edit_links=edit_links(config, source, self.catalog))
             # Plain MkDocs in someone else's theme treats their output folder as it always has.
             if self._command in ("build", "gh-deploy") and (framed or self.arguments):
                 self._staging = Staging(Path(config.site_dir), source.own_folder)
@@ -123,10 +127,7 @@ class CatalogPlugin(BasePlugin[Options]):
             if self._site.makes(file.dest_uri):  # the navigation has its links by now
                 file.inclusion = InclusionLevel.EXCLUDED
         if self._placement.framed:
-            pages = self._nav.pages
-            self._manual = [Searchable(each.file.dest_uri, str(each.title), Markup(each.content)) for each in pages]
-            placement = replace(self._placement, manual=tuple((each.title, each.path) for each in self._manual))
-            env.globals["frame_page"] = partial(frame_page, self._place(files, placement))
+            env.globals["frame_page"] = partial(frame_page, self._place_in_our_theme(config, files))
 
     @event_priority(-100)  # after search plugins have read the page
     def on_page_context(self, context: Any, /, *, page: MkDocsPage, **_: Any) -> None:
@@ -205,7 +206,21 @@ class CatalogPlugin(BasePlugin[Options]):
 
         return compare_with(self.arguments.base, source, self.catalog)
 
-    def _place(self, files: Files, placement: Placement) -> Site:
+    def _place_in_our_theme(self, config: MkDocsConfig, files: Files) -> Site:
+        """The site with its own pages around the catalog. One in the front page's place is the introduction."""
+        front_path = f"{self._placement.path}index.html"
+        front = next((file.page for file in files.documentation_pages() if file.dest_uri == front_path), None)
+        branding = read_branding(config, self._nav, front)
+        warn_of_missing_files(branding, files)
+        pages = [page for page in self._nav.pages if page is not front]
+        self._manual = [Searchable(each.file.dest_uri, str(each.title), Markup(each.content)) for each in pages]
+        manual = tuple((each.title, each.path) for each in self._manual)
+        if branding.introduction:
+            self._manual.append(Searchable(front_path, self.catalog.title, Markup(branding.introduction)))
+        others = [file for file in files if not front or file is not front.file]
+        return self._place(others, replace(self._placement, manual=manual, branding=branding))
+
+    def _place(self, files: Iterable[File], placement: Placement) -> Site:
         self._site = Site(self.catalog, placement)
         with self._reported():
             for file in files:
@@ -223,6 +238,13 @@ class CatalogPlugin(BasePlugin[Options]):
             if self.arguments:
                 raise
             raise PluginError(str(error)) from None
+
+
+def _check_repository(repo_url: str) -> None:
+    """Refuse a `repo_url` with a login, which a link would publish."""
+    if "@" in urlsplit(repo_url).netloc:
+        message = "the address has a user name or password, which the site's pages would publish"
+        raise ProblemError(Problem("repo_url", None, message, "Give the plain address of the repository's page."))
 
 
 def _public(site_url: str) -> str:

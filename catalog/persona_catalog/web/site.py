@@ -1,7 +1,7 @@
 """A catalog's site as parts that can be made one at a time: a build makes all, `serve` those that are asked for."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from persona_catalog.compile.model import Naming
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.items import WORKFLOW, closure
+from persona_catalog.library.items import WORKFLOW, Ref, closure
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.discovery import ARCHIVES, INDEX, discovery_files
 from persona_catalog.publish.downloads import Downloads
@@ -19,6 +19,7 @@ from persona_catalog.publish.packages import site_packages
 from persona_catalog.publish.schemas import schema_files
 from persona_catalog.publish.whole_set import offers_whole_set
 from persona_catalog.shipped import TEMPLATES
+from persona_catalog.web.branding import Branding
 from persona_catalog.web.credit import Credits
 from persona_catalog.web.environment import make_environment
 from persona_catalog.web.guides import guides_for
@@ -49,6 +50,8 @@ class Placement:
     """What `pip install` takes to get the command line."""
     manual: tuple[tuple[str, str], ...] = ()
     """The title and path of each of the site's own pages."""
+    branding: Branding = field(default_factory=Branding)
+    edit_links: Mapping[Ref, str] = field(default_factory=dict)
 
 
 class Site:
