@@ -5,6 +5,8 @@ const MOST_WORDS_JOINED = 5;
 const ids = (results) => new Set(results.map(({ id }) => id));
 // As Pagefind compares words: without case, accents or punctuation.
 const bare = (text) => text.toLowerCase().normalize("NFD").replace(/[^\p{L}\p{N}\s]/gu, "");
+// Words and signs, each between spaces. A hyphen counts as a space.
+const spaced = (text) => ` ${text} `.toLowerCase().replace(/[\p{L}\p{N}]+/gu, " $& ").replace(/[\s\p{Pd}"“”]+/gu, " ");
 // The start that a word shares with its other forms, so that "reviewers" leads to "reviewer".
 const stem = (word) => word.replace(/^(.{4,}?)(ies|ied|ing|ed|e?s|e|y)$|^(.{2}[^s])s$/, "$1$3");
 
@@ -119,8 +121,11 @@ export async function openIndex(folder, attempt) {
       }
     }
     const exact = ids([...names, ...phrase, ...withAll]);
-    const best = [...found.values()].slice(0, most);
-    const pages = await Promise.all(best.map(async (result) => described(await result.data(), !exact.has(result.id))));
+    const best = await Promise.all([...found.values()].slice(0, most).map(async ({ id, data }) => ({ ...(await data()), id })));
+    // To Pagefind, "It fails. Open it" has the phrase "fails open". Pages that have it as typed go before those.
+    const [nameIds, phraseIds] = [ids(names), ids(phrase)];
+    const leads = ({ id, content }) => nameIds.has(id) || (phraseIds.has(id) && spaced(content).includes(spaced(query)));
+    const pages = [...new Set([...best.filter(leads), ...best])].map((page) => described(page, !exact.has(page.id)));
     return { pages, exact: exact.size, near: found.size - exact.size };
   }
 

@@ -72,6 +72,8 @@ def test_a_teams_pages_keep_their_place_in_the_menu(project):
     assert entries[:2] == ["Help", "Catalog"] and entries[-2:] == ["Rules*", "Q &amp; &lt;A&gt;"]
     assert menu(site / "help.html")[0] == "Help*"
     assert all(words in Document(site / "a.html").text for words in ("Deep", "B & C"))
+    assert "<summary>Contents" in (site / "a.html").read_text()
+    assert "<summary>Contents" not in (site / "help.html").read_text()
 
 
 @pytest.mark.parametrize(

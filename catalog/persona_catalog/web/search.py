@@ -40,13 +40,13 @@ class Searchable(NamedTuple):
     content: str
     """Plain text, or `Markup`."""
     filters: tuple[str, ...] = ()
-    """Each is `key:value`. search.js ranks by them."""
+    """Each is `key:value`. finder.js ranks by them."""
     summary: str = ""
     """Plain text that stands before the content, and whose words count for more."""
 
     @property
     def file(self) -> str:
-        """The copy's path, which search.js turns back. A folder for each page would cost more than its file."""
+        """The copy's path, which finder.js turns back. A folder for each page would cost more than its file."""
         return re.sub(r"/index\.html$", ".folder.html", self.path)
 
     def document(self) -> bytes:

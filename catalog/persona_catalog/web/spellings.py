@@ -1,4 +1,4 @@
-"""Respells what Pagefind would not find as it is typed. search.js does the same to a query, and undoes it in a result."""
+"""Respells what Pagefind would not find as typed. finder.js does the same to a query, and undoes it in a result."""
 
 import re
 
