@@ -22,7 +22,7 @@ function fewJoinings(words) {
 }
 
 export async function openIndex(folder, attempt) {
-  const [pagefind, { parts, spellings, unspaced, gap }] = await Promise.all([
+  const [pagefind, { parts, spellings, unspaced, codeSign, gap }] = await Promise.all([
     import(`${folder}pagefind.js?${attempt}`),
     fetch(`${folder}settings.json?${attempt}`).then((response) => response.json()),
   ]);
@@ -33,8 +33,9 @@ export async function openIndex(folder, attempt) {
   // The words of one term of a query: "first-time" has two, and "脆弱性" has three.
   function wordsOf(term) {
     const respelled = term.replace(/\b[cf]#|\bc\+\+|\P{ASCII}/gu, (each) => spellings[each] ?? each);
-    const pieces = respelled.replace(new RegExp(unspaced, "gu"), " $& ").split(/[\s\p{Pd}/]+/u);
-    return pieces.map((piece) => piece.replace(/[^\p{L}\p{N}\p{M}]|\u0338/gu, "")).filter(Boolean);
+    const parted = respelled.replace(new RegExp(codeSign, "g"), " ").replace(new RegExp(unspaced, "gu"), " $& ");
+    const pieces = parted.split(/[\s\p{Pd}/]+/u);
+    return pieces.map((piece) => piece.replace(/[^\p{L}\p{N}\p{M}_]|\u0338/gu, "")).filter(Boolean);
   }
 
   function asWritten(text) {
@@ -124,7 +125,7 @@ export async function openIndex(folder, attempt) {
     const best = await Promise.all([...found.values()].slice(0, most).map(async ({ id, data }) => ({ ...(await data()), id })));
     // To Pagefind, "It fails. Open it" has the phrase "fails open". Pages that have it as typed go before those.
     const [nameIds, phraseIds] = [ids(names), ids(phrase)];
-    const leads = ({ id, content }) => nameIds.has(id) || (phraseIds.has(id) && spaced(content).includes(spaced(query)));
+    const leads = ({ id, content }) => nameIds.has(id) || (phraseIds.has(id) && spaced(asWritten(content)).includes(spaced(query)));
     const pages = [...new Set([...best.filter(leads), ...best])].map((page) => described(page, !exact.has(page.id)));
     return { pages, exact: exact.size, near: found.size - exact.size };
   }

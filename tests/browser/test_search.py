@@ -37,6 +37,8 @@ PERSONAS = {
     "b/clock": persona_text("First, the visitor. Time, time, first, visitor."),
     "b/japanese": persona_text("コードの脆弱性を探してください。"),
     "b/scattered": persona_text("性格が弱い。脆い。"),
+    "b/coder": persona_text("Call `rows.getAll(p)['LastSeen']` with `dry_run`, on Node.js."),
+    "b/reader": persona_text(tools="web_fetch"),
     "b/tickets": persona_text(tools="read, mcp:linear"),
     "b/guard": persona_text(description="A security reviewer."),
     "b/fixer": persona_text(description="A security reviewer.", tools="edit"),
@@ -79,6 +81,12 @@ def test_what_was_typed_is_found_first_and_shown_as_it_was_written(visit, publis
         ("read-only security reviewer", "guard", "reviewer"),
         ("linear", "tickets", "mcp:linear"),
         ("mcp:linear", "tickets", "mcp:linear"),
+        ("web_fetch", "reader", "web_fetch"),
+        ("dry_run", "coder", "dry_run"),
+        ("getall", "coder", "rows.getAll(p)['LastSeen']"),
+        ("LastSeen", "coder", "rows.getAll(p)['LastSeen']"),
+        ("rows.getAll(p)", "coder", "rows.getAll(p)"),
+        ("nodejs", "coder", "Node.js"),
         ("first time visitor", "greeter", "first-time visitor"),
         ("first-time visitor", "greeter", "first-time visitor"),
         ("Tromso", "greeter", "Tromsø,"),
@@ -88,7 +96,7 @@ def test_what_was_typed_is_found_first_and_shown_as_it_was_written(visit, publis
         ("コード 脆弱性", "japanese", "コードの脆弱性"),
     ):
         assert titles(page, query)[:1] == [title], query
-        expect(page.locator("#search li").first).to_contain_text(words)
+        expect(page.locator("#search li").first).to_contain_text(words)  # which is not the heading of near matches
     assert titles(page, "脆弱性") == ["japanese"]
 
 

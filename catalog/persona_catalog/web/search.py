@@ -21,7 +21,7 @@ from persona_catalog.library.prompt import Prompt
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.publish.output import write_files
 from persona_catalog.web.search_text import item_text, without_marks
-from persona_catalog.web.spellings import GAP, SPELLINGS, UNSPACED, respell
+from persona_catalog.web.spellings import CODE_SIGN, GAP, SPELLINGS, UNSPACED, part_code, respell
 
 # Pagefind takes about 0.4 MiB of memory for each page, so a large site is indexed in parts that the browser merges.
 PAGES_PER_PART = 2500
@@ -62,7 +62,7 @@ def searchable_item(path: str, title: str, entry: Prompt, exported: str, is_cura
     is_excluded = isinstance(entry, Persona) and not entry.included
     names = (entry.name, exported, *([entry.typed] if isinstance(entry, Command) and entry.typed else []))
     filters = (*(f"name:{name}" for name in names), *(("status:excluded",) if is_excluded else ()))
-    return Searchable(path, title, item_text(entry, is_curated), filters, without_marks(entry.description))
+    return Searchable(path, title, part_code(item_text(entry, is_curated)), filters, without_marks(entry.description))
 
 
 @contextmanager
@@ -70,7 +70,8 @@ def indexing(pages: Sequence[Searchable], folder: Path) -> Iterator[list[Future[
     """Start writing `pagefind/` in `folder`. The caller waits for the result of each part that this yields."""
     starts = range(0, len(pages), PAGES_PER_PART)
     parts = {f"{start}/" if start else "": pages[start : start + PAGES_PER_PART] for start in starts}
-    settings = {"parts": list(parts)[1:], "spellings": SPELLINGS, "unspaced": UNSPACED, "gap": GAP}
+    respelling = {"spellings": SPELLINGS, "unspaced": UNSPACED, "codeSign": CODE_SIGN, "gap": GAP}
+    settings = {"parts": list(parts)[1:], **respelling}
     write_files(folder, [("pagefind/settings.json", json.dumps(settings).encode())])
     with tempfile.TemporaryDirectory(prefix="persona-catalog-") as work:
         pool, running = ThreadPoolExecutor(1), []

@@ -18,6 +18,13 @@ UNSPACED = "[\u3041-\u3096\u30a1-\u30fa\u30fc\u3005\u3400-\u9fff\uf900-\ufaff\U0
 GAP = "\N{WORD SEPARATOR MIDDLE DOT} "
 """A space that the text did not have."""
 
+CODE_SIGN = r"""[(\[{<=,:./](?<=\S.)(?=['"]?[A-Za-z_]\w\w|(?<=[(\[<])['"]?\w)"""
+"""A sign that stands between two names in code: a bracket before any name, or another sign before a longer one.
+
+So "Node.js", "CI/CD" and "1,000" stay whole.
+"""
+
+_CODE_SIGN = re.compile(CODE_SIGN)
 _LANGUAGE = re.compile(r"[CcFf]#(?<!\w..)|[Cc]\+\+(?<!\w...)")
 _UNSPACED_RUN = re.compile(f"{UNSPACED}+")
 
@@ -30,3 +37,8 @@ def respell(text: str) -> str:
     for letter in _LETTERS | _CAPITALS:
         text = text.replace(letter, SPELLINGS[letter])
     return _UNSPACED_RUN.sub(lambda run: GAP + GAP.join(run[0]) + GAP, text)
+
+
+def part_code(text: str) -> str:
+    """A plain text with a gap between the names in its code, so that `getAll` is a word of `a.getAll(b)`."""
+    return _CODE_SIGN.sub(lambda sign: sign[0] + GAP, text)
