@@ -122,7 +122,7 @@ class CatalogPlugin(BasePlugin[Options]):
         self._nav = nav
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        self._manual = []
+        self._manual: list[Searchable] = []
         for file in files.documentation_pages() if self._translating else ():
             if self._site.makes(file.dest_uri):  # the navigation has its links by now
                 file.inclusion = InclusionLevel.EXCLUDED

@@ -2,10 +2,11 @@
 
 import errno
 import io
+import logging
 import shutil
 import tempfile
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -33,10 +34,23 @@ def build_site(arguments: SiteArguments, out: Path | None, site_url: str | None)
         config, plugin = _configure(arguments, docs, site_dir=str(out.absolute()) if out else None, site_url=site_url)
         config.plugins.on_startup(command="build", dirty=False)
         try:
-            build(config)
+            with _printing_warnings():
+                build(config)
         finally:
             config.plugins.on_shutdown()
     return plugin.catalog, Path(config.site_dir)
+
+
+@contextmanager
+def _printing_warnings() -> Iterator[None]:
+    """Print MkDocs's warnings. With `strict`, it would otherwise only count them."""
+    log, handler = logging.getLogger("mkdocs"), logging.StreamHandler()
+    handler.setLevel(logging.WARNING)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
 
 
 def serve_site(arguments: SiteArguments, port: int | None, tell: Callable[[str], None]) -> None:
