@@ -27,7 +27,7 @@ SETTINGS = {
 def test_the_catalog_goes_below_its_site_and_can_be_built_again(project, home, file):
     zensical = INSTALLED / "zensical/bin"
     assert zensical.exists(), f"no Zensical in {INSTALLED}: run tests/clients/install"
-    write_catalog(project / "personas", extra="hosts: codex")
+    write_catalog(project / "personas", extra="hosts: claude-code")
     write_files(project, {file: SETTINGS[file], "docs/index.md": "# Platform"})
     env = {"HOME": str(home), "PATH": f"{Path(sys.executable).parent}:{zensical}:/usr/bin:/bin", "LANG": "C.UTF-8"}
     for _ in range(2):
@@ -38,4 +38,5 @@ def test_the_catalog_goes_below_its_site_and_can_be_built_again(project, home, f
     assert ADDRESS in Document(site / "index.html").links
     assert (site / "agents/pagefind/pagefind.js").is_file()
     assert list(broken_links(site, "agents/**/index.html")) == []
-    assert run("export", "--catalog", site / "agents", "--host", "codex").exit_code == 0
+    exported = run("export", "--catalog", site / "agents", "--host", "claude-code")
+    assert exported.exit_code == 0, exported.output
