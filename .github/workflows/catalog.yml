@@ -40,15 +40,18 @@ jobs:
         # Add --fail-on widening to fail when a persona gets more power.
         run: persona-catalog diff HEAD^1 --catalog personas --limit 1000000 >> "$GITHUB_STEP_SUMMARY"
       - name: Build
-        run: persona-catalog build --catalog personas --base HEAD^1
+        run: persona-catalog build --catalog personas --out site --base HEAD^1
       - uses: actions/upload-artifact@v7
         with:
           name: site
           path: site
           if-no-files-found: error
 
+  # A Pages site can be public even when its repository is not, and it shows every prompt.
   build:
-    if: github.event_name == 'push'
+    if: >-
+      github.event_name == 'push' &&
+      (github.event.repository.visibility == 'public' || vars.PUBLISH_PRIVATE_CATALOG == 'true')
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
@@ -68,12 +71,23 @@ jobs:
       - name: Build
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}
-        run: persona-catalog build --catalog personas --site-url "$SITE_URL"
+        run: persona-catalog build --catalog personas --out site --site-url "$SITE_URL"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: site
           # For .well-known, from which `skills add` installs.
           include-hidden-files: true
+
+  not-published:
+    needs: build
+    if: always() && github.event_name == 'push' && needs.build.result == 'skipped'
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    steps:
+      - name: Say why
+        run: >-
+          echo "::notice::The site was not published, since this repository is not public and its Pages site may be.
+          To publish every prompt there, set the repository variable PUBLISH_PRIVATE_CATALOG to true."
 
   # The only job that can write runs nothing from the repository.
   deploy:

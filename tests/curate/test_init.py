@@ -123,7 +123,7 @@ def test_only_the_deploy_job_can_write_and_it_runs_no_commands():
     jobs = workflow["jobs"]
     rights = {name: job.get("permissions", workflow["permissions"]) for name, job in jobs.items()}
     assert [name for name, granted in rights.items() if "write" in granted.values()] == ["deploy"]
-    assert jobs[jobs["deploy"]["needs"]]["if"] == "github.event_name == 'push'"
+    assert jobs[jobs["deploy"]["needs"]]["if"].startswith("github.event_name == 'push' && (")
     assert not any("run" in step for step in jobs["deploy"]["steps"])
 
 
@@ -187,3 +187,63 @@ def test_main_is_built_for_its_address(project, tmp_path):
     commit(project)
     _, site = run_job(workflow["jobs"]["build"], project, tmp_path / "runner")
     assert "https://org.example.invalid/team/" in (site / "personas/decision-finder/index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("visibility", "variable", "is_published"),
+    [
+        ("public", "", True),
+        ("private", "", False),
+        ("internal", "", False),
+        ("private", "false", False),
+        ("private", "true", True),
+    ],
+)
+def test_a_private_repository_is_published_only_if_its_variable_says_so(visibility, variable, is_published):
+    jobs = init()["jobs"]
+    condition = jobs["build"]["if"].replace("&&", "and").replace("||", "or")
+    facts = {
+        "github.event_name": "push",
+        "github.event.repository.visibility": visibility,
+        "vars.PUBLISH_PRIVATE_CATALOG": variable,
+    }
+    for name, value in facts.items():
+        condition = condition.replace(name, repr(value))
+    assert eval(condition) == is_published
+    assert (jobs["deploy"]["needs"], "if" in jobs["deploy"]) == ("build", False)
+
+
+def installs(workflow):
+    return {step["run"] for job in workflow["jobs"].values() for step in job["steps"] if step.get("name") == "Install"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "more", "page"),
+    [
+        ("theme: {name: material}\nplugins: [search, not-installed]", "", "index.html"),
+        ("theme: {name: material}\nplugins: [search, persona-catalog]", " mkdocs-material", "catalog/index.html"),
+        ("INHERIT: base.yml\nsite_dir: public", " mkdocs-material mkdocs-minify-plugin", "catalog/index.html"),
+    ],
+    ids=["a site of its own", "a site with the catalog", "an inherited site"],
+)
+def test_beside_a_material_site_ci_builds_and_the_site_is_ignored(settings, more, page, project, tmp_path):
+    base = "theme: material\nplugins: {persona-catalog: {}, minify: {}}"
+    files = {"mkdocs.yml": f"site_name: Ours\n{settings}", "base.yml": base, "docs/index.md": "# Ours"}
+    write_files(project, files | {".gitignore": "*.log"})
+    workflow = init()
+    init()
+    assert Path(".gitignore").read_text() == "*.log\n/site/\n"
+    assert installs(workflow) == {f'pip install "$TOOL"{more}'}
+    commit(project)
+    commit(project)
+    _, site = run_job(workflow["jobs"]["build"], project, tmp_path / "runner")
+    assert "decision-finder" in (site / page).read_text()
+
+
+def test_what_ci_cannot_know_of_a_mkdocs_site_is_warned_of(project):
+    settings = "site_name: Ours\nplugins: [persona-catalog, macros]"
+    write_files(project, {"a/mkdocs.yml": "site_name: Ours", "b/mkdocs.yml": settings, "c/mkdocs.yml": settings})
+    write_files(project, {"c/docs/requirements.txt": "mkdocs-macros-plugin"})
+    assert "in place of any Pages site" in run("init", "a", "--tool-url", URL).stderr
+    assert "macros" in run("init", "b", "--tool-url", URL).stderr
+    assert installs(init("c")) == {'pip install "$TOOL" -r docs/requirements.txt'}

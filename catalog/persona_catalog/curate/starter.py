@@ -4,12 +4,16 @@ import json
 import re
 import secrets
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+import yaml
+
+from persona_catalog.curate.mkdocs_file import NAME, asks_for_catalog, find_config, theme_and_plugins
+from persona_catalog.files import read_regular
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.catalog import recover_catalog
 from persona_catalog.library.folder import CATALOG_FILE, read_limited
@@ -20,13 +24,20 @@ from persona_catalog.shipped import TEMPLATES
 WORKFLOW = ".github/workflows/catalog.yml"
 
 _TEMPLATES = TEMPLATES / "starter"
+_BUILT_IN = (NAME, "mkdocs", "readthedocs", "search")
+_PACKAGES = {
+    **dict.fromkeys(("material", "blog", "group", "meta", "offline", "privacy", "tags"), "mkdocs-material"),
+    "minify": "mkdocs-minify-plugin",
+    "i18n": "mkdocs-static-i18n",
+}
+_REQUIREMENTS = ("docs/requirements.txt", "requirements-docs.txt")
 _ASK_FOR_URL = "Pass --tool-url with the git URL of this tool, such as https://github.com/OWNER/persona-catalog."
 
 
 def starter_files(folder: Path, prefix: str, requirement: str) -> dict[str, bytes]:
     """The files by path. A folder that has personas already gets no sample."""
     files = {
-        WORKFLOW: workflow_file(requirement),
+        WORKFLOW: workflow_file(requirement, site_requirements(folder)),
         ".gitignore": _fill("gitignore"),
         "README.md": _fill("README.md", TITLE=_title(prefix), TOOL=requirement),
         f"personas/{CATALOG_FILE}": catalog_file(prefix, tool_url=on_network(requirement)),
@@ -51,8 +62,52 @@ def not_applied(folder: Path, prefix: str | None, requirement: str | None) -> It
         yield Problem(str(folder / WORKFLOW), None, "--tool-url was not applied to it", f"Set TOOL to {requirement}.")
 
 
-def workflow_file(requirement: str) -> bytes:
-    return _fill("workflow.yml", TOOL=requirement)
+def workflow_file(requirement: str, more: Sequence[str] = ()) -> bytes:
+    """`more` is what else `pip install` is given."""
+    return _fill("workflow.yml", TOOL=requirement, MORE="".join(f" {each}" for each in more))
+
+
+def site_requirements(folder: Path) -> list[str]:
+    """What pip must install besides this tool, if the catalog is part of the folder's MkDocs site."""
+    names = _site_needs(folder)
+    listed = [f"-r {path}" for path in _REQUIREMENTS if names and (folder / path).is_file()]
+    return [*listed, *dict.fromkeys(_PACKAGES[name] for name in names if name in _PACKAGES)]
+
+
+def site_warnings(folder: Path) -> Iterator[Problem]:
+    """What the folder's own MkDocs site means for the starter's workflow."""
+    config, workflow = find_config(folder), str(folder / WORKFLOW)
+    if config and not asks_for_catalog(config):
+        message = f"it publishes the catalog alone, in place of any Pages site that you build from {config.name}"
+        remedy = f"For one site with both, add `- {NAME}` under `plugins`, delete this file and run `init` again."
+        yield Problem(workflow, None, message, remedy)
+    unknown = [name for name in _site_needs(folder) if name not in _PACKAGES]
+    if unknown and not any((folder / path).is_file() for path in _REQUIREMENTS):
+        message = f"it may lack the packages for these in your MkDocs site: {', '.join(unknown)}"
+        yield Problem(workflow, None, message, "Add them to both of its `pip install` commands.")
+
+
+def ignore_site(folder: Path) -> bool:
+    """Add the built site to a `.gitignore` that lacks it. Returns whether it did. A link is left alone."""
+    path = folder / ".gitignore"
+    content = read_regular(path)[0]
+    if content is None or re.search(rb"(?m)^/?site/?\s*$", content):
+        return False
+    line_end = b"\r\n" if b"\r\n" in content else b"\n"
+    is_ended = not content or content.endswith(b"\n")
+    with path.open("ab") as file:
+        file.write((b"" if is_ended else line_end) + _fill("gitignore").strip() + line_end)
+    return True
+
+
+def _site_needs(folder: Path) -> list[str]:
+    """The theme and plugins that neither MkDocs nor this tool brings, if the folder's site has the catalog."""
+    config = find_config(folder)
+    try:
+        names = theme_and_plugins(config) if config else []
+    except yaml.YAMLError:  # a build reports it, with its line
+        return []
+    return [name for name in names if name not in _BUILT_IN] if NAME in names else []
 
 
 def catalog_file(prefix: str, id: str | None = None, tool_url: str | None = None) -> bytes:

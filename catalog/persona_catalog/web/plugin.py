@@ -20,6 +20,7 @@ from mkdocs.structure.files import Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page as MkDocsPage
 
+from persona_catalog.curate.mkdocs_file import NAME
 from persona_catalog.curate.starter import network_origin, pip_requirement
 from persona_catalog.library.catalog import BUNDLED, is_bundled
 from persona_catalog.library.fields import slugify
@@ -40,8 +41,6 @@ if TYPE_CHECKING:
 
     from persona_catalog.web.changes import Comparison
     from persona_catalog.web.live import Preview
-
-NAME = "persona-catalog"
 
 
 class Options(Config):

@@ -9,17 +9,16 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import yaml
 from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 
+from persona_catalog.curate.mkdocs_file import CONFIGS, NAME, asks_for_catalog, find_config
 from persona_catalog.library.model import Catalog
 from persona_catalog.problems import Problem, ProblemError
 from persona_catalog.publish.output import check_place
-from persona_catalog.web.plugin import NAME, CatalogPlugin, SiteArguments
+from persona_catalog.web.plugin import CatalogPlugin, SiteArguments
 
-_CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
 _STANDALONE = f"site_name: {NAME}\ntheme: {NAME}\nplugins: [{NAME}]\nexclude_docs: '!.nojekyll'\n"
 # Without a mkdocs.yml, nothing says that the rest of docs/ is meant to be published.
 _FOR_THE_SERVER = ("CNAME", ".nojekyll", "robots.txt", "_headers", "_redirects")
@@ -71,7 +70,7 @@ def serve_site(arguments: SiteArguments, port: int | None, tell: Callable[[str],
         server = LiveReloadServer(rebuild, host, port or usual_port, root, mount)
         undo.callback(server.shutdown)
         preview = Preview(server, lambda path: started.make(path) if started else None, tell)
-        for path in (*_CONFIGS, "docs", "personas"):
+        for path in (*CONFIGS, "docs", "personas"):
             server.watch(path)
         preview.rebuild()
         tell(f"Serving on {server.url}")
@@ -94,11 +93,10 @@ def _address(arguments: SiteArguments, docs: str, root: str) -> tuple[str, int, 
 
 def _configure(arguments: SiteArguments, docs: str, **overrides: str | None) -> tuple[MkDocsConfig, CatalogPlugin]:
     """`docs` is a scratch folder, for a site that has no `mkdocs.yml`."""
-    file = next((name for name in _CONFIGS if Path(name).exists()), None)
-    # A repository that is itself the catalog may have a MkDocs site that has nothing to do with this one.
-    is_the_repository = arguments.catalog is not None and Path(arguments.catalog).resolve() == Path.cwd()
-    if file and (not is_the_repository or _asks_for_catalog(Path(file))):
-        config = load_config(file, **overrides)
+    file = find_config(Path())
+    # Beside a catalog that was asked for by name, there may be a MkDocs site that has nothing to do with it.
+    if file and (arguments.catalog is None or asks_for_catalog(file)):
+        config = load_config(str(file), **overrides)
     else:
         for name in _FOR_THE_SERVER:
             Path(docs, name).unlink(missing_ok=True)
@@ -108,21 +106,7 @@ def _configure(arguments: SiteArguments, docs: str, **overrides: str | None) -> 
         config = load_config(io.StringIO(_STANDALONE), docs_dir=docs, **overrides)
     plugin = config.plugins.get(NAME)
     if not isinstance(plugin, CatalogPlugin):
-        remedy = f"Add `- {NAME}` under `plugins`. For a site of its own, build from another folder with --catalog."
-        raise ProblemError(Problem(file or "", None, "this site does not use the catalog's plugin", remedy))
+        remedy = f"Add `- {NAME}` under `plugins`. For a site of its own, name the catalog with --catalog."
+        raise ProblemError(Problem(str(file or ""), None, "this site does not use the catalog's plugin", remedy))
     plugin.arguments = arguments
     return config, plugin
-
-
-def _asks_for_catalog(file: Path) -> bool:
-    """Whether a `mkdocs.yml` names our plugin or theme. MkDocs cannot be asked: it would need that site's plugins."""
-    content = file.read_bytes()
-    try:
-        settings = yaml.load(content, yaml.BaseLoader)
-    except yaml.YAMLError:
-        return NAME.encode() in content
-    if not isinstance(settings, dict):
-        return False
-    plugins = settings.get("plugins", [])
-    entries = [settings.get("theme"), *(plugins if isinstance(plugins, list) else [plugins])]
-    return any(NAME in (*each, each.get("name")) if isinstance(each, dict) else each == NAME for each in entries)
