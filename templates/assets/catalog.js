@@ -85,8 +85,12 @@
     const picks = chosen.map((card) => card.pick);
     const whole = [...withNeeds(chosen, host)];
     const paths = table("paths", host);
+    // An agent of a read-only run cannot go in a project or be fetched singly, so it changes all the commands.
+    const readers = whole.filter((pick) => table("runs", host).has(pick));
     return {
       picks,
+      read_only_run: readers,
+      any_run: readers.length ? [] : picks,
       personas: personas(picks),
       workflows: named(picks, "workflow:"),
       skills: named(picks, "skill:"),

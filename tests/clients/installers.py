@@ -2,13 +2,17 @@
 
 import os
 import shlex
+import shutil
 import ssl
 import subprocess
 from functools import partial
 from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 
+import pytest
+
 from tests.clients.enclosure import PORT
+from tests.clients.launch import INSTALLED
 from tests.clients.sandbox import run_served
 
 WEB_URL = f"https://127.0.0.1:{PORT}"
@@ -68,3 +72,31 @@ class Installer:
             assert done.returncode == 0, f"{line}\n{done.stdout}"
             printed += done.stdout
         return printed
+
+    def use_npm(self, major):
+        self._provide("npm", ["node", str(INSTALLED / f"npm/node_modules/npm-{major}/bin/npm-cli.js")])
+        assert self.paste("npm --version", "sh").startswith(f"{major}.")
+
+    def paste(self, script, shell):
+        """Run a page's whole script in a real shell, and answer yes. Each of its commands must succeed."""
+        command = self.desk.client.command
+        program = shlex.join(command[: 2 if command[0] == "node" else 1])
+        self._provide(self.desk.host.package.install[0].split()[0], ["sh", "-c", f'echo y | {program} "$@"', "sh"])
+        words = ["sh", "-ec", script]
+        if shell == "powershell":
+            if not (pwsh := shutil.which("pwsh")):
+                (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)("this test needs pwsh on PATH")
+            strict = "$ErrorActionPreference = 'Stop'; $PSNativeCommandUseErrorActionPreference = $true"
+            words = [pwsh, "-NoProfile", "-Command", f"{strict}\n{script}"]
+        done = run_served(words, self._env, self.desk.project, partial(_Handler, directory=self.web), tls=self._tls)
+        assert done.returncode == 0, f"{script}\n{done.stdout}"
+        return done.stdout
+
+    def _provide(self, name, words):
+        """Put a program of that name first on the PATH."""
+        path = self.desk.temporary / "programs" / name
+        if not path.parent.exists():
+            path.parent.mkdir()
+            self._env["PATH"] = f"{path.parent}:{self._env['PATH']}"
+        path.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+        path.chmod(0o755)

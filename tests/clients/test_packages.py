@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import zipfile
 
 import pytest
 
@@ -45,9 +44,7 @@ def from_site(installer, catalog, url):
     build("--out", installer.web / "team", *(("--site-url", url) if url else ()), cwd=desk.home)
     commands = install_commands(catalog, desk.host, "pair", url)
     if commands.download:
-        with zipfile.ZipFile(installer.web / "team" / commands.download) as archive:
-            shutil.rmtree(desk.project / archive.namelist()[0].partition("/")[0], ignore_errors=True)
-            archive.extractall(desk.project)
+        shutil.copy(installer.web / "team" / commands.download, desk.project)
     return commands
 
 
@@ -86,7 +83,7 @@ def test_it_installs_keeps_a_reader_to_its_tools_and_updates(desk, route):
     deeds = [desk.client.write(str(target)), (desk.client.deploy, {})]
     catalog = edition(desk.home, 1)
     commands = ROUTES[route](installer, catalog)
-    installer.type(*commands.install)
+    installer.paste(commands.script(commands.install, "sh"), "sh")
 
     [child] = ask(desk, commands.agent("scout"), deeds).running("Scouting, edition 1.")
     assert child.first.tools == set(packages_of(catalog, desk.host)[1].build.results_of("persona")["scout"].host_tools)
@@ -95,8 +92,21 @@ def test_it_installs_keeps_a_reader_to_its_tools_and_updates(desk, route):
     ask(desk, commands.agent("hand"), deeds[:1]).running("Handiwork.")
     assert target.exists()
 
-    installer.type(*ROUTES[route](installer, edition(desk.home, 2)).update)
+    commands = ROUTES[route](installer, edition(desk.home, 2))
+    installer.paste(commands.script(commands.update, "sh"), "sh")
     ask(desk, commands.agent("scout")).running("Scouting, edition 2.")
+
+
+@each_of([client for client in PACKAGED if client.host.package.from_npm])
+@pytest.mark.parametrize("npm", [10, 12])
+@pytest.mark.parametrize("shell", ["sh", "powershell"])
+def test_a_sites_tarball_installs_and_updates_with_each_npm_in_each_shell(desk, npm, shell):
+    installer = Installer(desk)
+    installer.use_npm(npm)
+    for number in (1, 2):
+        commands = ROUTES["site"](installer, edition(desk.home, number))
+        installer.paste(commands.script(commands.install if number == 1 else commands.update, shell), shell)
+        ask(desk, commands.agent("scout")).running(f"Scouting, edition {number}.")
 
 
 @each_of(PACKAGED)

@@ -20,6 +20,8 @@ class PackageFormat:
     update: tuple[str, ...]
     from_npm: bool = False
     """Whether it installs a tarball from a static site. If not, it needs a folder or a git host."""
+    npm_allow_remote: str = "root"
+    """The least `allow-remote` with which npm 12 fetches that tarball for the host. Its default refuses any."""
     names_agents: bool = False
     """Whether the host puts `package:` before an agent's name."""
     names_workflows: bool = False
@@ -46,6 +48,7 @@ def plugin_format(program: str, **facts: Any) -> PackageFormat:
     return PackageFormat(
         install=(f"{program} plugin marketplace add {{source}}", f"{program} plugin install {{package}}@{{market}}"),
         update=(f"{program} plugin marketplace update {{market}}", f"{program} plugin update {{package}}@{{market}}"),
+        npm_allow_remote="all",
         names_agents=True,
         **facts,
     )

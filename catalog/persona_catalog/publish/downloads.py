@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import Build, HeldBack, Item, Target
+from persona_catalog.compile.model import Build, HeldBack, Item
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, refs
 from persona_catalog.library.model import Catalog
@@ -20,6 +20,7 @@ from persona_catalog.publish.records import (
     sha256,
     skill_record,
 )
+from persona_catalog.publish.site_target import site_target
 from persona_catalog.records.manifest import Manifest
 
 
@@ -86,15 +87,21 @@ class Downloads:
         return Manifest.of(self.catalog, self.catalog.prefix)
 
     def _single_files(self, build: Build) -> Iterator[tuple[str, bytes]]:
-        """The files that are served as they are. A skill's never are, since one could be a page or a script."""
+        """The files that are served as they are.
+
+        A skill's never are, since one could be a page or a script. Nor is an agent of a read-only run, which could
+        write if it were saved in an agents folder.
+        """
         host_id = build.target.host.id
-        yield from ((f"agents/{host_id}/{item.file.filename}", item.file.content) for item in build.items_of(PERSONA))
+        for agent in build.items_of(PERSONA):
+            if not agent.run:
+                yield f"agents/{host_id}/{agent.file.filename}", agent.file.content
         for ref in self.single_workflows:
             if isinstance(item := build.results[ref], Item):
                 yield from ((f"commands/{host_id}/{file.path}", file.content) for file in item.files)
 
     def _compile(self, host_id: str) -> Build:
-        build = compile_catalog(self.catalog, Target(HOSTS[host_id]))
+        build = compile_catalog(self.catalog, site_target(HOSTS[host_id]))
         self._outcomes[host_id] = {
             ref: _without_content(each) if isinstance(each, Item) else each for ref, each in build.results.items()
         }

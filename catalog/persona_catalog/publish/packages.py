@@ -1,10 +1,10 @@
 """A catalog as packages for a host's own installer: one of everything, and one for each pack."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Build, Naming, Target
@@ -18,11 +18,12 @@ from persona_catalog.publish.records import sha256
 from persona_catalog.publish.whole_set import offers_whole_set
 
 PackageFiles = Iterator[tuple[str, bytes]]
+Shell = Literal["sh", "powershell"]
 
 
 @dataclass(frozen=True)
 class InstallCommands:
-    """What a user types. Each command is one line, and the same in every shell."""
+    """What a user types. `install` and `update` are the host's own commands; `script` adds what they need."""
 
     package: str
     install: tuple[str, ...]
@@ -31,6 +32,27 @@ class InstallCommands:
     """The site's zip that is unpacked first, if the host cannot install from the site itself."""
     _host: Host
     _naming: Naming
+    npm_allow_remote: str = ""
+    """What npm must be told, if the host fetches a tarball with it."""
+
+    def script(self, lines: Sequence[str], shell: Shell) -> str:
+        """`install` or `update`, with all that must come before it in one shell."""
+        if self.download:
+            return "\n".join((*self._unpacking(self.download.rpartition("/")[2], shell), *lines))
+        if not self.npm_allow_remote:
+            return "\n".join(lines)
+        name, value = "npm_config_allow_remote", self.npm_allow_remote
+        if shell == "sh":
+            return "\n".join(f"{name}={value} {line}" for line in lines)
+        return "\n".join((f"$before = $env:{name}; $env:{name} = '{value}'", *lines, f"$env:{name} = $before"))
+
+    def _unpacking(self, archive: str, shell: Shell) -> tuple[str, ...]:
+        """The commands that unpack a zip. The old packages go first, or a file that the site dropped would stay."""
+        old = f"{archive.removesuffix('.zip')}/{self._host.id}"
+        if shell == "sh":
+            return (f"unzip -tq {archive} && rm -rf {old} && unzip -oq {archive}",)
+        remove = f"if ((Test-Path {archive}) -and (Test-Path {old})) {{ Remove-Item -Recurse -Force {old} }}"
+        return remove, f"Expand-Archive -Force {archive} ."
 
     def agent(self, name: str) -> str:
         return self._naming.call_start(PERSONA) + name
@@ -155,8 +177,10 @@ def install_commands(catalog: Catalog, host: Host, pack: str | None, site_url: s
     if download := _download(package, site_url):
         return package.commands(package.source_in(f"./{_unpacked(package)}"), download)
     if host.package.marketplace:
-        return package.commands(f"{site}packages/{host.id}/marketplace.json")
-    return package.commands(f"npm:{package.name}@{site}{_latest(package)}")
+        source = f"{site}packages/{host.id}/marketplace.json"
+    else:
+        source = f"npm:{package.name}@{site}{_latest(package)}"
+    return replace(package.commands(source), npm_allow_remote=host.package.npm_allow_remote)
 
 
 def _download(package: Package, site_url: str) -> str | None:

@@ -17,6 +17,7 @@ from persona_catalog.library.overlay import Thinking
 from persona_catalog.library.prompt import CHARACTERS_PER_TOKEN, first_line
 from persona_catalog.publish.discovery import INDEX, archive_path
 from persona_catalog.publish.packages import install_commands
+from persona_catalog.publish.site_target import run_among
 from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.kinds import NO_POWER
 from persona_catalog.web.profiles import ProfileView
@@ -43,6 +44,7 @@ _FACTS = {
     "model_facts": model_facts,
     "model_table": model_table,
     "model_warning": model_warning,
+    "run_among": run_among,
     "shown_files": shown_files,
     "shown_text": shown_text,
 }

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import Build, HeldBack, Item, Target
+from persona_catalog.compile.model import Build, HeldBack, Item
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.grant import ACCESS_LEVELS, Grant, in_words
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.downloads import Downloads
+from persona_catalog.publish.site_target import run_among, site_target
 from persona_catalog.web.kinds import NO_POWER, kind_of, level_of, listed, tally
 from persona_catalog.web.views import inverted
 
@@ -25,6 +26,8 @@ class Singles(NamedTuple):
     commands: str
     """By their paths below the host's root."""
     skills: str
+    run: str
+    """The command that starts the read-only run, if any of them needs it. They cannot then be fetched singly."""
 
     @classmethod
     def of(cls, build: Build) -> "Singles":
@@ -32,6 +35,7 @@ class Singles(NamedTuple):
             " ".join(item.file.filename for item in build.items_of(PERSONA)),
             " ".join(file.path for item in build.items_of(WORKFLOW) for file in item.files),
             " ".join(item.name for item in build.items_of(SKILL)),
+            run_among(build.items),
         )
 
 
@@ -112,12 +116,12 @@ class ItemViews:
     def on_hosts(self, ref: Ref) -> Iterator[Installed]:
         """Compiles only the item and what it needs, so that its page does not wait for the whole catalog."""
         for host in map(HOSTS.__getitem__, self.catalog.hosts):
-            build = compile_catalog(self.catalog, Target(host, [ref]))
+            build = compile_catalog(self.catalog, site_target(host, [ref]))
             causes = {each.cause for each in build.held} - {"choice"}
             yield Installed(host, build.results[ref], Singles.of(build), causes == {"limit"})
 
     def singles(self, host: Host, ref: Ref) -> Singles:
-        return Singles.of(compile_catalog(self.catalog, Target(host, [ref])))
+        return Singles.of(compile_catalog(self.catalog, site_target(host, [ref])))
 
     def forcing_hosts(self, ref: Ref) -> list[str]:
         """The hosts that hold an item back, and on which `--allow-unenforced` installs it."""
@@ -138,6 +142,11 @@ class ItemViews:
         outcomes = self.downloads.outcomes(host.id).items()
         needs = ((ref, each.needs if isinstance(each, Item) else self.catalog.needs(ref)) for ref, each in outcomes)
         return {self.pick(ref): list(map(self.pick, its)) for ref, its in sorted(needs) if its}
+
+    def runs_on(self, host: Host) -> dict[str, str]:
+        """The items that work only in a read-only run, for the tray, each with the command that starts it."""
+        outcomes = self.downloads.outcomes(host.id).values()
+        return {self.pick(each.ref): each.run for each in outcomes if isinstance(each, Item) and each.run}
 
     def paths_on(self, host: Host) -> dict[str, list[str]]:
         """The files of each workflow that the tray may have to fetch."""

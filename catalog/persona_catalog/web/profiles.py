@@ -5,13 +5,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from persona_catalog.compile.build import compile_catalog
-from persona_catalog.compile.model import HeldBack, Item, Target
+from persona_catalog.compile.model import HeldBack, Item
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.items import PERSONA, refs
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.overlay import split_thinking
 from persona_catalog.library.schema import Workflow
+from persona_catalog.publish.site_target import site_target
 from persona_catalog.web.views import inverted
 
 
@@ -58,7 +59,9 @@ class ProfileView:
 def _effects(catalog: Catalog, host: Host, profile: str) -> Mapping[str, Effect]:
     selection = refs(PERSONA, (persona.name for persona in catalog.included))
     effects, alike = {}, dict[str, Effect]()
-    for name, outcome in compile_catalog(catalog, Target(host, selection, profile=profile)).results_of(PERSONA).items():
+    for name, outcome in (
+        compile_catalog(catalog, site_target(host, selection, profile=profile)).results_of(PERSONA).items()
+    ):
         if isinstance(outcome, HeldBack):
             effects[name] = Effect(absent="left out" if outcome.cause == "choice" else f"held back: {outcome.reason}")
             continue
@@ -66,7 +69,10 @@ def _effects(catalog: Catalog, host: Host, profile: str) -> Mapping[str, Effect]
         persona = catalog.personas[name]
         kind = repr((outcome.settings, *persona.tools, persona.skills, persona.native.get(host.id)))
         if kind not in alike:
-            plain = compile_catalog(catalog, Target(host, [outcome.ref], unenforced=[name])).results[outcome.ref]
+            unenforced = [] if outcome.run else [name]
+            plain = compile_catalog(catalog, site_target(host, [outcome.ref], unenforced=unenforced)).results[
+                outcome.ref
+            ]
             alike[kind] = _effect(host, outcome, plain if isinstance(plain, Item) else None)
         effects[name] = alike[kind]
     return effects

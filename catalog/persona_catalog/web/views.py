@@ -12,12 +12,14 @@ from persona_catalog.compile.model import Build, HeldBack, Item, Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, example_calls
 from persona_catalog.hosts.declaration import Host
+from persona_catalog.hosts.read_only_run import READ_ONLY
 from persona_catalog.library.grant import ACCESS_LEVELS
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, refs
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.publish.downloads import Downloads
-from persona_catalog.publish.packages import Package
+from persona_catalog.publish.packages import InstallCommands, Package
 from persona_catalog.publish.records import BundleRecord
+from persona_catalog.publish.site_target import run_among, site_target
 from persona_catalog.web.kinds import listed
 
 Key = TypeVar("Key")
@@ -43,6 +45,10 @@ class Offer(NamedTuple):
     personas: list[Persona]
     workflows: dict[str, Item]
     held: list[HeldBack]
+
+    @property
+    def run(self) -> str:
+        return run_among(self.results.values())
 
 
 @dataclass(frozen=True)
@@ -150,6 +156,17 @@ class Views:
         """All that a host gets of the catalog."""
         return [ref for ref, each in self.downloads.outcomes(host.id).items() if isinstance(each, Item)]
 
+    def run_on(self, host: Host, pack: str | None = None) -> str:
+        """The command that starts the read-only run, if a pack or the whole catalog has an item that needs it."""
+        if not host.read_only_run:
+            return ""
+        return self.pack_on(host, pack).run if pack else run_among(self.downloads.outcomes(host.id).values())
+
+    def run_of_bundle(self, host: Host, bundle: BundleRecord) -> str:
+        """The command that starts the read-only run, if a bundle has an agent for it."""
+        has_readers = any(each.path.startswith(f"{READ_ONLY}/") for each in bundle.files)
+        return host.read_only_run.command(self.catalog.prefix) if host.read_only_run and has_readers else ""
+
     def not_packaged(self, host: Host, pack: str | None) -> list[HeldBack]:
         """The items that a host gets as files, but not in its own kind of package."""
         if not host.package or not (host.package.ignored or host.package.replaced or self.catalog.skills):
@@ -173,19 +190,30 @@ class Views:
         return self._compile(host, [Ref(WORKFLOW, name)]).results[Ref(WORKFLOW, name)]
 
     def first_agents(self, host: Host) -> list[Item]:
-        """Two that the host really gets, and that ask no questions."""
+        """Two that the host really gets in one run, and that ask no questions."""
         outcomes = (self._agent(host, each.name) for each in self.suggested if not each.interactive)
-        return list(islice((each for each in outcomes if isinstance(each, Item)), 2))
+        agents = (each for each in outcomes if isinstance(each, Item))
+        first = next(agents, None)
+        return [first, *islice((each for each in agents if each.run == first.run), 1)] if first else []
 
-    def examples(self, host: Host) -> dict[str, list[Call]]:
-        names = [each.call for each in self.first_agents(host)]
+    def examples(self, host: Host, own: InstallCommands | None = None) -> dict[str, list[Call]]:
+        """Calls of the first agents, by the names that the host's `own` installer gives them if that is passed."""
+        names = [own.agent(each.name) if own else each.call for each in self.first_agents(host)]
         return example_calls(host, *names) if names else {}
+
+    def packaged_workflow(self, host: Host, pack: str | None, name: str) -> Item | None:
+        """A workflow as a pack's package has it. None if the host takes no packages, or this one leaves it out."""
+        if not host.package:
+            return None
+        ref, naming = Ref(WORKFLOW, name), Package(self.catalog, host, host.package, pack).naming
+        outcome = compile_catalog(self.catalog, Target(host, [ref], naming, packaged=True)).results[ref]
+        return outcome if isinstance(outcome, Item) else None
 
     def _agent(self, host: Host, name: str, *unenforced: str) -> Item | HeldBack:
         return self._compile(host, [Ref(PERSONA, name)], *unenforced).results[Ref(PERSONA, name)]
 
     def _compile(self, host: Host, selection: list[Ref], *unenforced: str) -> Build:
-        return compile_catalog(self.catalog, Target(host, selection, unenforced=unenforced))
+        return compile_catalog(self.catalog, site_target(host, selection, unenforced=unenforced))
 
 
 def inverted(pairs: Iterable[tuple[Name, Iterable[Key]]]) -> dict[Key, list[Name]]:
