@@ -1,5 +1,6 @@
 """The planner: what to do with each file of a place, given what is wanted there. It reads, and writes nothing."""
 
+import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -209,10 +210,27 @@ class Planner:
             each.filename: each.entry for each in changes if each.folder == READ_ONLY and each.action != "refuse"
         }
         listed = self.before.get(TOP, Manifest()).files
-        if file := index_file(self.place.host, self.place.prefix, filter(entries.get, entries)):
-            change = self._put(file, Entry(content_hash(file.content)), listed.get(file.filename))
+        readers = [name for name, entry in entries.items() if entry]
+        vouched = dict(listed)
+        for filename in listed:
+            seen = self.place.folder(TOP).look(filename)
+            if seen.hash and (declared := self._declared_by(seen)):
+                readers += (name for name in declared if name not in entries)
+                vouched[filename] = Entry(seen.hash)
+        if file := index_file(self.place.host, self.place.prefix, readers):
+            change = self._put(file, Entry(content_hash(file.content)), vouched.get(file.filename))
             return [replace(change, entry=listed.get(file.filename)) if change.action == "refuse" else change]
-        return [self._removed((TOP, name), entry, "", self.policy.backs_up) for name, entry in listed.items()]
+        return [self._removed((TOP, name), entry, "", self.policy.backs_up) for name, entry in vouched.items()]
+
+    def _declared_by(self, index: OnDisk) -> list[str]:
+        """The files of the agents that an index declares. Empty if it holds anything else.
+
+        A site's second zip appends its agents to the index. That is no edit, and they must stay declared.
+        """
+        there = self.place.folder(READ_ONLY).names()
+        declared = [name for name in there if os.fsencode(f"{READ_ONLY}/{name}") in index.content]
+        ours = index_file(self.place.host, self.place.prefix, declared)
+        return declared if ours and sorted(ours.content.splitlines()) == sorted(index.content.splitlines()) else []
 
     def _plan_wanted(self, build: Build) -> None:
         """Plan each item of the build. One waits if something that it needs will not be there."""
