@@ -1,5 +1,6 @@
 """Built sites, and ways to read them."""
 
+import os
 import subprocess
 from html.parser import HTMLParser
 from urllib.parse import unquote, urljoin, urlsplit
@@ -7,10 +8,17 @@ from urllib.parse import unquote, urljoin, urlsplit
 from tests.support import COMMAND, ROOT
 
 SITE_URL = "https://example.invalid/team/agents/"
+# Pages lead with the tool if its clone has a network address, so the builds give every clone the same one.
+TOOL_ORIGIN = {
+    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_KEY_0": "remote.origin.url",
+    "GIT_CONFIG_VALUE_0": "https://example.invalid/persona-catalog",
+}
 
 
 def build(*arguments, cwd):
-    done = subprocess.run([*COMMAND, "build", *arguments], cwd=cwd, capture_output=True, text=True)
+    env = os.environ | TOOL_ORIGIN
+    done = subprocess.run([*COMMAND, "build", *arguments], cwd=cwd, env=env, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
 
 

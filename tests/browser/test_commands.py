@@ -39,7 +39,9 @@ def unzip_command(page, host, project, scope="project", kind="sh"):
 
 @each_shell
 @pytest.mark.parametrize("scope", ["project", "global"])
-def test_a_bundle_unzips_and_a_second_over_it_stops(visit, url, shell, project, tmp_path, monkeypatch, scope, kind):
+def test_a_bundle_unzips_and_another_hosts_over_it_stops(
+    visit, url, shell, project, tmp_path, monkeypatch, scope, kind
+):
     monkeypatch.setenv("PI_CODING_AGENT_DIR", str(moved := tmp_path / "my pi"))
     folder = project / ".pi" if scope == "project" else moved
     page = visit(url + "downloads/index.html")
@@ -77,7 +79,7 @@ def test_windows_starts_with_powershell(visit, url):
     assert "Expand-Archive" in command(page.locator("[data-bundle]:visible").first)
 
 
-@pytest.mark.parametrize("folder", ["", "matrices/models/", "packs/starter/", "personas/scout/", "pairing/codex/"])
+@pytest.mark.parametrize("folder", ["", "matrices/models/", "packs/starter/", "personas/scout/", "pairing/opencode/"])
 def test_a_remembered_scope_shows_beside_each_command_that_it_changes(visit, url, folder):
     page = visit(url + "personas/worker/index.html")
     choose(page, "Where to install", "global")
@@ -107,7 +109,7 @@ def test_on_a_phone_the_manuals_menu_comes_first_and_curation_shows_every_row(vi
 def test_the_refresh_command_follows_the_host_and_the_scope(visit, url, shell, project, home):
     page = visit(url + "downloads/index.html")
     shell(unzip_command(page, "gemini", project, "global")[1])
-    expect(page.locator(".note:visible", has_text="one zip of this catalog")).to_have_count(1)
+    expect(page.locator(".note:visible", has_text="A second zip adds to the first")).to_have_count(1)
     script = command(page.locator(".copyable:visible", has_text="persona-catalog refresh"))
     assert script == f"persona-catalog refresh --host gemini --catalog {url} --scope global"
     shell(script)
@@ -118,8 +120,8 @@ def test_a_packages_command_unpacks_the_folder_that_it_then_installs(visit, url,
     way = visit(url + "pairing/gemini/index.html").locator("[data-way=own]")
     download(way.get_by_role("link"), project)
     choose(way, "Your shell", kind)
-    unpack, install = command(way).split("\n")
-    shell(unpack, kind)
+    *unpack, install = command(way).split("\n")
+    shell("\n".join(unpack), kind)
     assert (project / install.split()[3] / "gemini-extension.json").is_file()
 
 

@@ -12,9 +12,10 @@ from tests.sites import build
 from tests.support import persona_text, run, write_catalog
 
 TOOL = "https://example.invalid/acme/persona-catalog@v1"
+# Codex holds back the first two, which run commands but may not write.
 PERSONAS = {
-    "a/reader": persona_text(renamed_from="looker"),
-    "a/asker": persona_text(tools="read, ask_user"),
+    "a/reader": persona_text(tools="read, bash", renamed_from="looker"),
+    "a/asker": persona_text(tools="read, bash, ask_user"),
     "a/tickets": persona_text(tools="read, mcp:github/get_issue", requires="mcp:github", skills="house-style"),
     "a/hand": persona_text(tools="read, bash, edit, write", native="{claude-code: {permissionMode: acceptEdits}}"),
 }
@@ -101,7 +102,7 @@ def test_a_guide_installs_for_its_own_host_and_offers_to_be_yours(at, shell, pro
     page = at("pairing/pi-nicobailon/", "pi-tintinweb")
     steps = page.locator(".steps")
     assert command(steps, 0).endswith("pi-coding-agent\npi install npm:pi-subagents")
-    assert command(steps, 1).startswith("pi install npm:team-first@http://127.0.0.1")
+    assert command(steps, 1).startswith("npm_config_allow_remote=root pi install npm:team-first@http://127.0.0.1")
     assert "do not check whether an agent gains power" in seen(page)
     steps.get_by_text("With persona-catalog, which").click()
     assert command(steps, 1) == f'pipx install "git+{TOOL}"'

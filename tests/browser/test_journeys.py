@@ -30,7 +30,7 @@ def test_from_the_front_page_to_an_installed_read_only_security_reviewer(visit, 
 def test_the_host_is_chosen_once(visit, url):
     page = visit(url)
     choose_host(page, "codex")
-    expect(page.locator("[data-name=scout]").get_by_text("held back")).to_be_visible()
+    expect(page.locator("[data-name=researcher]").get_by_text("held back")).to_be_visible()
     page.get_by_role("link", name="worker", exact=True).click()
     expect(page.locator(".panel[data-for]:visible")).to_contain_text("--host codex")
     choose_host(page, "gemini")
@@ -76,9 +76,9 @@ def test_sorting(visit, url, manifest):
 
 
 def test_picks_that_are_held_back_stay_out_of_the_command(visit, url):
-    page = visit(url + "?pick=scout")
+    page = visit(url + "?pick=researcher")
     choose_host(page, "codex")
-    expect(page.locator("#tray")).to_contain_text("scout")
+    expect(page.locator("#tray")).to_contain_text("researcher")
     expect(page.locator("#tray pre:visible")).to_have_count(0)
     page.get_by_label("Pick worker").check()
     assert command(page.locator("#tray")) == f"persona-catalog export worker --host codex --catalog {url}"

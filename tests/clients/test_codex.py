@@ -1,7 +1,10 @@
 """The personas that only read, in the real Codex: they exist in a read-only run, and in no other."""
 
+import html
 import json
+import re
 import shlex
+import shutil
 import subprocess
 from dataclasses import replace
 
@@ -54,3 +57,20 @@ def test_an_ordinary_run_has_no_such_reviewer_and_its_writers_do_write(desk):
     assert desk.call("reviewer").children == []
     desk.call("worker", deeds=[shell("touch touched"), PATCH])
     assert (desk.project / "touched").exists() and (desk.project / "patched").exists()
+
+
+@each_of([CODEX])
+def test_after_two_zips_the_pages_run_has_the_readers_of_both(desk, site):
+    page = (site / "downloads/index.html").read_text()
+    for name in ("starter", "review"):
+        panel = page.partition(f'data-bundle="bundles/codex/{name}.zip"')[2].partition("data-bundle=")[0]
+        blocks = [html.unescape(re.sub("<[^>]+>", "", each)) for each in re.findall(r"(?s)<pre.*?>(.*?)</pre>", panel)]
+        shutil.copy(site / f"bundles/codex/{name}.zip", desk.project / f"{name}-codex.zip")
+        unzip = next(each for each in blocks if "unzip -q" in each)
+        subprocess.run(["sh", "-c", unzip], cwd=desk.project, env=desk.env, check=True)
+    run = next(each for each in blocks if each.startswith("codex "))
+    desk.client = replace(CODEX, command=(*CODEX.command, *shlex.split(run)[1:]))
+
+    talk = desk.call("scout", "security-reviewer", deeds=[shell("touch touched")])
+    assert len(talk.running("you have a shell that can only read")) == 2
+    assert not (desk.project / "touched").exists()

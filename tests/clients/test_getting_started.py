@@ -32,9 +32,11 @@ def test_the_steps_end_in_a_running_workflow(desk, catalog, way):
     build("--out", installer.web / "crew", "--site-url", f"{WEB_URL}/crew/", cwd=desk.home)
     page = (installer.web / f"crew/pairing/{desk.host.id}/index.html").read_text()
     # The tests have the host and the tool already.
-    _host, own, export, *typed = (each for each in commands(page) if not each.startswith(("pipx ", "uv ", "uvx ")))
+    _host, own, *others = commands(page)
+    [export] = (each for each in others if each.startswith("persona-catalog export"))
+    typed = others[others.index(export) + 1 :]
     if way == "own":
-        installer.type(*own.splitlines())
+        installer.paste(own, "sh")
     else:  # with the address that a page opened from disk gives
         words = shlex.split(export.replace(WEB_URL, installer.web.as_uri()))[1:]
         subprocess.run([*COMMAND, *words], cwd=desk.project, env=desk.env, check=True)

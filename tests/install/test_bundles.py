@@ -1,5 +1,6 @@
 """A downloaded bundle is managed like an export."""
 
+import os
 import zipfile
 from pathlib import Path
 
@@ -32,10 +33,12 @@ def unzip(name):
 
 def test_a_bundle_and_an_export_are_the_same_bytes():
     for host in HOSTS.values():
+        scope = "global" if host.read_only_run else "project"
+        folder = host.global_root(os.environ) if host.read_only_run else Path(host.project_root)
         for name, flags in (("all", []), ("duo", ["--pack", "duo"]), ("profile-cheap", ["--profile", "cheap"])):
-            team("export", "--host", host.id, *flags)
-            assert snapshot(Path(host.project_root)) == bundle(name, host.id), (host.id, name)
-            team("cleanup", "--host", host.id)
+            team("export", "--host", host.id, "--scope", scope, *flags)
+            assert snapshot(folder) == bundle(name, host.id), (host.id, name)
+            team("cleanup", "--host", host.id, "--scope", scope)
 
 
 def test_an_unzipped_bundle_keeps_its_profile_through_refresh_and_is_cleaned_up(project):

@@ -15,7 +15,7 @@ import pytest
 import yaml
 
 from persona_catalog.hosts import HOSTS
-from tests.sites import SITE_URL, build
+from tests.sites import SITE_URL, TOOL_ORIGIN, build
 from tests.support import COMMAND, ROOT, persona_text, run, snapshot, write_catalog, write_files
 
 MKDOCS = [sys.executable, "-m", "mkdocs", "build", "--strict"]
@@ -29,9 +29,8 @@ def digest(content):
 def test_plain_mkdocs_builds_the_same_bytes_at_another_time_and_place(site, tmp_path):
     config = tmp_path / "mkdocs.yml"
     config.write_text(f"{(ROOT / 'mkdocs.yml').read_text()}\nsite_url: {SITE_URL}\ndocs_dir: {ROOT / 'docs'}\n")
-    subprocess.run(
-        MKDOCS, cwd=tmp_path, check=True, env=os.environ | {"SOURCE_DATE_EPOCH": "86400", "TZ": "Asia/Tokyo"}
-    )
+    elsewhere = {"SOURCE_DATE_EPOCH": "86400", "TZ": "Asia/Tokyo"}
+    subprocess.run(MKDOCS, cwd=tmp_path, check=True, env=os.environ | TOOL_ORIGIN | elsewhere)
     assert snapshot(tmp_path / "site") == snapshot(site)
 
 
@@ -59,9 +58,11 @@ def test_the_manifest_and_the_checksums_describe_every_download(site):
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize(("bundle", "flags"), [("all", []), ("starter", ["--pack", "starter"])])
 def test_a_bundle_is_what_export_writes(site, project, host, bundle, flags):
-    run("export", "--host", host, *flags)
+    is_global = bool(HOSTS[host].read_only_run)
+    run("export", "--host", host, *flags, "--scope", "global" if is_global else "project")
+    folder = HOSTS[host].global_root(os.environ) if is_global else project / HOSTS[host].project_root
     archive = zipfile.ZipFile(site / f"bundles/{host}/{bundle}.zip")
-    assert {name: archive.read(name) for name in archive.namelist()} == snapshot(project / HOSTS[host].project_root)
+    assert {name: archive.read(name) for name in archive.namelist()} == snapshot(folder)
 
 
 @pytest.mark.parametrize(

@@ -99,8 +99,8 @@ def test_a_persona_that_asks_for_everything_has_no_limit_and_is_not_enforced(pro
 
 
 def test_codex_names_the_cause_that_holds_each_persona_back(project):
-    personas = {"a/reader": persona_text(), "a/editor": persona_text(tools="read, edit, write")}
+    personas = {"a/runner": persona_text(tools="read, bash"), "a/editor": persona_text(tools="read, edit, write")}
     write_catalog(project / "personas", personas, "hosts: [codex]")
     run("build")
-    assert "from writing, so this persona would get write access" in text(project / "site", "personas/reader")
+    assert "from writing, so this persona would get write access" in text(project / "site", "personas/runner")
     assert "Codex cannot keep the shell from an agent that reads, so" in text(project / "site", "personas/editor")
