@@ -36,7 +36,7 @@ def test_a_shared_address_carries_the_host_and_the_picks(visit, url):
 def test_on_a_phone_the_tray_hides_neither_the_focus_nor_its_command(visit, url):
     page = visit(url + "?host=codex", viewport=PHONE)
     page.get_by_role("button", name="Pick all shown").click()
-    expect(page.locator("#tray .copyable:visible button")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#tray .copyable:visible button").first).to_be_in_viewport(ratio=1)
     for _ in range(20):
         page.keyboard.press("Tab")
         box = page.locator(":focus").bounding_box()

@@ -28,7 +28,7 @@ MORE = {
 def site(tmp_path_factory):
     """A skill shares the name `scout` with a persona, and the command `tour` brings a workflow that has steps."""
     folder = tmp_path_factory.mktemp("mixed")
-    write_files(write_team(folder / "personas", FLOW), MORE)
+    write_files(write_team(folder / "personas", FLOW, tools="read, grep, bash"), MORE)  # held back on Codex
     build(cwd=folder)
     return folder / "site"
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.marketplace import NOTICE, agent_text, write_marketplace
-from tests.sites import SITE_URL, Document, broken_links, build
+from tests.sites import SITE_URL, TOOL_ORIGIN, Document, broken_links, build
 from tests.skills import skill_text
 from tests.support import persona_text, run, snapshot, write_catalog, write_files
 
@@ -109,7 +109,9 @@ def test_a_changed_hook_is_a_warning_and_no_link(project):
     assert list(broken_links(project / "site")) == []
 
 
-def test_a_second_build_does_not_read_the_first(project):
+def test_a_second_build_does_not_read_the_first(project, monkeypatch):
+    for name, value in TOOL_ORIGIN.items():
+        monkeypatch.setenv(name, value)
     write_files(project, {"team/agents/scout.md": agent_text("scout"), "skills/tidy/SKILL.md": skill_text("tidy")})
     build("--catalog", ".", cwd=project)
     first = snapshot(project / "site")

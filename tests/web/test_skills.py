@@ -40,7 +40,7 @@ def skill_from(index_url, read):
 
 
 def test_every_list_has_all_three_kinds(project):
-    write_team(project / "personas", HOSTS + "packs: {all-in: {workflows: [ship]}}")
+    write_team(project / "personas", HOSTS + "packs: {all-in: {workflows: [ship]}}", tools="read, grep, bash")
     assert "2 personas, 1 command and 1 skill for 3 hosts" in run("build", "--site-url", SITE_URL).output
     site = project / "site"
     assert list(broken_links(site)) == []
