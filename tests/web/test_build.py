@@ -43,7 +43,9 @@ def test_the_manifest_and_the_checksums_describe_every_download(site):
     for bundle in manifest["bundles"]:
         content, archive = (site / bundle["path"]).read_bytes(), zipfile.ZipFile(site / bundle["path"])
         assert (digest(content), len(content)) == (bundle["sha256"], bundle["bytes"])
-        members = {name: digest(archive.read(name)) for name in archive.namelist() if "/." not in name}
+        members = {name: digest(archive.read(name)) for name in archive.namelist() if "/." not in f"/{name}"}
+        if any(file["path"].startswith("read-only/") for file in bundle["files"]):
+            assert members.pop("crew-read-only.config.toml")
         of_skills = tuple(f"skills/{name}/" for name in bundle["skills"])
         assert all(f"{folder}SKILL.md" in members for folder in of_skills)
         members = {name: its for name, its in members.items() if not name.startswith(of_skills)}

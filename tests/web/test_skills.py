@@ -57,7 +57,7 @@ def test_every_list_has_all_three_kinds(project):
 
 
 def test_each_page_says_what_its_item_brings_and_who_uses_it(project):
-    write_team(project / "personas", HOSTS)
+    write_team(project / "personas", HOSTS, tools="read, grep, bash")
     site = built(project)
     skill, command = text(site, "skills/house-style"), text(site, "workflows/ship")
     for words in ("Count in cents.", "lint.sh 22 bytes, executable", "logo.png 18 bytes, not text", "Used bystylist"):
