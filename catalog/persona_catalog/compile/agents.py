@@ -71,10 +71,13 @@ def compile_agent(
     prompt = "\n\n".join(filter(None, (persona.body, *added)))
     lost = ""
     if packaged and host.package:
-        lost = host.package.loses(keys, persona.description, prompt)
+        written_again = {} if wanted.changes_things else host.package.read_only
+        at_risk = {key: value for key, value in keys.items() if (key, value) not in written_again.items()}
+        lost = host.package.loses(at_risk, persona.description, prompt)
         notices += (f"`{key}` is omitted: a package ignores it" for key in host.package.ignored if keys.pop(key, None))
     fit = fit_of(host, wanted, keys, bool(named) and (settings.tools is not None or not native.bounds))
     fit = within_the_run(fit, wanted) if run else fit
+    for_importers = dict(host.package.read_only) if packaged and host.package and not fit.grant.changes_things else {}
     can_read_them = bool(named) and "read" in fit.grant and {*named} <= {skill.name for skill in carried}
     usable = skills if _gets_skills(host, skills, fit) or can_read_them else ()
     foreign = tuple(name for name in named if name.lower() not in {skill.name for skill in carried})
@@ -91,7 +94,7 @@ def compile_agent(
             return held_back(f"it requires `{need}`, which it would not get on {host.name}", "need")
     try:
         check_description(persona.description)
-        content = host.dialect.write(keys, prompt).encode()
+        content = _text_of(host, keys | for_importers, prompt).encode()
     except UnwritableError as error:
         if settings.house_rules and not all(_can_write(host, rule) for rule in settings.house_rules):
             return held_back(f"a house rule in {settings.origins['append']} cannot be written: {error}", "rule")
@@ -139,9 +142,16 @@ def check_description(description: str) -> None:
         raise UnwritableError(f"the description holds the control character U+{ord(found[0]):04X}")
 
 
+def _text_of(host: Host, keys: Entries, prompt: str) -> str:
+    """An agent file's text. Raises `UnwritableError` if the host would not read it as written."""
+    text = host.dialect.write(keys, prompt)
+    host.check_text(text)
+    return text
+
+
 def _can_write(host: Host, prompt: str) -> bool:
     try:
-        host.dialect.write({}, prompt)
+        _text_of(host, {}, prompt)
     except UnwritableError:
         return False
     return True
@@ -221,7 +231,7 @@ def _add_model(host: Host, keys: Entries, settings: Settings) -> Iterator[str]:
         takes = f"only models of {host.vendor.providers[0]}" if host.vendor else "a model as `provider/id`"
         yield f"model `{settings.model}` is omitted: {host.name} takes {takes}"
     elif "model" in settings.origins:
-        keys["model"] = host.model_id(model) if model else None
+        keys[host.keys.get("model", "model")] = host.model_id(model) if model else None
     if level := settings.thinking or suffix:
         written = host.write_thinking(level, keys["model"] if isinstance(keys.get("model"), str) else None)
         keys |= written

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from persona_catalog.compile.model import File, HeldBack, Item, Naming, Target
 from persona_catalog.hosts.declaration import SKILLS, Host
+from persona_catalog.hosts.dialects import UnwritableError
 from persona_catalog.hosts.gains import Power, as_text, given
 from persona_catalog.hosts.workflow_files import TYPED_ONLY
 from persona_catalog.library.command import Command
@@ -24,6 +25,10 @@ def compile_skill(catalog: Catalog, target: Target, naming: Naming, ref: Ref) ->
     power, limit = _power(host, skill), host.skill_use.max_description
     if limit and len(skill.keys.get("description", "")) > limit:
         return HeldBack(ref, f"{host.name} drops a skill whose description is over {limit:,} characters", power=power)
+    try:
+        host.check_text(skill.files.get(SKILL_FILE, b"").decode(errors="replace") if host.fills_in else "")
+    except UnwritableError as error:
+        return HeldBack(ref, str(error), power=power)
     call = (host.skill_use.command or "{}").format(naming.called(ref))
     is_at_home = skill.as_found and host.id in skill.from_source("host") and host.skill_use.goes_by_folder
     contents = {**skill.files, SKILL_FILE: skill.as_found} if is_at_home else skill.files

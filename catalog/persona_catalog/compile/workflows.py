@@ -67,7 +67,8 @@ def compile_workflow(catalog: Catalog, target: Target, naming: Naming, ref: Ref)
     if not files:
         return HeldBack(ref, reason, power=power)
     origins = command.origins if command and not catalog.curated else ()
-    notices = (files[0].caveat,) if files[0].caveat else ()
+    dangers = {way.caveat for way in host.workflow_files if way.runs_request}
+    notices = tuple(file.caveat for file in files if file.caveat and (file is files[0] or file.caveat in dangers))
     return Item(ref, tuple(files), power, catalog.needs(ref), orders, notices, run=run, origins=origins)
 
 
@@ -87,7 +88,7 @@ def _spelling(catalog: Catalog, way: WorkflowFile, naming: Naming, ref: Ref) -> 
 
 
 def _files(host: Host, way: WorkflowFile, spelling: tuple[str, str], content: _Content) -> list[File]:
-    exported, typed = spelling[0], way.command.format(spelling[1])
+    exported, typed = spelling[0], way.typed(spelling[1])
     is_replaced = bool(content.own_text) and spelling[1] in way.replaceable.split()
     if spelling[1] in way.reserved.split() and not is_replaced:
         raise UnwritableError(f"{host.name} has a `{typed}` of its own; use another prefix, or rename it")
@@ -96,6 +97,7 @@ def _files(host: Host, way: WorkflowFile, spelling: tuple[str, str], content: _C
     is_own = content.own_text and way is host.workflow_files[-1]
     text = content.own_text if is_own else way.format.text(content.instructions)
     written = way.format.dump({key: value for key, value in head.items() if value is not None}, text)
+    host.check_text(written)
     main = File(way.folder, way.filename.format(exported), written.encode(), typed, way.caveat)
     return [main, *(File(way.folder, path.format(exported), text.encode()) for path, text in way.beside.items())]
 
@@ -116,7 +118,8 @@ def _with_calls(text: str, catalog: Catalog, host: Host, naming: Naming, ref: Re
 
     Its author wrote the names that the catalog exports.
     """
-    own, way = Naming.of(catalog), host.workflow_files[0]
+    own = Naming.of(catalog)
+    way = next(way for way in host.workflow_files if " " not in way.command)  # a phrase would not fit in a sentence
     personas = (need for need in catalog.needs(ref) if need.kind == PERSONA)
     agents = {
         own.called(each): agent_name(host, catalog.personas[each.name], naming.call_start(PERSONA)) for each in personas
@@ -124,7 +127,7 @@ def _with_calls(text: str, catalog: Catalog, host: Host, naming: Naming, ref: Re
     commands = {}
     for word in set(_SLASHED.findall(text)):
         if name := catalog.commands_as_typed.get(word):
-            commands[f"/{word}"] = way.command.format(_spelling(catalog, way, naming, Ref(WORKFLOW, name))[1])
+            commands[f"/{word}"] = way.typed(_spelling(catalog, way, naming, Ref(WORKFLOW, name))[1])
     return _replaced(with_agent_names(text, agents, catalog.prefixed), commands, _WHOLE_WORD)
 
 

@@ -185,12 +185,19 @@ def _plain_call(host: Host, title: str, jobs: Sequence[_Job]) -> Call:
         asks = [f"Use the {job.agent} subagent: {job.task}" for job in jobs]
         return Call(title, "text", "\n\n".join(["Run these at the same time.", *asks] if jobs[1:] else asks))
     if not jobs[1:]:
-        return _json_call(host, title, {**_arguments(host, jobs[0]), **delegation.fixed})
+        return _json_call(host, title, _lone_call(host, jobs[0]))
     if delegation.style == "lists":
         tasks = [_arguments(host, job) for job in jobs]
         return _json_call(host, f"{title}, in parallel", {"tasks": tasks, **delegation.fixed})
-    each = [{**_arguments(host, job), **delegation.fixed} for job in jobs]
-    return _json_call(host, f"{title}, as {len(jobs)} calls in one reply", each)
+    return _json_call(host, f"{title}, as {len(jobs)} calls in one reply", [_lone_call(host, job) for job in jobs])
+
+
+def _lone_call(host: Host, job: _Job) -> dict[str, Any]:
+    """The arguments of a call that runs one job. They stand under the agent's own tool, if it has one."""
+    delegation = host.delegation
+    if delegation.tool_of:
+        return {delegation.tool_of(job.agent): {delegation.task_key: job.task, **delegation.fixed}}
+    return {**_arguments(host, job), **delegation.fixed}
 
 
 def _arguments(host: Host, job: _Job) -> dict[str, str]:

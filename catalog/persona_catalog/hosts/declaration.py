@@ -1,5 +1,6 @@
 """What there is to say about a host. Its files, its matrix columns and what `import` makes of it come from this."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from persona_catalog.hosts.agent_files import AgentFiles
-from persona_catalog.hosts.dialects import Dialect, Entries
+from persona_catalog.hosts.dialects import Dialect, Entries, UnwritableError
 from persona_catalog.hosts.gains import Power, as_text, given
 from persona_catalog.hosts.native import Key, check_keys, harmless, powers
 from persona_catalog.hosts.package_format import PackageFormat
@@ -56,6 +57,8 @@ class Delegation(NamedTuple):
     """How steps combine: by one call each, in `chain` and `tasks` lists, or in a workflow script."""
     note: str = ""
     """What else a parent must know to use the tool."""
+    tool_of: Callable[[str], str] | None = None
+    """An agent's own tool, on a host that has one for each. `tool` then only shows the form of their names."""
 
 
 class SkillUse(NamedTuple):
@@ -88,6 +91,8 @@ class WorkflowFile(NamedTuple):
     format: Format
     caveat: str = ""
     """What happens to a request that is typed after this command, if it does not arrive as typed."""
+    runs_request: bool = False
+    """Whether the host runs a command that such a request holds. The caveat is then always given as a notice."""
     beside: Mapping[str, str] = {}
     """Further files that it needs, each path with its text."""
     nests: str = ""
@@ -96,6 +101,12 @@ class WorkflowFile(NamedTuple):
     """The host's own commands of this kind, between spaces."""
     replaceable: str = ""
     """Those of them that are only prompts, and give way to a command that was written for this host."""
+    renamed: Callable[[str], str] = lambda name: name
+    """The name in the command, if the host would misread a workflow's own."""
+
+    def typed(self, name: str) -> str:
+        """What a user types to start the workflow of this name."""
+        return self.command.format(self.renamed(name))
 
 
 class Habits(NamedTuple):
@@ -106,6 +117,8 @@ class Habits(NamedTuple):
     marketplace: str = ""
     """The file that lists a repository's plugins."""
     command_folders: tuple[str, ...] = ()
+    commands_only_in_root: bool = False
+    """Whether their names are too common to mean commands outside its `project_root`."""
     shared_root: str = ""
     """Another folder from which it loads skills, and in which a second copy would stop it from loading either."""
 
@@ -126,6 +139,8 @@ class Host:
     name: str
     tested: tuple[str, ...] = ()
     """The versions that the tests drive."""
+    run_once: str = ""
+    """The version that was run by other means, if the tests drive none."""
     rank: int = 100
     """Its place in lists of hosts."""
 
@@ -133,6 +148,8 @@ class Host:
     global_folder: GlobalFolder
     suffix: str = ".md"
     dialect: Dialect
+    fills_in: re.Pattern[str] | None = None
+    """What it replaces, with no escape, in any agent, command or skill. A file that holds this is held back."""
     reserved: tuple[str, ...] = ()
     """The names of its built-in agents."""
     also_read_by: tuple[str, ...] = ()
@@ -196,6 +213,11 @@ class Host:
                 ours |= dict.fromkeys(self.tools.read([spelt, spelt.lower()]).most.words, word)
         grant = self.read(keys).most
         return Grant(frozenset(ours.get(word, word) for word in grant.words), grant.denied)
+
+    def check_text(self, text: str) -> None:
+        """Raise `UnwritableError` if the host would replace part of a file's text."""
+        if self.fills_in and (found := self.fills_in.search(text)):
+            raise UnwritableError(f"{self.name} would replace `{found[0][:80]}` in its text")
 
     def key(self, name: str) -> Key:
         """A key's declaration. One that has none is a limit, to which any change is a gain."""
@@ -294,7 +316,12 @@ class Host:
 
     @property
     def run(self) -> bool:
-        return bool(self.tested)
+        return bool(self.versions_run)
+
+    @property
+    def versions_run(self) -> tuple[str, ...]:
+        """The versions in which its files have been run, as a page shows them."""
+        return (f"{self.run_once} (once, outside CI)",) if self.run_once else self.tested
 
     def global_root(self, env: Mapping[str, str]) -> Path:
         """The global counterpart of `project_root`. A variable that is set but empty counts as unset."""

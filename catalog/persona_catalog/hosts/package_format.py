@@ -27,6 +27,8 @@ class PackageFormat:
     """Whether a project's skill would hide a package's workflow that had the same bare name."""
     ignored: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The keys that have no effect in a package, each with those of its values that are no limit."""
+    read_only: Mapping[str, str] = field(default_factory=dict)
+    """The keys that keep an agent read-only in another host, which imports the package and drops its tools."""
     replaced: re.Pattern[str] | None = None
     """What the host fills in when an agent comes from a package. There is no escape."""
 

@@ -24,7 +24,8 @@ _CALL_END = re.compile(r"\n```$", re.MULTILINE)
 
 # Each of these matches the sign that sets an expansion off. A run of `@` is one match, or each would take a pass.
 _PI = re.compile(r"\$(?=[{@0-9]|ARGUMENTS)")
-_OPENCODE = re.compile(r"\$(?=[0-9]|ARGUMENTS)|!(?=`)")
+_OPENCODE = re.compile(r"\$(?=[0-9]|ARGUMENTS)|!(?=`)|\{(?=env:|file:)")  # the last is Kilo's
+_CLINE = re.compile(r'@(?=(?:\\?")?(?:[/\\~.]|[A-Za-z]:))')
 _GEMINI = re.compile(r"[!@](?=\{)|\{(?=\{args\}\})")
 _CLAUDE_ARGUMENT = re.compile(r"\$(?=[0-9]|ARGUMENTS)")
 _CLAUDE = re.compile(
@@ -85,6 +86,21 @@ def _opencode_command(instructions: str) -> str:
     return f"{_without_opencode_signs(instructions)}\n\n{_REQUEST_FOLLOWS}"
 
 
+def _opencode_skill(instructions: str) -> str:
+    """A skill's text, which leaves the request in the user's message. It is escaped: Kilo expands it."""
+    return _codex_skill(_without_opencode_signs(instructions))
+
+
+def cline_name(name: str) -> str:
+    """A workflow's name in Cline, which takes `/team-review` for its own `/team` and the task `-review`."""
+    return f"run-{name}" if name.startswith("team-") else name
+
+
+def _cline_workflow(instructions: str) -> str:
+    """A workflow's text. Cline puts it in the place of the command's name, and leaves the rest of the message."""
+    return f"{_defused(instructions, _CLINE)}\n\nThe request is the rest of this message, and may be empty."
+
+
 def _cursor_file(head: Entries, text: str) -> str:
     """Plain Markdown. Cursor cannot be run here, so its text is guarded against the signs that others expand."""
     title = f"# {head['name']}\n\n{head['description']}"
@@ -112,6 +128,11 @@ def _skill_head(name: str, description: str) -> Entries:
         description = description.encode()[: MAX_DESCRIPTION_LENGTH - 3].decode(errors="ignore") + "..."
     # Only the user starts a workflow. It then also costs nothing until they do.
     return {"name": name, "description": description, TYPED_ONLY: True}
+
+
+def _unlisted_skill_head(name: str, description: str) -> Entries:
+    """A skill's keys without a description. OpenCode then does not offer it to the model, but loads it by name."""
+    return {"name": _skill_head(name, description)["name"]}
 
 
 def _without_opencode_signs(text: str) -> str:
@@ -163,6 +184,11 @@ COPILOT_SKILL = Format(_skill_head, _copilot_skill)
 CODEX_SKILL = Format(_skill_head, _codex_skill)
 CLAUDE_COMMAND = Format(lambda name, description: _hinted_head(name, description) | {TYPED_ONLY: True}, _claude_command)
 OPENCODE_COMMAND = Format(_plain_head, _opencode_command)
+OPENCODE_SKILL = Format(_unlisted_skill_head, _opencode_skill)
+CLINE_WORKFLOW = Format(
+    lambda name, description: {"name": cline_name(name), "description": description}, _cline_workflow
+)
+QWEN_COMMAND = Format(lambda name, description: _plain_head(name, description) | {TYPED_ONLY: True}, _gemini_command)
 CURSOR_COMMAND = Format(
     lambda name, description: {"name": name, "description": description}, _opencode_command, _cursor_file
 )

@@ -36,7 +36,7 @@ class InstallCommands:
         return self._naming.call_start(PERSONA) + name
 
     def workflow(self, name: str) -> str:
-        return self._host.workflow_files[0].command.format(self._naming.called(Ref(WORKFLOW, name)))
+        return self._host.workflow_files[0].typed(self._naming.called(Ref(WORKFLOW, name)))
 
 
 @dataclass(frozen=True)

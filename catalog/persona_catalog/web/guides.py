@@ -43,7 +43,7 @@ class Guide(BaseModel):
 
 def read_guide(name: str) -> Guide:
     path, host = FOLDER / f"{name}.md", HOSTS.get(name)
-    facts = {"id": name, **({"name": host.name, "tested": host.tested} if host else {})}
+    facts = {"id": name, **({"name": host.name, "tested": host.versions_run} if host else {})}
     if not path.is_file():
         return Guide.model_validate(facts)
     _, head, body = path.read_text("utf-8").split("---\n", 2)

@@ -42,8 +42,11 @@ _HARMLESS = """
     TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate EnterPlanMode ExitPlanMode
     ToolSearch BashOutput TaskOutput
 """
-_MODES = gains.ranked("plan", "dontask", (gains.UNSET, "default", "manual"), "acceptedits", "auto", "bypasspermissions")
-_Mode = Annotated[str, Field(pattern="(?i)^(default|manual|plan|dontAsk|acceptEdits|auto|bypassPermissions)$")]
+# `readonly` is Cursor's mode, which our packages hold. Claude Code passes over it.
+_MODES = gains.ranked(
+    "plan", "dontask", "readonly", (gains.UNSET, "default", "manual"), "acceptedits", "auto", "bypasspermissions"
+)
+_Mode = Annotated[str, Field(pattern="(?i)^(default|manual|plan|dontAsk|readonly|acceptEdits|auto|bypassPermissions)$")]
 
 _TOOLS = Toolset(
     {
@@ -84,7 +87,7 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     lists = {key: tools_in(keys[key]) for key in ("tools", "disallowedTools") if key in keys}
     least, most = without(_TOOLS.read_list(lists), _TOOLS.read_denied(lists.get("disallowedTools")))
     # The user's own rules can override these modes, but their author meant them.
-    restrained = str(keys.get("permissionMode")).lower() in ("plan", "dontask") or is_isolated(keys)
+    restrained = str(keys.get("permissionMode")).lower() in ("plan", "dontask", "readonly") or is_isolated(keys)
     return Bounds(least - CHANGERS if restrained else least, most)
 
 
@@ -106,7 +109,7 @@ HOST = Host(
     native={
         "tools": Key("grant", Listed, gains.tool_list(_TOOLS, tools_in)),
         "disallowedTools": Key("grant", Listed, gains.denied_tools(_TOOLS, tools_in)),
-        "permissionMode": Key("power", _Mode, _MODES, safe=("default", "manual", "plan", "dontask")),
+        "permissionMode": Key("power", _Mode, _MODES, safe=("default", "manual", "plan", "dontask", "readonly")),
         "memory": Key("power", str, gains.unless_removed, adds=("read", "edit", "write")),
         "initialPrompt": Key("power", str, gains.unless_removed),  # sent as if the user had typed it
         "skills": Key("skills", Listed, gains.more_names),
@@ -162,6 +165,7 @@ HOST = Host(
         from_npm=True,
         names_workflows=True,
         ignored={"permissionMode": ("default", "acceptEdits", "auto", "bypassPermissions")},
+        read_only={"permissionMode": "readonly"},  # Cursor's only limit on a plugin's agent
         replaced=re.compile(r"\$\{CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR)\}"),
     ),
 )

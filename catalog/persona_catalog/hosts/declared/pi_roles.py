@@ -10,6 +10,7 @@ HOST = pi.example_host(
     id="pi-roles",
     name="Pi with Subagent roles",
     rank=5,
+    run_once="commit cc5a8d3",
     keys=same_keys("name", "description", "tools", "model") | {"thinking": "model"},
     native=pi.EXAMPLE_NATIVE | {"interactive": Key("limit", bool, gains.OFF_UNLESS_SET)},
     extras=lambda grant: {"interactive": True} if "ask_user" in grant.words else {},

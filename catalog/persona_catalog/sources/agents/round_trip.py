@@ -47,7 +47,8 @@ def differences(reading: Reading, persona: Persona, output: Item) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _translated(host: Host, tools: Grant, skills: tuple[str, ...]) -> Mapping[str, Any]:
-    persona = Persona("draft", "Draft.", "Draft.", category="", tools=tools, skills=skills)
+    prompt = "A prompt that is long enough for every host."
+    persona = Persona("draft", "Draft.", prompt, category="", tools=tools, skills=skills)
     output = compile_agent(Target(host, unenforced=[persona.name]), persona, Naming("", ()), NO_SETTINGS)
     return {} if isinstance(output, HeldBack) else _keys_of(host, output)
 

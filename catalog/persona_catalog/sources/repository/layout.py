@@ -23,7 +23,10 @@ from persona_catalog.sources.tree import NOT_ENTERED, Tree
 _PLUGIN_HOSTS = [host for host in dict.fromkeys((LIKELIEST, *HOSTS.values())) if host.habits.plugin]
 _MANIFESTS = {path for host in _PLUGIN_HOSTS for path in (host.habits.plugin, host.habits.marketplace) if path}
 _ROOTS = sorted({root for host in HOSTS.values() for root in (host.project_root, host.habits.shared_root) if root})
-_COMMAND_FOLDERS = {name for host in HOSTS.values() for name in host.habits.command_folders}
+_COMMAND_FOLDERS = {
+    name for host in HOSTS.values() if not host.habits.commands_only_in_root for name in host.habits.command_folders
+}
+_ROOTED_COMMAND_FOLDERS = {(host.project_root, name) for host in HOSTS.values() for name in host.habits.command_folders}
 _NOT_LOADED = re.compile(r"(?i)(^|/)(docs?|wiki|blog|tests?|__tests__|fixtures|examples?)/")
 _CONFIGS = re.compile(r"(package|settings|hooks|\.mcp|\.[a-z0-9-]+-personas)\.jsonc?|catalog\.yml")
 _PROJECT_CONFIGS = tuple(dict.fromkeys(name for host in HOSTS.values() for name in host.project_configs))
@@ -319,7 +322,7 @@ def _is_loaded(tree: Tree, path: str) -> bool:
 def _command(tree: Tree, path: str, is_for_pi: bool) -> Spot | None:
     """A file in a host's folder for commands, or in such a folder at the top or beside agents or skills."""
     parts = (tree.root.name, *path.split("/"))
-    index = next((index for index, part in enumerate(parts[:-1]) if part in _COMMAND_FOLDERS), None)
+    index = next((index for index in range(len(parts) - 1) if _holds_commands(parts[: index + 1])), None)
     if index is None or _NOT_LOADED.search("/".join(parts[1:index]) + "/"):
         return None
     folder, above = parts[index], "".join(f"{part}/" for part in parts[1:index])
@@ -332,6 +335,11 @@ def _command(tree: Tree, path: str, is_for_pi: bool) -> Spot | None:
         return None
     host = next((host for host in hosts if folder in host.habits.command_folders and _is_command(path, host)), None)
     return Spot(WORKFLOW, path, None, host, "/".join(parts[index + 1 :])) if host else None
+
+
+def _holds_commands(folder: tuple[str, ...]) -> bool:
+    """Whether a folder, given by the parts of its path, is named as some host's folder for commands."""
+    return folder[-1] in _COMMAND_FOLDERS or folder[-2:] in _ROOTED_COMMAND_FOLDERS
 
 
 def _is_command(path: str, host: Host) -> bool:
