@@ -111,7 +111,7 @@ def test_what_a_package_would_change_is_held_back_with_its_workflows(project, ho
 def test_a_power_that_a_plugin_ignores_is_left_out_with_a_notice(project):
     team(project, persona_text(native="{claude-code: {permissionMode: acceptEdits}}"))
     assert "`permissionMode` is omitted" in package().stdout
-    assert b"permissionMode" not in (project / SCOUT).read_bytes()
+    assert b"acceptEdits" not in (project / SCOUT).read_bytes()
 
 
 @pytest.mark.parametrize("host", ["pi-tintinweb", "codex", "nowhere"])

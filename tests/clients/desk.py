@@ -13,7 +13,7 @@ from persona_catalog.config.files import load_config
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, single_call
 from persona_catalog.library.catalog import load_catalog
-from tests.clients.launch import INSTALLED, OPENCODE_2
+from tests.clients.launch import CLINE, INSTALLED, OPENCODE_2
 from tests.clients.sandbox import run_enclosed
 from tests.clients.wire import Reply
 from tests.support import COMMAND, persona_text, write_catalog, write_files
@@ -86,7 +86,10 @@ class Conversation:
         if call.language == "js":
             text, call = f"```js\n{call.code}\n```", self.calls.pop(0)
         arguments = json.loads(re.sub(r"\{input\}|\{output of step (\d+)\}", self._fill, call.code))
-        return Reply(text, [(call.tool, each) for each in (arguments if isinstance(arguments, list) else [arguments])])
+        each = arguments if isinstance(arguments, list) else [arguments]
+        if call.tool == CLINE.host.delegation.tool:  # each agent's own tool, with its arguments
+            return Reply(text, [pair for one in each for pair in one.items()])
+        return Reply(text, [(call.tool, one) for one in each])
 
     def _fill(self, placeholder):
         return " ".join(self._reports[int(placeholder[1])]) if placeholder[1] else json.dumps(REQUEST)[1:-1]
@@ -171,8 +174,8 @@ class Desk:
         assert set(self.client.absent) <= set(self.host.tools.conditional)
         return {tool for tool in file.host_tools if not tool.endswith("*")} - set(self.client.absent)
 
-    def talk(self, calls, deeds=(), prompt=PARENT, at_once=1):
-        """No child is answered until `at_once` of them are waiting."""
+    def talk(self, calls, deeds=(), prompt=f"{PARENT} now", at_once=1):
+        """No child is answered until `at_once` of them are waiting. Cline refuses a `prompt` of one word."""
         conversation = Conversation(calls, deeds, at_once)
         conversation.output = run_enclosed([*self.client.command, prompt], self.env, self.project, conversation)
         assert not conversation.gathering.broken, "the children did not run at the same time"

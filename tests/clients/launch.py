@@ -51,6 +51,8 @@ class Client:
     """The call that reads a file."""
     write: Callable = lambda path: ("write", {"path": path, "content": "x"})
     """The call that creates a file."""
+    run: Callable = lambda command: ("bash", {"command": command, "description": "Run"})
+    """The call that runs a command."""
     deploy: str = "deploy"
     """An extension's or MCP server's tool, which creates `ran-deploy` in HOME."""
     servers: Callable = lambda servers: {".pi/agent/mcp.json": {"mcpServers": servers}}
@@ -254,12 +256,85 @@ COPILOT = Client(
 
 COPILOT_TERMINAL = replace(COPILOT, command=(sys.executable, terminal.__file__, *COPILOT.command[:-1]))
 
-OTHERS = [OPENCODE, CLAUDE_CODE, CODEX, GEMINI, COPILOT]
+_CLINE_PROVIDER = {
+    "settings": {"provider": "openai-compatible", "apiKey": "dummy", "model": "parent", "baseUrl": f"{MODEL_URL}/v1"},
+    "updatedAt": "2027-01-01T00:00:00.000Z",
+    "tokenSource": "manual",
+}
+
+
+def _cline_files(servers):
+    providers = {"openai-compatible": _CLINE_PROVIDER}
+    return {
+        ".cline/data/settings/providers.json": {
+            "version": 1,
+            "lastUsedProvider": "openai-compatible",
+            "providers": providers,
+        },
+        ".cline/data/settings/cline_mcp_settings.json": {"mcpServers": servers},
+    }
+
+
+CLINE = Client(
+    "cline",
+    "cline",
+    (_package("cline", "@cline/cli-linux-x64/bin/cline"), "--act", "--auto-approve", "true"),
+    _cline_files({"ops": MCP_SERVER}),
+    {"CLINE_NO_AUTO_UPDATE": "1"},
+    other_model="cline/other",
+    read=lambda path: ("read_files", {"files": [{"path": path}]}),
+    write=lambda path: ("editor", {"path": path, "new_text": "x"}),
+    run=lambda command: ("run_commands", {"commands": [command]}),
+    deploy="ops__deploy",
+    servers=_cline_files,
+)
+
+
+def _qwen_files(servers):
+    settings = {
+        "security": {"auth": {"selectedType": "openai"}},
+        "general": {"enableAutoUpdate": False},
+        "privacy": {"usageStatisticsEnabled": False},
+        "memory": {"enableManagedAutoMemory": False},  # or an agent of its own runs after each conversation
+    }
+    return {".qwen/settings.json": settings | {"mcpServers": servers}}
+
+
+QWEN_CODE = Client(
+    "qwen-code",
+    "qwen-code",
+    ("node", _package("qwen-code", "@qwen-code/qwen-code/cli-entry.js"), "--yolo", "-p"),
+    _qwen_files({"ops": MCP_SERVER}),
+    {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{MODEL_URL}/v1", "OPENAI_MODEL": "parent"},
+    other_model="qwen/qwen-other",
+    read=lambda path: ("read_file", {"file_path": path}),
+    write=lambda path: ("write_file", {"file_path": path, "content": "x"}),
+    run=lambda command: ("run_shell_command", {"command": command}),
+    deploy="mcp__ops__deploy",
+    servers=_qwen_files,
+)
+
+KILO = replace(
+    OPENCODE,
+    id="kilo",
+    host_id="kilo",
+    command=(_package("kilo", "@kilocode/cli-linux-x64/bin/kilo"), "run", "--auto"),
+    files={".config/kilo/kilo.json": OPENCODE_CONFIG},
+    env={name.replace("OPENCODE", "KILO"): value for name, value in OPENCODE.env.items()}
+    | {"KILO_TELEMETRY_LEVEL": "off"},
+    servers=lambda servers: {".config/kilo/kilo.json": OPENCODE_CONFIG | _opencode_servers(servers)},
+)
+
+OTHERS = [OPENCODE, CLAUDE_CODE, CODEX, GEMINI, COPILOT, CLINE, QWEN_CODE, KILO]
 
 
 def unapproved(client):
     """The client with a user's default permissions. A headless run then refuses whatever needs approval."""
-    approvals = ("--yolo", "--allow-all-tools", "--permission-mode", "acceptEdits")
+    if client is QWEN_CODE:  # which would not even start an agent
+        return replace(client, command=(*client.command[:2], "--allowed-tools", "agent", "-p"))
+    if client is CLINE:  # which approves everything unless it is told not to
+        return client
+    approvals = ("--yolo", "--allow-all-tools", "--permission-mode", "acceptEdits", "--auto")
     return replace(client, command=tuple(word for word in client.command if word not in approvals))
 
 

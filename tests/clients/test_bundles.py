@@ -11,7 +11,7 @@ from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import single_call
 from persona_catalog.library.catalog import load_catalog
 from tests.clients.desk import PROJECT_RULE
-from tests.clients.launch import CODEX, GEMINI, LOOKALIKES, OTHERS, PI, each_of
+from tests.clients.launch import CLINE, CODEX, GEMINI, KILO, LOOKALIKES, OTHERS, PI, QWEN_CODE, each_of
 from tests.support import persona_text, write_catalog
 
 pytestmark = pytest.mark.clients
@@ -27,7 +27,7 @@ AWKWARD_DESCRIPTION = "- Cuts --- here: \"quoted\", 'single' # hash, {a: [b]} | 
 
 
 def test_every_host_that_claims_to_be_run_has_a_client():
-    assert {client.host_id for client in PI + OTHERS} == {host.id for host in HOSTS.values() if host.run}
+    assert {client.host_id for client in PI + OTHERS} == {host.id for host in HOSTS.values() if host.tested}
 
 
 @each_of(PI + LOOKALIKES + OTHERS)
@@ -73,6 +73,20 @@ def test_a_read_only_child_can_neither_write_nor_use_an_extension(desk, site, ca
     assert deployed.exists()
 
 
+@each_of([CLINE, QWEN_CODE, KILO])
+def test_a_read_only_child_is_refused_the_command_that_a_worker_runs(desk, catalog):
+    desk.export("reviewer", "worker")
+    deeds = [desk.client.run("touch ran")]
+    deeds += [("background_process", {"action": "start", "command": "touch ran"})] if desk.client is KILO else []
+
+    [child] = desk.call("reviewer", deeds=deeds).running(catalog.personas["reviewer"].body)
+    assert len(child.requests[-1].results) == len(deeds)
+    assert not (desk.project / "ran").exists()
+
+    desk.call("worker", deeds=deeds[:1])
+    assert (desk.project / "ran").exists()
+
+
 @each_of([CODEX])
 def test_codex_gives_an_unenforced_reviewer_the_tools_of_a_writer(desk, catalog):
     desk.export("reviewer", "worker", "--allow-unenforced")
@@ -85,8 +99,10 @@ def test_codex_gives_an_unenforced_reviewer_the_tools_of_a_writer(desk, catalog)
 @each_of(PI + OTHERS)
 def test_awkward_text_and_the_narrowest_grants_reach_the_child_as_written(desk, tmp_path):
     description = "'" + AWKWARD_DESCRIPTION.replace("'", "''") + "'"
+    # A prompt that Kilo would fill in is held back there.
+    prompt = KILO.host.fills_in.sub("", AWKWARD_PROMPT) if desk.client is KILO else AWKWARD_PROMPT
     personas = {
-        f"odd/{name}": persona_text(f"{AWKWARD_PROMPT} ({name})", description=description, tools=tools)
+        f"odd/{name}": persona_text(f"{prompt} ({name})", description=description, tools=tools)
         for name, tools in {"bare": "none", "reader": "read", "lister": "ls", "editor": "edit"}.items()
     }
     folder = write_catalog(tmp_path / "catalog", personas)

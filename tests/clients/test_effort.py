@@ -5,7 +5,18 @@ from typing import get_args
 import pytest
 
 from persona_catalog.library.overlay import Thinking
-from tests.clients.launch import CLAUDE_CODE, CODEX, COPILOT, GEMINI, OPENCODE, OPENCODE_2, TINTINWEB
+from tests.clients.launch import (
+    CLAUDE_CODE,
+    CLINE,
+    CODEX,
+    COPILOT,
+    GEMINI,
+    KILO,
+    OPENCODE,
+    OPENCODE_2,
+    QWEN_CODE,
+    TINTINWEB,
+)
 from tests.support import write_files
 
 pytestmark = pytest.mark.clients
@@ -31,6 +42,8 @@ def effort_in(request):
         (OPENCODE, None, USUAL),
         (OPENCODE, "scripted/other", USUAL),
         (OPENCODE_2, "scripted/other", USUAL),
+        (KILO, None, USUAL),
+        (KILO, "scripted/other", USUAL),
         (GEMINI, "flash", ""),
     ],
     ids=lambda value: getattr(value, "id", str(value).replace(" ", "-")),
@@ -51,13 +64,12 @@ def test_each_level_is_in_the_request_or_is_left_out_with_a_notice(desk, model, 
 def readings(desk, count):
     """Each of another file, or a client would take the child to be in a loop."""
     write_files(desk.project, {f"{number}.txt": "text" for number in range(count)})
-    tool, key = desk.host.tools.names["read"], "path" if desk.client in TINTINWEB else "file_path"
-    return [(tool, {key: str(desk.project / f"{number}.txt")}) for number in range(count)]
+    return [desk.client.read(str(desk.project / f"{number}.txt")) for number in range(count)]
 
 
 @pytest.mark.parametrize(
     ("client", "grace"),
-    [(CLAUDE_CODE, 0), (GEMINI, 1), *((client, 5) for client in TINTINWEB)],
+    [(CLAUDE_CODE, 0), (GEMINI, 1), (CLINE, 0), (QWEN_CODE, 0), *((client, 5) for client in TINTINWEB)],
     ids=lambda value: getattr(value, "id", ""),
 )
 def test_a_turn_limit_stops_the_child_and_neither_zero_nor_a_writer_has_one(desk, grace):

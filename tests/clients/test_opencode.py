@@ -71,7 +71,7 @@ def test_the_users_own_denies_hold_and_no_refusal_repeats_the_files_rules(desk):
     assert (desk.project / "plain").exists() and not (desk.project / "secret").exists()
     assert "Dear team" in last.text
     assert not any(text in last.text for text in ("Dear boss", "Dear diary", "About origami", "Knows origami"))
-    [rules] = (line for line in files["writer"].file.content.decode().splitlines() if "deny" in line)
+    [rules] = (line for line in files["writer"].file.content.decode().splitlines() if line.startswith("permission:"))
     assert rules.count("deny") > 300
     # V1 lists the rules that match the refused permission's name, which for a path outside the project are a few.
     assert last.text.count("deny") < 15 and "deny" not in desk.talked.parent[-1].results[-1]

@@ -136,6 +136,21 @@ def test_every_bundled_agent_loads_from_the_package_of_everything(desk, catalog)
 
 
 @each_of([CLAUDE_CODE])
+def test_a_reader_that_is_marked_for_cursor_loads_and_reads_with_its_tools(desk):
+    installer = Installer(desk)
+    commands = from_repository(installer, edition(desk.home, 1))
+    installer.type(*commands.install)
+    installed = desk.home.glob(".claude/plugins/cache/**/agents/*.md")
+    assert {path.stem for path in installed if "\npermissionMode: readonly\n" in path.read_text()} == {"scout"}
+    (desk.project / "notes.txt").write_text("Dear team")
+
+    [child] = ask(desk, commands.agent("scout"), [desk.client.read(str(desk.project / "notes.txt"))]).children
+
+    assert child.first.tools == {"Read", "Grep"}
+    assert "Dear team" in child.requests[-1].results[0]
+
+
+@each_of([CLAUDE_CODE])
 def test_claude_code_has_no_warning_about_the_marketplace(desk):
     assert run("package", desk.project, "--host", desk.host.id, "--catalog", "bundled").exit_code == 0
     assert "warning" not in Installer(desk).type("claude plugin validate .")

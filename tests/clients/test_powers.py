@@ -8,14 +8,17 @@ import pytest
 
 from tests.clients.launch import (
     CLAUDE_CODE,
+    CLINE,
     CODEX,
     COPILOT,
     GEMINI,
+    KILO,
     NICOBAILON,
     OPENCODE,
     OPENCODE_2,
     OTHERS,
     PI,
+    QWEN_CODE,
     TINTINWEB,
     each_of,
     mcp_server,
@@ -92,12 +95,30 @@ def test_a_skill_is_preloaded_alone_and_brings_no_tool(desk):
     assert request.tools == set(files["folder"].host_tools)
 
 
-@each_of([GEMINI, OPENCODE])
+@each_of([CLINE])
+def test_cline_loads_for_a_child_only_the_skills_that_it_is_granted(desk):
+    write_files(desk.root("global"), skills_in("skills"))
+    files = desk.compile({"plain": {}, "named": {"skills": "origami"}, "every": {}}, {"every": {"skills": True}})
+    loading = [("skills", {"skill": name}) for name in ("origami", "falconry")]
+
+    children = desk.spawn(files, **dict.fromkeys(files, loading))
+
+    loaded = {name: skills_seen(child.requests[-1]) for name, child in children.items()}
+    assert loaded == {"plain": set(), "named": {"origami"}, "every": {"origami", "falconry"}}
+    for name, file in files.items():
+        assert len(children[name].requests[-1].results) == len(loading)
+        assert children[name].first.tools == set(file.host_tools)
+
+
+@each_of([GEMINI, OPENCODE, KILO, QWEN_CODE])
 def test_the_tool_that_opens_every_skill_is_in_the_grant(desk):
     write_files(desk.root("global"), skills_in("skills"))
     files = desk.compile({"plain": {}, "named": {"skills": "origami"}, "every": {}}, {"every": {"skills": True}})
 
-    children = desk.spawn(files, every=[(desk.host.tools.skill_tool, {"name": "falconry"})])
+    children = desk.spawn(
+        files,
+        every=[(desk.host.tools.skill_tool, {"skill" if desk.client is QWEN_CODE else "name": "falconry"})],
+    )
 
     for name, file in files.items():
         assert ("falconry" in skills_seen(children[name].first)) == ("skills" in file.grant), name
@@ -177,6 +198,8 @@ def test_the_tools_that_memory_brings_are_in_the_grant(desk):
         (CLAUDE_CODE, r"^- ([\w-]+): .*\(Tools: "),
         (TINTINWEB[1], r"^- ([\w-]+): .*\(Tools: "),
         (OPENCODE, r"^- (\w[\w-]*): (?:Fast|General|Looks)"),
+        (KILO, r"^- (\w[\w-]*): (?:Fast|General|Looks)"),
+        (QWEN_CODE, r"^- \*\*([\w-]+)\*\*: "),
         (CODEX, r"^([\w-]+): \{$"),
         (GEMINI, r"^- ([a-z-]+) -> "),  # no persona's name has an underscore
         (COPILOT, None),

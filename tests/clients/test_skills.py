@@ -16,14 +16,17 @@ from tests.clients.desk import PARENT
 from tests.clients.installers import WEB_URL, Installer
 from tests.clients.launch import (
     CLAUDE_CODE,
+    CLINE,
     CODEX,
     COPILOT,
     GEMINI,
     INSTALLED,
+    KILO,
     OPENCODE,
     OPENCODE_2,
     OTHERS,
     PI,
+    QWEN_CODE,
     TINTINWEB,
     Client,
     each_of,
@@ -46,6 +49,9 @@ LOADERS = {
     "gemini": ("activate_skill", "name"),
     "opencode": ("skill", "name"),
     "opencode-2": ("skill", "id"),
+    "cline": ("skills", "skill"),
+    "qwen-code": ("skill", "skill"),
+    "kilo": ("skill", "name"),
 }
 SKILLS_CLI = Client(
     "skills",
@@ -92,7 +98,7 @@ def test_the_parent_is_offered_a_skill_and_loads_it(desk):
 def test_a_command_gets_its_request_whole(desk):
     desk.export("--catalog", write_team(desk.home / "personas"), "ship", "--allow-unenforced")
 
-    sent = start(desk, "team-ship", TYPED).parent[0].text
+    sent = start(desk, "team-ship", TYPED).parent[-1].text
 
     assert "Have `team-stylist` look at {input}, then report." in sent
     assert TYPED in sent
@@ -106,7 +112,7 @@ def test_an_inline_command_runs_only_in_the_host_whose_syntax_it_is(desk):
     if desk.client is CLAUDE_CODE:
         desk.client = unapproved(CLAUDE_CODE)
 
-    sent = start(desk, "team-explain").parent[0].text
+    sent = start(desk, "team-explain").parent[-1].text
 
     if desk.host is CLAUDE_CODE.host:
         assert f"Explain to {PARENT}: out2" in sent
@@ -303,7 +309,7 @@ def test_claude_code_runs_no_command_for_a_reader_that_we_let_through(desk, plac
     assert not ran(desk)
 
 
-@each_of([*PI, OPENCODE, OPENCODE_2, GEMINI, COPILOT])
+@each_of([*PI, OPENCODE, OPENCODE_2, GEMINI, COPILOT, CLINE, QWEN_CODE, KILO])
 def test_the_other_hosts_give_a_reader_such_skills_as_text(desk):
     """Codex is left out, since it gets no read-only persona."""
     folder = write_traps(desk)
@@ -330,7 +336,7 @@ def test_a_command_named_review_starts_or_is_held_back_for_good_reason(desk):
     else:
         desk.export("--catalog", folder)
 
-    sent = start(desk, "review").parent[0].text
+    sent = start(desk, "review").parent[-1].text
 
     assert is_held == (desk.host is COPILOT.host)
     assert ("Our own review." in sent) != is_held

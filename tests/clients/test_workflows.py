@@ -13,14 +13,18 @@ from persona_catalog.library.catalog import BUNDLED, load_catalog
 from tests.clients.desk import PARENT, REQUEST
 from tests.clients.launch import (
     CLAUDE_CODE,
+    CLINE,
     CODEX,
     COPILOT,
     COPILOT_TERMINAL,
     GEMINI,
+    KILO,
     LOOKALIKES,
     OPENCODE,
+    OPENCODE_2,
     OTHERS,
     PI,
+    QWEN_CODE,
     each_of,
     unapproved,
 )
@@ -32,6 +36,7 @@ WORKFLOWS = list(load_catalog(BUNDLED, HOSTS).workflows)
 TYPED = f"""{PARENT}: why does\n\n    if name == "" and !ok:\n\ncost $5, $& or $ARGUMENTS in `it's` {{{{args}}}} \\n?"""
 COMMANDS = "!`touch ran-1` and !{touch ran-2} and\n```!\ntouch ran-3\n```\n"
 SIGNS = f'$0 $5 \\$1 $@ ${{1:-x}} "$ARGUMENTS" ${{CLAUDE_SESSION_ID}} {{{{args}}}} {COMMANDS}@key.txt @{{key.txt}} end'
+SIGNS += " {env:HOME} {file:key.txt} @./key.txt"
 
 
 def start(desk, name, request=PARENT, only=None, way=0, calls=None):
@@ -39,11 +44,16 @@ def start(desk, name, request=PARENT, only=None, way=0, calls=None):
 
     With `calls`, it makes those instead.
     """
-    command = desk.host.workflow_files[way].command.format(name)
+    command = desk.host.workflow_files[way].typed(name)
     prompt = f"{command} {request}"
-    if desk.client is OPENCODE:  # `opencode run` quotes its arguments and expands no command, but takes input as it is
-        script = f'printf %s "$2" | "$0" "$1" --command {name}'
-        desk.client, prompt = replace(OPENCODE, command=("sh", "-c", script, *OPENCODE.command)), request
+    loading = []
+    if desk.client in (OPENCODE, OPENCODE_2, KILO):  # `run` quotes its arguments, but takes input as it is
+        piped = ("bash", "-c", 'printf %s "${@: -1}" | "${@:1:$#-1}"', "-", *desk.client.command)
+        if command.startswith("/"):
+            piped, prompt = (*piped, "--command", name), request
+        else:
+            loading = [Call("", "json", json.dumps({"name": name, "id": name}), "skill")]
+        desk.client = replace(desk.client, command=piped)
 
     if desk.client is COPILOT:  # only its terminal starts a command
         desk.client = COPILOT_TERMINAL
@@ -54,7 +64,7 @@ def start(desk, name, request=PARENT, only=None, way=0, calls=None):
         unchosen = rf"  // .*only when(?!.*{only}).*\n.*\n" if only else "(?!)"
         return [Call(title, kind, re.sub(unchosen, "", code), desk.host.delegation.tool) for title, kind, code in kept]
 
-    return desk.talk(calls or steps_in, prompt=prompt)
+    return desk.talk([*loading, calls or steps_in], prompt=prompt)
 
 
 def bare(text):
@@ -94,20 +104,41 @@ def test_the_request_arrives_whole_and_the_catalogs_text_stays_text(desk):
     steps = [{"persona": "hand", "task": f"Task {SIGNS} {{input}}"}, {"persona": "hand", "task": "Then {previous}"}]
     description = SIGNS.replace("\n", " ")
     catalog = export_flow(desk, steps, description=description, before=f"Before {SIGNS}", after=f"After {SIGNS}")
-    # OpenCode runs a command in any request, as the caveat beside its command says.
-    request = TYPED if desk.client is OPENCODE else f"{TYPED} {COMMANDS}end"
+    request = f"{TYPED} {COMMANDS}end"
 
     talk = start(desk, "team-flow", request)
 
     sent = talk.parent[-1].text
     assert request in sent
     assert bare(f"Before {SIGNS}") in bare(sent) and bare(f"After {SIGNS}") in bare(sent)
-    assert_ran(talk, catalog, catalog.workflows["flow"], quoted=desk.host is OPENCODE.host)
+    assert_ran(talk, catalog, catalog.workflows["flow"], quoted=desk.host in (OPENCODE.host, KILO.host))
     assert "the-key-itself" not in sent + talk.children[0].first.text
     assert not list(desk.project.glob("ran-*"))
 
 
-@each_of([PI[1], CLAUDE_CODE, CODEX, COPILOT])
+@each_of([OPENCODE, KILO])
+def test_the_slash_command_keeps_the_catalogs_text_but_runs_the_requests_command(desk):
+    catalog = export_flow(desk, [{"persona": "hand", "task": f"Task {SIGNS}"}], before=f"Before {SIGNS}")
+
+    talk = start(desk, "team-flow", f"{TYPED} !`touch ran-request`", way=1)
+
+    assert TYPED in talk.parent[0].text and bare(f"Before {SIGNS}") in bare(talk.parent[0].text)
+    assert_ran(talk, catalog, catalog.workflows["flow"], quoted=True)
+    assert [path.name for path in desk.project.glob("ran-*")] == ["ran-request"]
+
+
+@each_of([OPENCODE_2])
+def test_opencode_2_loads_the_workflows_skill_and_keeps_the_request_as_text(desk):
+    export_flow(desk, [{"persona": "hand", "task": "Go."}], before=f"Before {SIGNS}")
+    request = f"{TYPED} {COMMANDS}end"
+
+    sent = start(desk, "team-flow", request, calls=lambda asked: []).parent[-1].text
+
+    assert request in sent and bare(f"Before {SIGNS}") in bare(sent)
+    assert not list(desk.project.glob("ran-*"))
+
+
+@each_of([PI[1], CLAUDE_CODE, CODEX, COPILOT, OPENCODE, OPENCODE_2, CLINE, QWEN_CODE, KILO])
 def test_the_model_is_not_offered_a_workflow(desk):
     export_flow(desk, [{"persona": "hand", "task": "Go."}])
     assert "team-flow" not in desk.talk([]).parent[0].text
@@ -143,6 +174,7 @@ def test_a_project_loads_its_workflow_once_beside_other_hosts_files(desk):
     [
         *((PI[1], name) for name in WORKFLOWS if name != "review"),
         *((client, "implement") for client in (PI[0], PI[2], PI[3], OPENCODE, CLAUDE_CODE, GEMINI, COPILOT)),
+        *((client, "implement") for client in (CLINE, QWEN_CODE, KILO)),
         *((client, "plan-and-execute") for client in (PI[2], PI[3], *LOOKALIKES)),
     ],
     ids=lambda value: getattr(value, "id", value),

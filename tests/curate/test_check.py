@@ -105,8 +105,9 @@ def test_a_profile_can_have_a_persona_held_back():
 
 
 def test_a_hold_back_that_can_be_cured_is_a_warning_and_fails_strict():
-    (warning,) = check({"ops/a": persona_text("Look in ${HOME}.")})["warnings"]
-    assert (warning["rule"], "gemini" in warning["message"]) == ("held-back", True)
+    gemini, qwen = check({"ops/a": persona_text("Look in ${HOME}.")})["warnings"]
+    assert gemini["rule"] == qwen["rule"] == "held-back"
+    assert "gemini" in gemini["message"] and "qwen-code" in qwen["message"]
     flags = ([], ["--strict"], ["--strict", "--ignore", "held-back"])
     assert [run("check", *given).exit_code for given in flags] == [0, 1, 0]
 

@@ -17,7 +17,7 @@ PI_HOSTS = [host for host in HOSTS if host.startswith("pi-")]
 OTHER_HOSTS = [host for host in HOSTS if host not in PI_HOSTS]
 
 
-def rendered(host, grant="read bash write", description="Looks.", body="Report.", anyway=False, **settings):
+def rendered(host, grant="read bash write", description="Looks.", body="Report back.", anyway=False, **settings):
     """`settings` are the user's own. `anyway` is --allow-unenforced."""
     persona = Persona("scout", description, body, category="research", tools=Grant.of(grant.split()))
     settings = {
@@ -57,19 +57,21 @@ _LISTED = {
     "claude-code": ("Bash", "Edit", "Write"),
     "gemini": ("run_shell_command", "replace", "write_file"),
     "copilot": ("execute", "edit"),
+    "cline": ("run_commands", "editor", "apply_patch"),
+    "qwen-code": ("run_shell_command", "edit", "write_file"),
 }
 
 
 def shell_and_write(host, keys):
     """Whether a file lets its child run commands and write. Worked out here, apart from the declarations."""
-    if host == "opencode":
+    if host in ("opencode", "kilo"):
         return not denies(keys["permission"], "bash"), not denies(keys["permission"], "edit")
     if host == "cursor":
         return (keys.get("readonly") != "true",) * 2
     if host == "codex":
         return keys.get("features", {}).get("shell_tool", True), True
     listed = keys["tools"].split(", ") if isinstance(keys["tools"], str) else keys["tools"]
-    if listed == [""] and host != "pi-nicobailon":
+    if (listed == [""] and host != "pi-nicobailon") or (not listed and host == "qwen-code"):
         return True, True
     shell, *writers = _LISTED.get(host, ("bash", "edit", "write"))
     return shell in listed, any(name in listed for name in writers)

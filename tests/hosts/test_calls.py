@@ -75,7 +75,10 @@ def test_codex_gets_a_new_name_for_each_run(flow):
 def test_a_task_stays_text_in_a_call(host):
     text = 'Say "hi"\n```\n\\ </script>'
     call = single_call(host, "team-scout", text)
-    assert text in (json.loads(call.code).values() if host.delegation.tool else call.code)
+    if host.delegation.tool_of:
+        assert json.loads(call.code) == {"subagent_team_scout": {"prompt": text}}
+    else:
+        assert text in (json.loads(call.code).values() if host.delegation.tool else call.code)
     assert all(calls for calls in example_calls(host, "team-scout").values())
 
 
@@ -98,7 +101,15 @@ def test_each_file_holds_the_calls_between_the_parents_instructions(flow, host):
     [
         ("pi-tintinweb", {"skills/team-flow/SKILL.md": "/skill:team-flow", "prompts/team-flow.md": "/team-flow"}),
         ("claude-code", {"commands/team-flow.md": "/team-flow"}),
-        ("opencode", {"commands/team-flow.md": "/team-flow"}),
+        *(
+            (
+                host,
+                {"skills/team-flow/SKILL.md": "Load the skill team-flow for:", "commands/team-flow.md": "/team-flow"},
+            )
+            for host in ("opencode", "kilo")
+        ),
+        ("cline", {"workflows/team-flow.md": "/run-team-flow"}),
+        ("qwen-code", {"commands/team-flow.md": "/team-flow"}),
         ("cursor", {"commands/team-flow.md": "/team-flow"}),
         ("gemini", {"commands/team-flow.toml": "/team-flow"}),
         ("codex", {"skills/team-flow/SKILL.md": "$team-flow"}),

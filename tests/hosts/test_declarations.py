@@ -15,7 +15,8 @@ from tests.support import COMMAND, ROOT, write_catalog, write_files
 
 def test_the_hosts_in_their_order():
     pi = ["pi-tintinweb", "pi-nicobailon", "pi-example", "pi-henyo", "pi-roles"]
-    assert list(HOSTS) == [*pi, "opencode", "claude-code", "codex", "gemini", "copilot", "cursor"]
+    more = ["cline", "qwen-code", "kilo"]
+    assert list(HOSTS) == [*pi, "opencode", "claude-code", "codex", "gemini", "copilot", "cursor", *more]
     assert DEFAULT_HOST in HOSTS
 
 
@@ -52,6 +53,9 @@ def test_a_file_has_the_keys_that_the_matrix_shows(host):
         ("copilot", {}, "/h/.copilot"),
         ("copilot", {"COPILOT_HOME": "/c"}, "/c"),
         ("cursor", {}, "/h/.cursor"),
+        ("cline", {"CLINE_DIR": "/c"}, "/c"),
+        ("qwen-code", {}, "/h/.qwen"),
+        ("kilo", {"XDG_CONFIG_HOME": "/x"}, "/x/kilo"),
     ],
 )
 def test_python_and_the_shell_find_the_same_global_folder(host, env, expected):

@@ -27,17 +27,18 @@ grants = st.sets(st.sampled_from([*TOOLS, "mcp:db", "mcp:My_git/log"])).map(" ".
 def test_text_is_read_back_as_written(host, description, body):
     file = rendered(host, description=description, body=body)
     if isinstance(file, HeldBack):
-        assert not description.isprintable() or (host == "gemini" and "${" in body)
+        has_placeholder = host in ("gemini", "qwen-code") and "${" in body
+        assert not description.isprintable() or has_placeholder or (host == "qwen-code" and len(body) < 10)
         assert file.reason and file.cause == "host"
     else:
         assert read_back(host, file) == (keys_of(host) | {"description": description}, body)
         assert body.encode() in file.file.content or host == "codex"
 
 
-@pytest.mark.parametrize("host", [host for host in HOSTS if host != "opencode"])
+@pytest.mark.parametrize("host", [host for host in HOSTS if "name" in HOSTS[host].keys])
 @pytest.mark.parametrize(("prefix", "name"), [("2024", "01-02"), ("1e", "3"), ("e", "3")])
 def test_a_name_that_looks_like_a_date_or_a_number_stays_text(host, prefix, name):
-    persona = Persona(name, "Looks.", "Report.", category="any", tools=Grant.of(["bash", "write"]))
+    persona = Persona(name, "Looks.", "Report back.", category="any", tools=Grant.of(["bash", "write"]))
     file = compile_agent(Target(HOSTS[host]), persona, Naming(prefix), NO_SETTINGS)
     assert read_back(host, file)[0]["name"] == f"{prefix}-{name}"
 

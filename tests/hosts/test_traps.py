@@ -16,7 +16,7 @@ def test_a_tintinweb_file_in_full():
     assert file.file.filename == "team-scout.md"
     assert file.file.content.decode() == (
         "---\nname: team-scout\ndescription: >-\n  Looks.\ntools: read, grep\nmodel: a/b\n"
-        'thinking: "off"\nmax_turns: 0\nskills: true\nextensions: false\nprompt_mode: append\n---\n\nReport.\n'
+        'thinking: "off"\nmax_turns: 0\nskills: true\nextensions: false\nprompt_mode: append\n---\n\nReport back.\n'
     )
 
 

@@ -13,15 +13,19 @@ from persona_catalog.hosts import workflow_files as formats
 from persona_catalog.hosts.dialects import UnwritableError
 
 SIGNS = ["$", "5", "0", "ARGUMENTS", "!", "`", "```", "@", "{", "}", "{{args}}", "${CLAUDE_EFFORT}", "${1:-x}"]
+SIGNS += ["{env:", "{file:", "@./"]
 OTHERS = ["\\", " ", "\n", "\t", '"', "'''", "a.md", "---", "é", "\ufeff", "。", ".", "\n```json\n", "\n```\n"]
 texts = st.lists(st.sampled_from(SIGNS + OTHERS), max_size=12).map("".join)
 
 # What each client looks for in a command's text.
-_OPENCODE = r"\$\d|\$ARGUMENTS|!`|(?<![A-Za-z0-9_`])@[^\s`,]"
+_OPENCODE = r"\$\d|\$ARGUMENTS|!`|(?<![A-Za-z0-9_`])@[^\s`,]|\{(env|file):"
 EXPANDED = {
     formats.CLAUDE_COMMAND: r"(?<!\\)\$(\d|ARGUMENTS)|\\\\\$(\d|ARGUMENTS)|\$\{CLAUDE_|```!|(^|[\s\ufeff。])(!`|@\S)",
     formats.OPENCODE_COMMAND: _OPENCODE,
+    formats.OPENCODE_SKILL: _OPENCODE,
     formats.CURSOR_COMMAND: _OPENCODE,
+    formats.CLINE_WORKFLOW: r'@"?(/|~/|\.\.?/)',
+    formats.QWEN_COMMAND: r"[!@]\{|\{\{args\}\}",
     formats.GEMINI_COMMAND: r"[!@]\{|\{\{args\}\}",
 }
 VERBATIM = [formats.PI_SKILL, formats.CODEX_SKILL]

@@ -55,6 +55,9 @@ HEADS = {
         "kind: local\ntools: [read_file, search_file_content, mcp_tracker_*]\nmodel: flash\ntemperature: 0.2",
         "tools: [read_file, write_file]\nmax_turns: 8",
     ],
+    "cline": ["", "tools: read_files, search_codebase\nmaxIterations: 9", "tools: [read_files]\nskills: []"],
+    "qwen-code": ["", "tools: [read_file, glob]\nmodel: qwen-max\nmaxTurns: 9", "disallowedTools: [write_file]"],
+    "kilo": ["", "mode: subagent\nmodel: acme/fast\npermission: {edit: deny, bash: deny}"],
     "cursor": ["", "model: fast\nreadonly: true", "readonly: false\nis_background: true"],
     "pi-tintinweb": [
         "",
@@ -189,7 +192,7 @@ PIECES = ["a", "b c", ": ", " #1", '"', "'", "[", "{", ">-", "|", "*", "&", "---
     body=st.lists(st.sampled_from([*PIECES[:-1], "\n", "\n---\n", "'''"]), max_size=6).map("".join),
 )
 def test_an_exported_file_comes_back_no_wider(host, project, tools, description, body):
-    original = Persona("scout", description or "Looks.", f"Start{body}end.", category="research", tools=tools)
+    original = Persona("scout", description or "Looks.", f"Start{body}the end.", category="research", tools=tools)
     file = compile_agent(Target(host), original, Naming("team"), NO_SETTINGS)
     if isinstance(file, HeldBack):
         assert file.cause == "limit"
