@@ -11,23 +11,33 @@ validation:
   anchors: warn
 nav:
   - Manual:
-      - installing.md
-      - workflows.md
-      - any-repository.md
-      - skills.md
-      - config.md
-      - importing.md
-      - pinning.md
-      - team-catalog.md
-      - site.md
-      - branding.md
-      - packages.md
-      - writing-personas.md
-      - commands.md
-      - widening.md
-      - formats.md
-      - systems.md
-      - adding-a-host.md
-      - benchmarks.md
-      - architecture.md
+      - Tasks:
+          - installing.md
+          - workflows.md
+          - any-repository.md
+          - skills.md
+          - config.md
+          - importing.md
+          - pinning.md
+          - pinning-in-ci.md
+          - team-catalog.md
+          - site.md
+          - branding.md
+          - packages.md
+          - writing-personas.md
+      - Reference:
+          - commands.md
+          - hosts.md
+          - formats.md
+          - settings.md
+          - widening.md
+          - install-rules.md
+          - import-rules.md
+          - checks.md
+          - site-rules.md
+          - package-rules.md
+          - systems.md
+          - benchmarks.md
+          - adding-a-host.md
+          - architecture.md
 exclude_docs: catalog.png # the README's picture

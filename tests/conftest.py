@@ -2,11 +2,13 @@ import os
 import sys
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from tests.sites import build_project_site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+# Shrinking a failure that runs whole commands takes minutes. Choose this one with --hypothesis-profile.
+settings.register_profile("unshrunk", settings.get_profile("seeded"), phases=[Phase.explicit, Phase.generate])
 settings.load_profile("seeded")
 
 _MOVES_FOLDERS = ("XDG_", "PI_", "OPENCODE_", "CLAUDE_", "CODEX_", "GEMINI_", "COPILOT_", "GITHUB_")

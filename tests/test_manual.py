@@ -44,8 +44,8 @@ def test_it_names_every_command_and_option_and_no_others():
 
 def test_it_names_every_key_and_host():
     keys = {key for model in (Frontmatter, CatalogFile, Pack, Workflow, Profile) for key in model.model_fields}
-    assert {key for key in keys if f"`{key}" not in manual("formats.md") + manual("config.md")} == set()
-    assert {host for host in HOSTS if f"`{host}`" not in manual("installing.md")} == set()
+    assert {key for key in keys if f"`{key}" not in manual("formats.md") + manual("settings.md")} == set()
+    assert {host for host in HOSTS if f"`{host}`" not in manual("hosts.md")} == set()
 
 
 def test_the_readme_links_to_every_page():

@@ -130,8 +130,7 @@ WIDENING = {
     "a pack's new reader": (one(), one(), PACK % "kept", PACK % "kept, a", []),
     "a workflow's new writer": (one("edit"), one("edit"), FLOW % "kept", FLOW % "a", [("a", None, "edit")]),
     "a server": (one("mcp:db/query"), one("mcp:db"), "", "", [("a", None, "mcp:db")]),
-    # Qwen Code cannot be granted a whole server, so there it had none of its tools.
-    "one tool of a server that it had": (one("mcp:db"), one("mcp:db/query"), "", "", [("a", None, "mcp:db/query")]),
+    "one tool of a server that it had": (one("mcp:db"), one("mcp:db/query"), "", "", []),
     "a host's own tool": (one(), one(native=CLAUDE % "tools: 'Read, Bash(ls:*)'"), "", "", [("a", None, "bash")]),
     "a host's own power": (
         one(),

@@ -14,6 +14,7 @@ from persona_catalog.curate.starter import WORKFLOW, workflow_file
 from tests.curate.helpers import commit, git
 from tests.importing.helpers import agent, import_files
 from tests.support import ROOT, persona_text, run, snapshot, write_files
+from tests.test_manual import BLOCK
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -114,7 +115,11 @@ def test_the_workflows_pass_actionlint():
     if not (actionlint := shutil.which("actionlint")):
         (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)("actionlint is not on PATH")
     init()
-    done = subprocess.run([actionlint, WORKFLOW, *ROOT.glob(".github/workflows/*")], capture_output=True, text=True)
+    blocks = (block for page in ROOT.glob("docs/*.md") for block in BLOCK.findall(page.read_text()))
+    in_manual = [code for _, title, code in blocks if title.startswith(".github/workflows/")]
+    write_files(Path(), {f".github/workflows/manual-{number}.yml": code for number, code in enumerate(in_manual)})
+    files = [*Path(".github/workflows").iterdir(), *ROOT.glob(".github/workflows/*")]
+    done = subprocess.run([actionlint, *files], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
 
 

@@ -195,7 +195,7 @@ def test_an_exported_file_comes_back_no_wider(host, project, tools, description,
     original = Persona("scout", description or "Looks.", f"Start{body}the end.", category="research", tools=tools)
     file = compile_agent(Target(host), original, Naming("team"), NO_SETTINGS)
     if isinstance(file, HeldBack):
-        assert file.cause == "limit"
+        assert file.cause == "limit" or "none of its tools" in file.reason
         return
     path = write_files(project / host.project_root, {file.file.path: file.file.content}) / file.file.path
     [read] = Originals(Tree.of_folder(project), host).within(Candidate(path, project, True))

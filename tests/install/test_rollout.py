@@ -1,14 +1,20 @@
 """Retiring an item, and learning of a newer release."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.curate.helpers import commit, git
 from tests.install.harness import CATALOG, revise, team, want
 from tests.skills import command_text
-from tests.support import run, write_files
+from tests.support import ROOT, run, write_files
+from tests.test_manual import BLOCK
 
 
 def test_each_install_command_prints_why_an_installed_item_is_deprecated():
@@ -31,4 +37,35 @@ def test_a_check_for_upgrades_names_a_newer_tag(pinned, newer):
     want({"catalog": (address := f"git+{CATALOG.resolve().as_uri()}@{pinned}")})
     run("sync")
     result = run("sync", "--upgrade", "--check", "--json")
-    assert (result.exit_code, json.loads(result.stdout)["newer_tags"]) == (0, {address: newer} if newer else {})
+    assert result.exit_code == 0
+    assert json.loads(result.stdout)["newer_tags"] == ({address: address.replace(pinned, newer)} if newer else {})
+
+
+@pytest.mark.posix
+def test_the_manuals_workflow_proposes_an_upgrade_that_can_be_reverted(project, tmp_path):
+    commit(CATALOG)
+    git(CATALOG, "tag", "v1")
+    want({"catalog": f"git+{CATALOG.resolve().as_uri()}@v1"})
+    run("sync")
+    commit(project)
+    git(project, "init", "--quiet", "--bare", tmp_path / "origin")
+    git(project, "remote", "add", "origin", tmp_path / "origin")
+    revise("scout", tools="read, bash")
+    commit(CATALOG)
+    git(CATALOG, "tag", "v2")
+
+    write_files(tmp_path, {"bin/gh": '#!/bin/sh\necho "$@" > "$RUNNER_TEMP/asked"\n'})
+    (tmp_path / "bin/gh").chmod(0o755)
+    path = os.pathsep.join((str(tmp_path / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]))
+    workflow = yaml.safe_load(BLOCK.findall((ROOT / "docs/pinning-in-ci.md").read_text())[-1][2])
+    for step in workflow["jobs"]["upgrade"]["steps"][-2:]:
+        shell = [sys.executable, "-c"] if step.get("shell") == "python" else ["bash", "-ec"]
+        subprocess.run([*shell, step["run"]], env=os.environ | {"PATH": path, "RUNNER_TEMP": str(tmp_path)}, check=True)
+
+    assert "with more power" in (tmp_path / "asked").read_text() and "## Widening" in (tmp_path / "body.md").read_text()
+    assert (
+        "@v2" in Path("persona-catalog.json").read_text()
+    assert (tmp_path / "origin/refs/heads/upgrade-agents").exists()
+    )
+    git(project, "revert", "--no-edit", "HEAD")
+    assert "@v1" in Path("persona-catalog.json").read_text() and run("sync", "--check").exit_code == 0

@@ -369,4 +369,4 @@ def test_another_prefix_does_not_update_a_skill_that_sync_has_pinned():
 def test_a_sign_that_ends_a_word_is_power_only_where_it_would_run():
     shutil.copytree(CATALOG, "../before")
     change_skill({"SKILL.md": skill_text(body="- `#REF!`: a bad cell\n- `#DIV/0!`: zero")})
-    assert json.loads(team("diff", "../before", "--json").stdout)["widening_hosts"] == ["opencode"]
+    assert json.loads(team("diff", "../before", "--json").stdout)["widening_hosts"] == ["opencode", "kilo"]

@@ -17,7 +17,7 @@ SKILL = "team-go/SKILL.md"
 def test_a_workflow_is_exported_refreshed_and_cleaned_up(host, selection):
     paths = [Path(host.project_root, file.folder, file.filename.format("team-go")) for file in host.workflow_files]
     said = team("export", "--host", host.id, "--allow-unenforced", *selection).stdout
-    assert said.endswith(f" type {host.workflow_files[0].command.format('team-go')}\n")
+    assert said.endswith(f" type {host.workflow_files[0].typed('team-go')}\n")
     assert all(file.caveat in said for file in host.workflow_files)
 
     make_catalog(EXTRA.replace("Find", "Seek"))

@@ -1,6 +1,7 @@
 """What `sync` found or did, as JSON or for a person to scan."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -121,7 +122,8 @@ def report_check(synced: Synced, upgrade: bool, changes: list[dict[str, Any]], a
         warnings.append(Problem(named, None, f"there is a newer tag, {tag}", remedy))
     if as_json:
         files = [{"path": path, "state": state} for plan in synced.plans for path, state, _ in states(plan)]
-        say_json(_data(synced, changes) | {"files": files, "newer_tags": newer} | _said(warnings, problems))
+        addresses = {named: re.sub("@[^@#]+(?=#|$)", f"@{tag}", named) for named, tag in newer.items()}
+        say_json(_data(synced, changes) | {"files": files, "newer_tags": addresses} | _said(warnings, problems))
     elif problems:
         annotate_all(problems)
     else:

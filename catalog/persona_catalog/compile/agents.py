@@ -6,27 +6,25 @@ A setting is written, or it gives a notice. A limit is kept, or the persona is h
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
+from persona_catalog.compile.agent_draft import AgentDraft, draft_agent
 from persona_catalog.compile.model import Cause, File, HeldBack, Item, Naming, Target
-from persona_catalog.compile.read_only import run_of, within_the_run
-from persona_catalog.compile.skills import directions, loaded_skills, runs_through, skill_notices
+from persona_catalog.compile.read_only import within_the_run
+from persona_catalog.compile.skills import runs_through, skill_notices
 from persona_catalog.compile.verdict import Fit, fit_of
-from persona_catalog.config.settings import NO_SETTINGS, Layer, Settings, resolve
+from persona_catalog.config.settings import Layer, Settings, resolve
 from persona_catalog.hosts.calls import agent_name
 from persona_catalog.hosts.declaration import AGENTS, Host, Skills
 from persona_catalog.hosts.dialects import Entries, UnwritableError
 from persona_catalog.hosts.gains import Power
-from persona_catalog.hosts.read_only_run import FOR_THE_CHILD, READ_ONLY
-from persona_catalog.library.fields import tools_in
+from persona_catalog.hosts.package_format import PackageFormat
+from persona_catalog.hosts.read_only_run import READ_ONLY
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.items import PERSONA, SKILL, Ref, refs
 from persona_catalog.library.known_hosts import Native
 from persona_catalog.library.model import Catalog, Persona
-from persona_catalog.library.overlay import split_thinking
 from persona_catalog.library.skill import Skill
 
-_NO_NATIVE = Native()
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
@@ -51,95 +49,122 @@ def compile_agent(
     target: Target, persona: Persona, naming: Naming, settings: Settings, catalog: Catalog | None = None
 ) -> Item | HeldBack:
     """A persona's agent file, given its settings and the catalog whose skills it may load."""
-    host, packaged, allow_unenforced = target.host, target.packaged, persona.name in target.unenforced
-    ref, start, native = Ref(PERSONA, persona.name), naming.start(PERSONA), persona.native.get(host.id, _NO_NATIVE)
-    name, settings = start + persona.name, _narrowed(settings, persona, native)
-    skills = persona.skills if settings.skills is None else settings.skills
-    named = skills if isinstance(skills, tuple) else ()
-    wanted, keys = _limited(host, persona, native, settings, skills)
-    notices = [f"`{key}` is omitted: {host.name} ignores it in an agent's file" for key in native.ignored]
-    if settings is not NO_SETTINGS:
-        notices += (*_add_model(host, keys, settings), *_add_turns(host, keys, settings))
-    title = agent_name(host, persona)
-    if keys.pop("name", None) not in (None, title):
-        notices.append(f"its `name` for {host.name} is omitted: it is not a plain title that spells `{persona.name}`")
-    keys = _in_order(host, {"name": start + title, "description": persona.description}, keys)
-    in_file = _skills_in(host, keys, named)
-    carried = loaded_skills(catalog, in_file) if catalog and catalog.skills else []
-    run = None if allow_unenforced or wanted.changes_things else run_of(target)
-    added = (directions(host, carried, packaged), FOR_THE_CHILD if run else "", settings.append)
-    prompt = "\n\n".join(filter(None, (persona.body, *added)))
-    lost = ""
-    if packaged and host.package:
-        written_again = {} if wanted.changes_things else host.package.read_only
-        at_risk = {key: value for key, value in keys.items() if (key, value) not in written_again.items()}
-        lost = host.package.loses(at_risk, persona.description, prompt)
-        notices += (f"`{key}` is omitted: a package ignores it" for key in host.package.ignored if keys.pop(key, None))
-    fit = fit_of(host, wanted, keys, bool(named) and (settings.tools is not None or not native.bounds))
-    fit = within_the_run(fit, wanted) if run else fit
-    for_importers = dict(host.package.read_only) if packaged and host.package and not fit.grant.changes_things else {}
-    can_read_them = bool(named) and "read" in fit.grant and {*named} <= {skill.name for skill in carried}
-    usable = skills if _gets_skills(host, skills, fit) or can_read_them else ()
-    foreign = tuple(name for name in named if name.lower() not in {skill.name for skill in carried})
+    host = target.host
+    draft = draft_agent(target, persona, naming, settings, catalog)
+    lost_in_package = ""
+    if target.packaged and host.package:
+        lost_in_package = _lost_in(host.package, draft)
+        draft = _without_ignored_keys(host.package, draft)
+    fit = _fit(host, draft)
+    name = naming.start(PERSONA) + persona.name
 
-    def held_back(reason: str, cause: Cause = "host") -> HeldBack:
-        return HeldBack(ref, reason, cause, replace(fit.power, grant=wanted))
+    def held_back(reason: str, cause: Cause) -> HeldBack:
+        return HeldBack(Ref(PERSONA, persona.name), reason, cause, replace(fit.power, grant=draft.wanted))
 
-    if lost:
-        return held_back(lost)
+    if lost_in_package:
+        return held_back(lost_in_package, "host")
     if name in host.reserved and not naming.namespace:
-        return held_back(f"{host.name} keeps the name `{name}` for an agent of its own")
+        return held_back(f"{host.name} keeps the name `{name}` for an agent of its own", "host")
     for need in persona.requires:
-        if not _meets(need, fit.grant, usable):
+        if not _meets(need, fit.grant, _usable_skills(host, draft, fit)):
             return held_back(f"it requires `{need}`, which it would not get on {host.name}", "need")
     try:
-        check_description(persona.description)
-        content = _text_of(host, keys | for_importers, prompt).encode()
+        content = _content(target, draft, fit)
     except UnwritableError as error:
-        if settings.house_rules and not all(_can_write(host, rule) for rule in settings.house_rules):
-            return held_back(f"a house rule in {settings.origins['append']} cannot be written: {error}", "rule")
-        return held_back(str(error))
-    fault = fit.fault
-    if settings.turns_promised and "max_turns" not in host.keys:
-        fault = fault or f"{host.name} cannot limit an agent's turns, as the profile does"
-    runner = runs_through(catalog, host, naming, in_file, "skills" in fit.grant) if catalog else ""
-    if runner and "bash" not in fit.grant:
-        fault = fault or f"it has no shell, and on {host.name} it could run a command by loading `{runner}`"
-    if fault and not allow_unenforced:
-        return held_back(fault, "limit")
-    if wanted.tools and not wanted.tools.beyond(fit.missing) and not allow_unenforced:
-        return held_back(f"it would get none of its tools on {host.name}: {wanted.tools}", "need")
-    brought = (need for need in map(Ref.parse, persona.brings) if catalog and need in catalog and need != ref)
+        if all(_can_write(host, rule) for rule in settings.house_rules):
+            return held_back(str(error), "host")
+        return held_back(f"a house rule in {settings.origins['append']} cannot be written: {error}", "rule")
+    unkept = _unkept_limit(host, draft, fit, naming, catalog)
+    if persona.name not in target.unenforced:
+        if unkept:
+            return held_back(unkept, "limit")
+        if draft.wanted.tools and not draft.wanted.tools.beyond(fit.missing):
+            return held_back(f"it would get none of its tools on {host.name}: {draft.wanted.tools}", "need")
+    call = agent_name(host, persona, naming.call_start(PERSONA))
+    file = File(READ_ONLY if draft.run else AGENTS, name + host.suffix, content, call)
+    return _item(target, draft, fit, file, unkept, naming, catalog)
+
+
+def _lost_in(package: PackageFormat, draft: AgentDraft) -> str:
+    """Why a package would lose the agent's limit or change its text. Empty if it would not."""
+    written_again = {} if draft.wanted.changes_things else package.read_only
+    at_risk = {key: value for key, value in draft.keys.items() if (key, value) not in written_again.items()}
+    return package.loses(at_risk, draft.persona.description, draft.prompt)
+
+
+def _without_ignored_keys(package: PackageFormat, draft: AgentDraft) -> AgentDraft:
+    """The draft without the keys that a package ignores, and with a notice for each."""
+    keys = {key: value for key, value in draft.keys.items() if key not in package.ignored}
+    omitted = [f"`{key}` is omitted: a package ignores it" for key in package.ignored if draft.keys.get(key)]
+    return replace(draft, keys=keys, notices=[*draft.notices, *omitted])
+
+
+def _fit(host: Host, draft: AgentDraft) -> Fit:
+    """What the host grants for the draft's keys, in the run that the agent goes in."""
+    has_our_limit = draft.settings.tools is not None or not draft.native.bounds
+    fit = fit_of(host, draft.wanted, draft.keys, with_skills=bool(draft.named_skills) and has_our_limit)
+    return within_the_run(fit, draft.wanted) if draft.run else fit
+
+
+def _unkept_limit(host: Host, draft: AgentDraft, fit: Fit, naming: Naming, catalog: Catalog | None) -> str:
+    """Why the host would not keep the agent within its limits. Empty if it would."""
+    if fit.fault:
+        return fit.fault
+    if draft.settings.turns_promised and "max_turns" not in host.keys:
+        return f"{host.name} cannot limit an agent's turns, as the profile does"
+    if catalog and "bash" not in fit.grant:
+        runner = runs_through(catalog, host, naming, draft.skills_in_file, opens_all="skills" in fit.grant)
+        if runner:
+            return f"it has no shell, and on {host.name} it could run a command by loading `{runner}`"
+    return ""
+
+
+def _content(target: Target, draft: AgentDraft, fit: Fit) -> bytes:
+    """The file's bytes. A reader in a package is marked for hosts that import the package and drop its tools."""
+    check_description(draft.persona.description)
+    keys = draft.keys
+    if target.packaged and target.host.package and not fit.grant.changes_things:
+        keys = keys | dict(target.host.package.read_only)
+    return _text_of(target.host, keys, draft.prompt).encode()
+
+
+def _item(
+    target: Target, draft: AgentDraft, fit: Fit, file: File, unkept: str, naming: Naming, catalog: Catalog | None
+) -> Item:
+    """An agent that gets its file, with all that a page or a report says of it."""
+    host, persona = target.host, draft.persona
+    ref = Ref(PERSONA, persona.name)
+    usable = _usable_skills(host, draft, fit)
+    named = draft.named_skills if usable else ()
+    carried = [skill.name for skill in draft.carried]
+    brought = [need for need in map(Ref.parse, persona.brings) if catalog and need in catalog and need != ref]
+    skill_notes = _skill_notices(host, draft.skills, usable, draft.carried, fit)
     return Item(
         ref=ref,
-        files=(
-            File(
-                READ_ONLY if run else AGENTS,
-                name + host.suffix,
-                content,
-                call=agent_name(host, persona, naming.call_start(PERSONA)),
-            ),
-        ),
+        files=(file,),
         power=fit.power,
-        needs=tuple(dict.fromkeys((*refs(SKILL, (skill.name for skill in carried)), *brought))),
-        orders=prompt,
-        notices=(*_skill_notices(host, skills, usable, carried, fit), *notices, *_cautions(host, fit, prompt)),
+        needs=tuple(dict.fromkeys((*refs(SKILL, carried), *brought))),
+        orders=draft.prompt,
+        notices=(*skill_notes, *draft.notices, *_host_notices(host, fit, draft.prompt)),
         added=fit.added,
         missing=fit.missing,
         host_tools=fit.host_tools,
-        uses=_uses(wanted, fit, foreign if usable else ()),
-        skills=named if usable else (),
-        max_turns=_own_turns(host, native, settings, keys),
-        settings=settings,
-        unenforced=fault,
-        run=run.command(naming.prefix) if run else "",
-        cautions=tuple(skill_notices(host, carried, fit.grant, target.is_global or packaged)),
+        uses=_uses(draft.wanted, fit, tuple(name for name in named if name.lower() not in carried)),
+        skills=named,
+        max_turns=_own_turns(host, draft.native, draft.settings, draft.keys),
+        settings=draft.settings,
+        unenforced=unkept,
+        run=draft.run.command(naming.prefix) if draft.run else "",
+        cautions=tuple(skill_notices(host, draft.carried, fit.grant, target.is_global or target.packaged)),
         origins=persona.origins if catalog and not catalog.curated else (),
     )
 
 
 def check_description(description: str) -> None:
-    """Some parsers take no escapes, and one character that YAML forbids can stop a host from starting."""
+    """Raise `UnwritableError` for a description with a control character.
+
+    Some parsers take no escapes, and one character that YAML forbids can stop a host from starting.
+    """
     if not description.isprintable() and (found := _UNPRINTABLE.search(description)):
         raise UnwritableError(f"the description holds the control character U+{ord(found[0]):04X}")
 
@@ -159,63 +184,22 @@ def _can_write(host: Host, prompt: str) -> bool:
     return True
 
 
-def _narrowed(settings: Settings, persona: Persona, native: Native) -> Settings:
-    """The settings with `tools` cut down to those that a project's config allows. That never adds one."""
-    allowed = settings.tools_allowed
-    if allowed is None:
-        return settings
-    if settings.tools is not None:
-        least = most = settings.tools
-    else:
-        least, most = native.bounds.least if native.bounds else persona.tools, native.grant(persona.tools)
-    if not most.tools.beyond(allowed):
-        return settings
-    # A host's own rules give way to the list, so a tool that they only partly grant is left out.
-    kept = Grant.of(word for word in least.words | allowed.words if word in least and word in allowed)
-    return replace(settings, tools=kept, origins={**settings.origins, "tools": settings.origins["tools_allowed"]})
-
-
-def _limited(host: Host, persona: Persona, native: Native, settings: Settings, skills: Skills) -> tuple[Grant, Entries]:
-    """What the agent is meant to have, and its keys. A setting beats the host's own keys, which beat `tools`."""
-    named = skills if isinstance(skills, tuple) else ()
-    every_skill = Grant.of(["skills"] if skills is True and host.tools.skill_tool else [])
-    if settings.tools is not None:
-        wanted = settings.tools | every_skill | Grant.of(word for word in native.powers if word.startswith("set:"))
-        limit = _write_grant(host, settings.tools | every_skill, named, "tools" in settings.from_user)
-        own = {name: value for name, value in native.keys.items() if name not in host.grant_keys}
-    else:
-        wanted, own = native.grant(persona.tools) | every_skill, dict(native.keys)
-        limit = {} if native.bounds else _write_grant(host, persona.tools | every_skill, named, False)
-    preloaded = {} if skills == () else host.write_skills(skills)
-    if settings.skills is not None:
-        own.pop(host.keys.get("skills", ""), None)
-        own |= preloaded
-    return wanted, limit | preloaded | host.extras(wanted) | own
-
-
-@lru_cache(maxsize=1024)
-def _write_grant(host: Host, grant: Grant, skills: tuple[str, ...], from_user: bool) -> Entries:
-    if host.tools.mcp_needs_setup and not from_user:
-        grant = Grant.of(word for word in grant if not word.startswith("mcp:"))
-    return host.write_grant(grant, skills)
-
-
-def _gets_skills(host: Host, skills: Skills, fit: Fit) -> bool:
-    """Whether the child is given their text, or has a tool that opens them."""
-    if not skills:
-        return False
+def _usable_skills(host: Host, draft: AgentDraft, fit: Fit) -> Skills:
+    """The draft's skills, if the child is given their text or has a tool that opens them. Otherwise none."""
+    if not draft.skills:
+        return ()
     if host.reads_skills:
-        return "read" in fit.grant or "bash" in fit.grant
-    return bool(host.write_skills(skills)) or "skills" in fit.grant or host.tools.skill_tool in fit.host_tools
-
-
-def _skills_in(host: Host, keys: Entries, named: tuple[str, ...]) -> list[str]:
-    """The skills that a file names, by its settings or by the host's own keys."""
-    own = (name for key in keys if host.key(key).kind == "skills" for name in tools_in(keys[key]))
-    return [*named, *own]
+        can_open = "read" in fit.grant or "bash" in fit.grant
+    else:
+        is_preloaded = bool(host.write_skills(draft.skills))
+        can_open = is_preloaded or "skills" in fit.grant or host.tools.skill_tool in fit.host_tools
+    named = set(draft.named_skills)
+    are_all_carried = bool(named) and named <= {skill.name for skill in draft.carried}
+    return draft.skills if can_open or (are_all_carried and "read" in fit.grant) else ()
 
 
 def _skill_notices(host: Host, asked: Skills, usable: Skills, carried: list[Skill], fit: Fit) -> Iterator[str]:
+    """Notices of where the child falls short of getting the skills that were `asked` for."""
     yield from skill_notices(host, carried, fit.grant, True)
     if asked and not usable and (host.reads_skills or host.tools.skill_tool):
         yield f"its skills are of no use: on {host.name} it has no tool that opens them"
@@ -227,48 +211,15 @@ def _skill_notices(host: Host, asked: Skills, usable: Skills, carried: list[Skil
         yield f"`skills` is omitted: {host.name} has no such key"
 
 
-def _add_model(host: Host, keys: Entries, settings: Settings) -> Iterator[str]:
-    model, suffix = split_thinking(settings.model or "")
-    if model and not host.model_id(model):
-        takes = f"only models of {host.vendor.providers[0]}" if host.vendor else "a model as `provider/id`"
-        yield f"model `{settings.model}` is omitted: {host.name} takes {takes}"
-    elif "model" in settings.origins:
-        keys[host.keys.get("model", "model")] = host.model_id(model) if model else None
-    if level := settings.thinking or suffix:
-        written = host.write_thinking(level, keys["model"] if isinstance(keys.get("model"), str) else None)
-        keys |= written
-        if not written and host.write_thinking(level, "model"):
-            yield f"`thinking: {level}` is omitted: {host.name} takes it only together with a model that has it"
-        elif not written:
-            lacks = "level" if "thinking" in host.keys else "key"
-            yield f"`thinking: {level}` is omitted: {host.name} has no such {lacks}"
-
-
-def _add_turns(host: Host, keys: Entries, settings: Settings) -> Iterator[str]:
-    turns, key = settings.max_turns, host.keys.get("max_turns")
-    if turns is None:
-        return
-    if not key:
-        yield f"`max_turns` is omitted: {host.name} cannot limit an agent's turns"
-    elif settings.turns_only_lowered:
-        keys[key] = min(turns, keys.get(key) or host.turns.default or turns)
-    else:
-        keys[key] = turns or host.turns.unlimited
-
-
-def _in_order(host: Host, identity: Entries, keys: Entries) -> Entries:
-    """The fields first. A key that is None is not written."""
-    keys = {host.keys[field]: value for field, value in identity.items() if field in host.keys} | keys
-    return {name: keys[name] for name in (*host.keys.values(), *keys) if keys.get(name) is not None}
-
-
 def _meets(need: str, grant: Grant, skills: Skills) -> bool:
+    """Whether an agent gets one thing that it `requires`."""
     if not need.startswith("skill:"):
         return grant.reaches(need)
     return skills is True or need.removeprefix("skill:") in (skills or ())
 
 
-def _cautions(host: Host, fit: Fit, prompt: str) -> Iterator[str]:
+def _host_notices(host: Host, fit: Fit, prompt: str) -> Iterator[str]:
+    """Notices of a tool that is there only at times, and of a prompt that is long for this host."""
     for tool, condition in host.tools.conditional.items():
         if tool in fit.host_tools:
             yield f"`{tool}` is there only {condition}"
@@ -277,11 +228,13 @@ def _cautions(host: Host, fit: Fit, prompt: str) -> Iterator[str]:
 
 
 def _uses(wanted: Grant, fit: Fit, skills: tuple[str, ...]) -> tuple[str, ...]:
+    """The servers that the agent is granted and these skills, which the user must have."""
     granted = (word for word in wanted if word.startswith("mcp:") and "*" not in word and word in fit.grant)
     return (*dict.fromkeys(word.partition("/")[0] for word in granted), *(f"skill:{name}" for name in skills))
 
 
 def _own_turns(host: Host, native: Native, settings: Settings, keys: Entries) -> int | None:
+    """The limit on turns in the file, if the persona or its settings chose it."""
     key = host.keys.get("max_turns", "")
     chosen = native.keys.get(key) if settings.max_turns is None else settings.max_turns
     return keys.get(key) if chosen else None

@@ -12,7 +12,7 @@ Keys = dict[str, Any]
 AGENT_FOLDERS = ("agents", "agent", "subagents", "sub-agents", "chatmodes")
 
 
-class Entry(NamedTuple):
+class ConfigEntry(NamedTuple):
     """An agent that a config names."""
 
     config: Path
@@ -38,16 +38,16 @@ class Files(Protocol):
 class ConfigReader(Protocol):
     """Reads the agents in one host's config."""
 
-    def entries_in(self, config: Path) -> list[Entry]:
-        """Those that a config holds."""
+    def entries_in(self, config: Path) -> list[ConfigEntry]:
+        """The agents that a config names."""
 
-    def entries_for(self, file: Path) -> list[Entry]:
-        """Those that make an agent of this file."""
+    def entries_for(self, file: Path) -> list[ConfigEntry]:
+        """The entries that make an agent of this file."""
 
-    def file_of(self, entry: Entry) -> Path | None:
+    def file_of(self, entry: ConfigEntry) -> Path | None:
         """The agent's own file. None if the entry is all there is."""
 
-    def keys_of(self, file: Path, own: Keys, entry: Entry | None) -> Keys:
+    def keys_of(self, file: Path, own: Keys, entry: ConfigEntry | None) -> Keys:
         """All of an agent's keys, given those of its own file. For an agent that has none, `file` is its config."""
 
 
@@ -62,7 +62,7 @@ class Config(NamedTuple):
 
 
 class RuleMap(NamedTuple):
-    """For a host whose files map each tool to a rule, where others list tools."""
+    """How to read a host whose files map each tool to a rule, where others list tools."""
 
     key: str
     as_map: Callable[[Any], Any]

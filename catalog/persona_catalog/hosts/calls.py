@@ -25,7 +25,10 @@ _PLACEHOLDER_RULES = {
 
 @dataclass(frozen=True)
 class Call:
-    """JSON is the arguments of `tool`; a JSON list is several calls, to be made in one reply."""
+    """One call that a parent makes, as code to show.
+
+    JSON is the arguments of `tool`. A JSON list is several calls, to be made in one reply.
+    """
 
     title: str
     language: str
@@ -34,6 +37,8 @@ class Call:
 
 
 class _Job(NamedTuple):
+    """One task for one agent."""
+
     agent: str
     task: str
     label: str = ""
@@ -43,6 +48,8 @@ class _Job(NamedTuple):
 
 
 class _Stage(NamedTuple):
+    """One step of a workflow, whose jobs run side by side."""
+
     number: int
     jobs: tuple[_Job, ...]
     interactive: bool = False
@@ -54,12 +61,15 @@ def is_title(host: Host, title: str, name: str) -> bool:
 
 
 def agent_name(host: Host, persona: Persona, prefix: str = "") -> str:
-    """What a parent calls it. After a plugin's name and its colon, that is the file's name and never a title."""
+    """The name by which a parent calls a persona. After a plugin's name and its colon, that is never a title."""
     title = persona.native[host.id].keys.get("name") if host.id in persona.native else None
-    return prefix + (title if title and ":" not in prefix and is_title(host, title, persona.name) else persona.name)
+    if title and ":" not in prefix and is_title(host, title, persona.name):
+        return f"{prefix}{title}"
+    return prefix + persona.name
 
 
 def single_call(host: Host, agent: str, task: str) -> Call:
+    """The call that gives one agent one task."""
     return _plain_call(host, "One agent", [_Job(agent, task)])
 
 
@@ -96,7 +106,7 @@ def workflow_calls(host: Host, catalog: Catalog, workflow_name: str, prefix: str
 
 
 def workflow_instructions(host: Host, catalog: Catalog, workflow_name: str, prefix: str) -> str:
-    """What has the parent make a workflow's calls."""
+    """The text that has the parent make a workflow's calls."""
     workflow, calls = catalog.workflows[workflow_name], workflow_calls(host, catalog, workflow_name, prefix)
     means = f"the `{host.delegation.tool}` tool" if host.delegation.tool else "subagents"
     code = "".join(call.code for call in calls)
@@ -117,7 +127,7 @@ def workflow_instructions(host: Host, catalog: Catalog, workflow_name: str, pref
 
 
 def _choosing(host: Host) -> str:
-    """How the parent treats the tasks that have a `when`."""
+    """The instructions for the tasks that have a `when`."""
     if host.delegation.style == "script":
         joining = "Leave the others out of the script."
     elif host.parallel_max == 1:
@@ -138,6 +148,7 @@ def _block(call: Call) -> str:
 
 
 def _calls(host: Host, steps: Sequence[_Stage]) -> list[Call]:
+    """The calls for these steps, joined into a chain or a script where the host takes one."""
     style = host.delegation.style
 
     def combines(step: _Stage) -> bool:
@@ -162,6 +173,7 @@ def _title(steps: Sequence[_Stage]) -> str:
 
 
 def _filled_by_parent(step: _Stage) -> list[_Job]:
+    """A step's jobs, with `{previous}` as the placeholder that the parent fills in."""
     earlier = f"{{output of step {step.number - 1}}}"
     return [
         job._replace(task=job.task.replace("{previous}", earlier), place=f"{step.number}_{place}")
@@ -170,6 +182,7 @@ def _filled_by_parent(step: _Stage) -> list[_Job]:
 
 
 def _step_calls(host: Host, step: _Stage) -> Iterator[Call]:
+    """The calls for one step: its jobs in batches that the host takes, then each job that has a `when`."""
     jobs, size = _filled_by_parent(step), host.parallel_max or len(step.jobs)
     always = [job for job in jobs if not job.when]
     batches = [always[start : start + size] for start in range(0, len(always), size)]
@@ -180,6 +193,7 @@ def _step_calls(host: Host, step: _Stage) -> Iterator[Call]:
 
 
 def _plain_call(host: Host, title: str, jobs: Sequence[_Job]) -> Call:
+    """The call that runs these jobs at the same time."""
     delegation = host.delegation
     if not delegation.tool:
         asks = [f"Use the {job.agent} subagent: {job.task}" for job in jobs]
@@ -219,7 +233,10 @@ def _chain(host: Host, steps: Sequence[_Stage]) -> Call:
 
 
 def _script(host: Host, steps: Sequence[_Stage]) -> list[Call]:
-    """The request and earlier output reach the script as arguments, so no one has to quote them as JavaScript."""
+    """A script that runs these steps, and the call that starts it.
+
+    The request and earlier output reach it as arguments, so no one has to quote them as JavaScript.
+    """
     lines, previous = [], "args.previous"
     for step in steps:
         name = f"step{step.number}"
@@ -229,7 +246,8 @@ def _script(host: Host, steps: Sequence[_Stage]) -> list[Call]:
             labels = json.dumps({key: job.label or job.agent for key, job in zip(keys, step.jobs, strict=True)})
             lines.append(f"const {name} = (await runs.all([")
             for key, spec, job in zip(keys, specs, step.jobs, strict=True):
-                lines += [f"  // The next line, {_ONLY_WHEN} {json.dumps(job.when)}"] if job.when else []
+                if job.when:
+                    lines.append(f"  // The next line, {_ONLY_WHEN} {json.dumps(job.when)}")
                 lines.append(f'  {{ key: "{key}", {spec} }},')
             lines.append(f'])).map((run) => "## " + {labels}[run.key] + "\\n" + run.output).join("\\n\\n");')
         else:
@@ -246,6 +264,7 @@ def _script(host: Host, steps: Sequence[_Stage]) -> list[Call]:
 
 
 def _expression(task: str, previous: str) -> str:
+    """A task as a JavaScript expression."""
     variables = {"{input}": "args.input", "{previous}": previous}
     parts = filter(None, re.split(r"(\{input\}|\{previous\})", task))
     return " + ".join(variables.get(part) or json.dumps(part) for part in parts)

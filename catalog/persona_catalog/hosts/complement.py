@@ -21,7 +21,7 @@ def complement(names: Collection[str]) -> tuple[str, ...]:
 
 
 def _wrong_turns(names: Collection[str]) -> Iterator[str]:
-    """Walk along the names, and at each step deny every character that leads to none of them."""
+    """The patterns that leave the names: at each step along them, every character that leads to none."""
     lowered = [name.lower() for name in names]
     stems = tuple(name[:-1] for name in lowered if name.endswith("*"))
     unused = set() if stems else set(_LOWER).difference(*lowered)
@@ -41,7 +41,7 @@ def _wrong_turns(names: Collection[str]) -> Iterator[str]:
 
 
 def _blurred(start: str) -> list[str]:
-    """`???`, `??c`, `?bc` and `abc`."""
+    """The patterns for a start with ever fewer letters hidden: `???`, `??c`, `?bc` and `abc`."""
     return ["?" * length + start[length:] for length in range(len(start), -1, -1)]
 
 
@@ -60,7 +60,7 @@ def _what_follows(form: str, names: Collection[str]) -> set[str]:
 
 
 def _cases(pattern: str) -> Iterator[str]:
-    """`ab*`, `Ab*`, `aB*` and `AB*`."""
+    """A pattern in the usual letter cases: `ab*`, `Ab*`, `aB*` and `AB*`."""
     for start in (pattern[:-2].lower(), pattern[:-2].capitalize(), pattern[:-2]):
         yield from (start + pattern[-2:], start + pattern[-2:].upper())
     yield from (pattern.capitalize(), pattern.upper())
@@ -69,7 +69,8 @@ def _cases(pattern: str) -> Iterator[str]:
 def let_through(patterns: Collection[str]) -> list[str]:
     """The names that `complement` was given, in lower case. Patterns that leave much more open give `*`."""
     denied = {pattern.lower() for pattern in patterns}
-    names, starts = [], [] if "*" in denied else [""]
+    names = []
+    starts = [] if "*" in denied else [""]
     for start in starts:
         forms = _blurred(start)
         ended = any(f"{form}?*" in denied for form in forms)
@@ -79,6 +80,8 @@ def let_through(patterns: Collection[str]) -> list[str]:
         if not ended and len(following) == len(_LOWER):
             names.append(f"{start}*")
             continue
-        names += [start] if start and denied.isdisjoint(forms) else []
-        starts += () if ended else (start + character for character in following)
+        if start and denied.isdisjoint(forms):
+            names.append(start)
+        if not ended:
+            starts += (start + character for character in following)
     return names

@@ -23,6 +23,7 @@ from persona_catalog.library.known_hosts import Native
 FIELDS = ("name", "description", "tools", "model", "thinking", "max_turns", "skills")
 AGENTS, SKILLS, TOP = "agents", "skills", "."
 PERSONA_FOLDERS = (AGENTS, READ_ONLY)
+_UNDECLARED = Key()
 
 Skills = bool | tuple[str, ...]
 """All or none of the user's skills, or some by name."""
@@ -221,7 +222,7 @@ class Host:
 
     def key(self, name: str) -> Key:
         """A key's declaration. One that has none is a limit, to which any change is a gain."""
-        return self.native.get(name, Key())
+        return self.native.get(name, _UNDECLARED)
 
     def power(self, keys: Mapping[str, Any], grant: Grant) -> Power:
         """What the gate compares of a file that has these keys and grants this."""
@@ -236,26 +237,24 @@ class Host:
         return _usual_keys(self, grant.tools, skills)
 
     def _judged(self, keys: Mapping[str, Any]) -> Entries:
-        skipped = {
-            "name",
-            "description",
-            *(name for name, key in self.native.items() if key.kind in ("harmless", "ignored")),
+        """The keys that the gate compares: all but the harmless and the ignored ones. Scalars are text."""
+        return {
+            name: as_text(value)
+            for name, value in keys.items()
+            if name not in ("name", "description") and self.key(name).kind not in ("harmless", "ignored")
         }
-        return {name: as_text(value) for name, value in keys.items() if name not in skipped}
 
     def read_native(self, keys: Mapping[str, Any]) -> Native:
+        """Check a persona's own keys for this host, and work out what they grant. Raises `InvalidError`."""
         typed = check_keys(self.native, keys)
-        checked = {name: value for name, value in typed.items() if name not in self.ignored_keys}
-        written = {name: value for name, value in checked.items() if value is not None}
-        bounds = None if self.grant_keys.isdisjoint(checked) else self.read_grant(written)
-        if (
-            bounds
-            and self.read_grant({name: typed[name] for name in typed if typed[name] is not None}).least != bounds.least
-        ):
+        heeded = {name: value for name, value in typed.items() if name not in self.ignored_keys}
+        ignored = tuple(name for name in typed if name in self.ignored_keys)
+        written = {name: value for name, value in heeded.items() if value is not None}
+        bounds = None if self.grant_keys.isdisjoint(heeded) else self.read_grant(written)
+        as_meant = {name: value for name, value in typed.items() if value is not None}
+        if bounds and ignored and self.read_grant(as_meant).least != bounds.least:
             bounds = None  # its author meant a limit that these keys do not give, so `tools` decides
-        return Native(
-            checked, bounds, powers(self.native, written), tuple(name for name in typed if name not in checked)
-        )
+        return Native(heeded, bounds, powers(self.native, written), ignored)
 
     def read_command(self, keys: Mapping[str, Any], text: str) -> tuple[Mapping[str, Any], Grant]:
         """A command's keys as this host spells them, and its power with this text in the host's syntax."""
@@ -277,6 +276,7 @@ class Host:
 
     @cached_property
     def grant_keys(self) -> frozenset[str]:
+        """The keys that stand in for `tools`."""
         return frozenset(name for name, key in self.native.items() if key.kind == "grant")
 
     @cached_property
@@ -310,12 +310,13 @@ class Host:
 
     @cached_property
     def folders(self) -> tuple[str, ...]:
-        """Below its root, agents first."""
+        """The folders below its root that this tool writes, agents first."""
         of_run = (READ_ONLY, TOP) if self.read_only_run else ()
         return tuple(dict.fromkeys((AGENTS, *(file.folder for file in self.workflow_files), SKILLS, *of_run)))
 
     @property
     def run(self) -> bool:
+        """Whether its files have been run in the real client."""
         return bool(self.versions_run)
 
     @property
@@ -346,16 +347,18 @@ class Host:
 
     @property
     def variables(self) -> tuple[str, ...]:
+        """The environment variables that move its global folder."""
         return tuple(variable for variable, _ in self.global_folder.variables)
 
 
 @lru_cache(maxsize=1024)
 def _usual_keys(host: Host, grant: Grant, skills: tuple[str, ...]) -> Entries:
+    """`Host.usual_keys`, cached."""
     return host._judged(host.write_grant(grant, skills) | host.extras(grant))
 
 
 def same_keys(*fields: str) -> dict[str, str]:
-    """For the fields that a host calls what the catalog calls them."""
+    """Each of these fields as its own key, for a host that calls them what the catalog does."""
     return {name: name for name in fields}
 
 

@@ -25,6 +25,8 @@ class UnwritableError(Exception):
 
 
 class Dialect(NamedTuple):
+    """The format of a host's agent files."""
+
     write: Callable[[Entries, str], str]
     """Keys and a prompt as a file's text."""
     read: Callable[[str], Mapping[str, Any] | None]
@@ -36,7 +38,7 @@ def _is_plain(text: str) -> bool:
 
 
 class _Dumper(yaml.CSafeDumper):
-    """Leaves text unquoted only where every host reads it as text."""
+    """A dumper that leaves text unquoted only where every host reads it as text."""
 
 
 _Dumper.add_representer(
@@ -52,6 +54,7 @@ def _flow(as_json: bytes) -> str:
 
 
 def _yaml(value: Any) -> str:
+    """A value as YAML on one line."""
     if isinstance(value, str) and _is_plain(value):
         return value
     # JSON's scalars are YAML's too, and unlike PyYAML's they keep an emoji as it was typed.
@@ -72,7 +75,7 @@ def yaml_markdown(entries: Entries, prompt: str) -> str:
 
 
 def pi_markdown(entries: Entries, prompt: str) -> str:
-    """The description is a folded block, which needs no escapes: one Pi extension reads none."""
+    """YAML frontmatter whose description is a folded block, which needs no escapes: one Pi extension reads none."""
     lines = [
         f"{key}: >-\n  {value}" if key == "description" else f"{key}: {_yaml(value)}" for key, value in entries.items()
     ]
@@ -80,7 +83,7 @@ def pi_markdown(entries: Entries, prompt: str) -> str:
 
 
 def line_markdown(entries: Entries, prompt: str) -> str:
-    """For a parser that takes all that follows a line's first colon as it stands, quotes included."""
+    """Frontmatter for a parser that takes all that follows a line's first colon as it stands, quotes included."""
     lines = [f"{key}: {value if isinstance(value, str) else _yaml(value)}" for key, value in entries.items()]
     if any("\n" in line for line in lines):
         raise UnwritableError("a value holds a line break, which would start another key")
@@ -88,7 +91,7 @@ def line_markdown(entries: Entries, prompt: str) -> str:
 
 
 def toml(entries: Entries, prompt_key: str, prompt: str) -> str:
-    """The prompt is a literal string if TOML allows that, so that it reads as it was written. Tables follow it."""
+    """A TOML file, with its tables last. The prompt is a literal string if it can be, so that it reads as written."""
     import tomli_w
 
     raw = prompt.encode()
@@ -114,6 +117,7 @@ def _read_lines(text: str) -> Mapping[str, Any] | None:
 
 
 def read_toml(text: str) -> Mapping[str, Any] | None:
+    """A TOML file's keys. None if they cannot be read."""
     import tomllib
 
     try:

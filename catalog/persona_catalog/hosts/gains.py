@@ -35,7 +35,7 @@ Gains = Callable[[str, Power, Power], Iterable[str]]
 
 
 def any_change(name: str, old: Power, new: Power) -> Iterator[str]:
-    """For a key whose values cannot be ranked."""
+    """Both values, for a key whose values cannot be ranked."""
     if name in old.keys:
         yield lifted(name, old.keys[name])
     if name in new.keys:
@@ -43,19 +43,19 @@ def any_change(name: str, old: Power, new: Power) -> Iterator[str]:
 
 
 def unless_added(name: str, old: Power, new: Power) -> Iterator[str]:
-    """For a key that restrains an agent with any value."""
+    """The old value, for a key that restrains an agent with any value."""
     if name in old.keys:
         yield lifted(name, old.keys[name])
 
 
 def unless_removed(name: str, old: Power, new: Power) -> Iterator[str]:
-    """For a key that confers power with any value but `false`."""
+    """The new value, for a key that confers power with any value but `false`."""
     if str(new.keys.get(name, "false")).lower() != "false":
         yield given(name, new.keys[name])
 
 
 def ranked(*steps: str | tuple[str, ...]) -> Gains:
-    """For a key whose values go from the least power to the most. Values in a tuple rank the same."""
+    """The `Gains` of a key whose values go from the least power to the most. Values in a tuple rank the same."""
     ranks = {value: rank for rank, step in enumerate(steps) for value in ([step] if isinstance(step, str) else step)}
 
     def gains(name: str, old: Power, new: Power) -> Iterator[str]:
@@ -77,7 +77,7 @@ RESTRAINS_IF_SET = ranked("true", (UNSET, "false"))
 
 
 def at_most(default: int | None = None, *, zero_is_unlimited: bool = True, called: str = "") -> Gains:
-    """For a limit on turns, time or depth. `default` is the host's own; None is no limit."""
+    """The `Gains` of a limit on turns, time or depth. `default` is the host's own, and None is no limit."""
 
     def limit(name: str, side: Power) -> float:
         value = str(side.keys.get(name, default))
@@ -94,7 +94,7 @@ def at_most(default: int | None = None, *, zero_is_unlimited: bool = True, calle
 
 
 def more_names(name: str, old: Power, new: Power) -> Iterator[str]:
-    """For a key that lists what an agent is given. `true` is all that there is."""
+    """Each new name, for a key that lists what an agent is given. `true` is all that there is."""
     before, after = (_names(side.keys.get(name)) for side in (old, new))
     if {"true", "all", "*"}.isdisjoint(before):
         yield from (given(name, each) for each in after if each not in before)
@@ -103,20 +103,23 @@ def more_names(name: str, old: Power, new: Power) -> Iterator[str]:
 
 
 def wider_choice(name: str, old: Power, new: Power) -> Iterator[str]:
-    """For a key that lists all that an agent may choose from. Without the key, or with `*`, that is everything."""
+    """The old list if the new one has more, for a key that lists all that an agent may choose from.
+
+    Without the key, or with `*`, that is everything.
+    """
     before, after = (set(names_in(side.keys.get(name, "*"))) for side in (old, new))
     if "*" not in before and not after <= before:
         yield lifted(name, old.keys[name])
 
 
 def fewer_names(name: str, old: Power, new: Power) -> Iterator[str]:
-    """For a key that lists what an agent is denied."""
+    """Each name that has left a key that lists what an agent is denied."""
     after = names_in(new.keys.get(name))
     yield from (lifted(name, each) for each in names_in(old.keys.get(name)) if each not in after)
 
 
 def tool_list(tools: Toolset, split: Callable[[Any], list[str]] = names_in) -> Gains:
-    """For a list of tools: a further pattern or part of a tool, which the two grants do not tell apart."""
+    """The `Gains` of a list of tools: a further pattern or part of a tool, which the two grants do not tell apart."""
 
     def gains(name: str, old: Power, new: Power) -> Iterator[str]:
         if name not in old.keys:
@@ -145,7 +148,7 @@ def _is_within(name: str, other: str) -> bool:
 
 
 def denied_tools(tools: Toolset, split: Callable[[Any], list[str]] = names_in) -> Gains:
-    """For a list of denied tools: a name that leaves it, unless a new `tools` leaves that tool out."""
+    """The `Gains` of a list of denied tools: a name that leaves it, unless a new `tools` leaves that tool out."""
 
     def gains(name: str, old: Power, new: Power) -> Iterator[str]:
         after = split(new.keys.get(name))

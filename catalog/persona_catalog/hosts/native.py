@@ -82,6 +82,7 @@ def powers(declared: Mapping[str, Key], keys: Mapping[str, Any]) -> Grant:
 
 
 def _words(name: str, value: Any, declared: Mapping[str, Key]) -> Iterator[str]:
+    """The words of a grant for one key, if it confers power."""
     key = declared[name]
     if key.kind == "power" and value is not None:
         text = as_text(value)

@@ -55,19 +55,17 @@ def _write(entries: Entries, prompt: str) -> str:
     rules = entries.get("permission")
     if rules is None:
         return YAML.write(entries, prompt)
-    text = YAML.write(
-        {name: value for name, value in entries.items() if name != "permission"} | {"permission": rules}, prompt
-    )
-    is_complement = (
-        isinstance(rules, dict)
-        and "?" in rules
-        and all(rule == "deny" or isinstance(rule, dict) for rule in rules.values())
-    )
-    return text.replace("\npermission: ", f"\n{_WHY_SO_LONG}\npermission: ", 1) if is_complement else text
+    others = {name: value for name, value in entries.items() if name != "permission"}
+    text = YAML.write(others | {"permission": rules}, prompt)
+    if not isinstance(rules, dict) or "?" not in rules:
+        return text
+    if any(rule != "deny" and not isinstance(rule, dict) for rule in rules.values()):
+        return text
+    return text.replace("\npermission: ", f"\n{_WHY_SO_LONG}\npermission: ", 1)
 
 
 def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
-    """Never an `allow`, which would override the user's own `deny`."""
+    """The rules that deny all but a grant. None is an `allow`, which would override the user's own `deny`."""
     if "inherit" in grant:
         return {}
     names = {*_TOOLS.spell(grant), *(["shell"] if "bash" in grant else [])}  # V2's name for it
@@ -80,10 +78,17 @@ def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
 
 def _rules(keys: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Each pattern of tools with its action, or with actions by argument. The last that matches wins."""
-    switches, permission = keys.get("tools"), keys.get("permission") or {}
-    for name, value in switches.items() if isinstance(switches, dict) else ():
-        yield "edit" if name in ("write", "patch", "multiedit") else name, "allow" if is_on(value) else "deny"
-    yield from permission.items() if isinstance(permission, dict) else [("*", permission)]
+    switches = keys.get("tools")
+    if isinstance(switches, dict):
+        for name, value in switches.items():
+            tool = "edit" if name in ("write", "patch", "multiedit") else name
+            yield tool, "allow" if is_on(value) else "deny"
+    yield from _by_pattern(keys.get("permission") or {})
+
+
+def _by_pattern(rule: Any) -> Iterable[tuple[str, Any]]:
+    """The entries of a map of rules. A lone action is the rule for `*`."""
+    return rule.items() if isinstance(rule, dict) else [("*", rule)]
 
 
 def _actions(name: str, rules: Rules) -> set[str]:
@@ -92,8 +97,10 @@ def _actions(name: str, rules: Rules) -> set[str]:
     for pattern, rule in rules:
         # The first test spares most of a complement's patterns from being compiled.
         if letters.issuperset(pattern) and fnmatchcase(name, pattern):
-            for argument, action in rule.items() if isinstance(rule, dict) else [("*", rule)]:
-                actions = {str(action)} if argument == "*" else actions | {str(action)}
+            for argument, action in _by_pattern(rule):
+                if argument == "*":
+                    actions.clear()
+                actions.add(str(action))
     return actions
 
 
@@ -163,11 +170,7 @@ def _wider_rules(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]
 
 def _in_order(keys: Mapping[str, Any]) -> list[Rule]:
     """A file's rules, one for each pattern. A complement is put as what it means: deny all, but for some names."""
-    rules = [
-        Rule(tool, argument, str(action))
-        for tool, rule in _rules(keys)
-        for argument, action in (rule.items() if isinstance(rule, dict) else [("*", rule)])
-    ]
+    rules = [Rule(tool, argument, str(action)) for tool, rule in _rules(keys) for argument, action in _by_pattern(rule)]
     if any(rule.action != "deny" for rule in rules):
         return rules
     tools = [rule.tool for rule in rules if rule.argument == "*"]
@@ -191,7 +194,10 @@ def _all_but(denied: list[str]) -> list[str] | None:
 
 
 def _wider_mode(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
-    """A subagent is started by the model and a primary agent by the user, so neither mode is the narrower."""
+    """Any change of mode, unless it was `all`.
+
+    The model starts a subagent and the user a primary, so neither is less.
+    """
     if old.keys.get(name, "all") != "all":
         yield gains.given(name, new.keys.get(name, "all"))
 
@@ -211,7 +217,7 @@ def _config_reader(host: Host, files: Files) -> ConfigReader:
 
 
 def _write_thinking(level: str, model: str | None) -> Entries:
-    """A variant counts only in a file that names a model. V2 refuses to start a child whose model lacks it."""
+    """The key for a level. A variant counts only with a model, and V2 refuses a child whose model lacks it."""
     return {"variant" if model else "reasoningEffort": level} if level in ("low", "medium", "high") else {}
 
 

@@ -6,7 +6,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from persona_catalog.hosts.agent_files import AGENT_FOLDERS, Entry, Files, Keys, tables_in
+from persona_catalog.hosts.agent_files import AGENT_FOLDERS, ConfigEntry, Files, Keys, tables_in
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.opencode_permission import as_permission, laid_over
 from persona_catalog.library.frontmatter import split_frontmatter
@@ -24,27 +24,27 @@ _BUILT_IN: dict[str, Keys] = {
 
 @dataclass(frozen=True)
 class OpenCodeConfig:
-    """A `ConfigReader`."""
+    """The `ConfigReader` of OpenCode's and Kilo's agents."""
 
     host: Host
     files: Files
 
-    def entries_in(self, config: Path) -> list[Entry]:
-        return [Entry(config, name) for name in self._agents(config)]
+    def entries_in(self, config: Path) -> list[ConfigEntry]:
+        return [ConfigEntry(config, name) for name in self._agents(config)]
 
-    def entries_for(self, file: Path) -> list[Entry]:
+    def entries_for(self, file: Path) -> list[ConfigEntry]:
         """The first entry of the file's name. Any others add to the same agent."""
         folder, name = _folder_and_name(file)
-        entries = (Entry(config, name) for config in self._configs(folder) if name in self._agents(config))
+        entries = (ConfigEntry(config, name) for config in self._configs(folder) if name in self._agents(config))
         return [entry for entry in entries if self.file_of(entry) == file][:1]
 
-    def file_of(self, entry: Entry) -> Path | None:
+    def file_of(self, entry: ConfigEntry) -> Path | None:
         project = self._project(entry.config.parent)
         roots = (entry.config.parent, entry.config.parent / self.host.project_root)
         files = (root / folder / f"{entry.name}{self.host.suffix}" for root in roots for folder in ("agents", "agent"))
         return next((file for file in files if self.files.may_publish(file, project)), None)
 
-    def keys_of(self, file: Path, own: Keys, entry: Entry | None) -> Keys:
+    def keys_of(self, file: Path, own: Keys, entry: ConfigEntry | None) -> Keys:
         """The keys of the agent's built-in namesake, then those of the project's configs, then `own`."""
         folder, name = (file.parent, entry.name) if entry and entry.config == file else _folder_and_name(file)
         configs = self._configs(folder)
@@ -64,7 +64,7 @@ class OpenCodeConfig:
         return folder.parent if folder.name == self.host.project_root else folder
 
     def _configs(self, folder: Path) -> list[Path]:
-        """Those that apply to the agents of a project, or of the host's folder in it, weakest first."""
+        """The configs that apply to the agents of a project, or of the host's folder in it, weakest first."""
         project = self._project(folder)
         roots = (project, project / self.host.project_root)
         return list(filter(Path.is_file, (root / name for root in roots for name in self.host.config_names)))
@@ -110,4 +110,5 @@ def _rules(keys: Keys) -> Keys:
 
 
 def _limits(rules: Any) -> bool:
+    """Whether any of these rules does less than allow."""
     return any(map(_limits, rules.values())) if isinstance(rules, dict) else rules != "allow"

@@ -10,7 +10,7 @@ from persona_catalog.hosts.dialects import Entries
 
 @dataclass(frozen=True, kw_only=True)
 class PackageFormat:
-    """In a command, `{source}` is the marketplace if the host has them, and otherwise the package."""
+    """What one host's installer takes. In a command, `{source}` is the marketplace if it has them, else the package."""
 
     manifests: Mapping[str, Mapping[str, Any]]
     """The JSON files of a package, each with what it holds beside the name, version, description and author."""

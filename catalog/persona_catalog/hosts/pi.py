@@ -52,12 +52,13 @@ pi_host = partial(
 
 
 def by_tool_name(word: str) -> str | None:
-    """For a list that holds bare names. There a built-in's name would grant the built-in, so it is not passed on."""
+    """The bare name of an extension's tool. None if it is a built-in's, since that would grant the built-in."""
     found = _ONE_TOOL.fullmatch(word)
     return found[1] if found and found[1] not in (*PI_TOOLS, *_RESERVED) else None
 
 
 def comma_list(tools: Toolset, grant: Grant, skills: tuple[str, ...]) -> Entries:
+    """The keys for a grant, on a host whose `tools` is a comma string."""
     return {} if "inherit" in grant else {"tools": ", ".join(tools.spell(grant))}
 
 
@@ -88,6 +89,7 @@ def example_host(*, tools: Toolset, native: Mapping[str, Key] | None = None, **f
 
 
 def thinking_suffix(level: str, model: str | None) -> Entries:
+    """The key for a level, on a host that takes it after the model's name."""
     return {"model": f"{split_thinking(model)[0]}:{level}"} if model else {}
 
 

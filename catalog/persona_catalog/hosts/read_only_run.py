@@ -21,7 +21,7 @@ _FOR_THE_PARENT = (
 
 @dataclass(frozen=True)
 class ReadOnlyRun:
-    """`{}` stands for the prefix."""
+    """How a host declares the agents of a read-only run, and starts it. `{}` stands for the prefix."""
 
     index: str
     """The file, at the top of the user's own folder, that declares the agents."""

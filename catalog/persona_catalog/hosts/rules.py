@@ -21,7 +21,7 @@ _MAX_PAIRS = 1_000_000
 
 
 class Rule(NamedTuple):
-    """`tool` and `argument` are patterns of `*` and `?`."""
+    """One permission rule. `tool` and `argument` are patterns of `*` and `?`."""
 
     tool: str
     argument: str

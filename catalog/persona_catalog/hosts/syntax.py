@@ -11,7 +11,10 @@ _FENCED = re.compile(r"(?ms)(^[ \t]*```.*?(?:^[ \t]*```|\Z))")
 
 @dataclass(frozen=True)
 class Syntax:
-    """A pattern is None where the host has no such sign. Each one's last group that matched is its content."""
+    """The signs that one host expands.
+
+    A pattern is None where the host has no such sign. Its last group that matched is its content.
+    """
 
     request: re.Pattern[str] | None = None
     word: re.Pattern[str] | None = None
@@ -24,9 +27,11 @@ class Syntax:
     """A file outside the project that the host reads into the text."""
 
     def inline_commands(self, text: str) -> list[str]:
+        """The commands in a text that the host would run."""
         return _contents(self.inline, text) if "!" in text else []
 
     def attached_files(self, text: str) -> list[str]:
+        """The files outside the project that the host would read into a text."""
         return _contents(self.attached, text) if "@" in text else []
 
     def translate(self, text: str, names: Sequence[str] = ()) -> str:

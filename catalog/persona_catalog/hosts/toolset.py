@@ -13,7 +13,7 @@ _LISTED = re.compile(r"(?:[^,\n(]|\([^)]*\)?)+")
 
 @dataclass(frozen=True, eq=False)
 class Toolset:
-    """In `aliases` and `partial`, a value holds words of a `Grant`, parted by spaces."""
+    """A host's names for tools. In `aliases` and `partial`, a value holds words of a `Grant`, parted by spaces."""
 
     names: Mapping[str, str]
     """Each catalog tool that the host has, as its files spell it. Tools that share a name come together."""
@@ -49,6 +49,7 @@ class Toolset:
 
     @cached_property
     def every(self) -> Grant:
+        """All the catalog tools that the host has."""
         return Grant.of(self.names)
 
     @cached_property
@@ -69,7 +70,7 @@ class Toolset:
         return _read_names(self, tuple(names_in(listed)))
 
     def read_list(self, keys: Mapping[str, Any]) -> Bounds:
-        """For a host where a file with no `tools` has all that the parent has."""
+        """What the `tools` among these keys grants, on a host where a file without it has all that the parent has."""
         return self.read(keys["tools"]) if "tools" in keys else Bounds(self.every, Grant.of(["inherit"]))
 
     def read_denied(self, listed: Any) -> Bounds:
@@ -104,11 +105,16 @@ def _read_names(tools: Toolset, names: tuple[str, ...]) -> Bounds:
     least = most = Grant()
     for item in names:
         name, bracket, _ = item.partition("(")
-        known = tools._known.get(name.strip().lower() if tools.any_case else name.strip())
-        other = None if known else tools.read_other(item)
-        grant = tools.spellings[known] if known else Grant.of([other or f"tool:{name.strip()[:80]}"])
+        known = tools._known.get(tools.plain(name.strip()))
+        if known:
+            grant = tools.spellings[known]
+        elif other := tools.read_other(item):
+            grant = Grant.of([other])
+        else:
+            most |= Grant.of([f"tool:{name.strip()[:80]}"])
+            continue
         most |= grant
-        if (known or other) and not bracket and known not in tools.partial:
+        if not bracket and known not in tools.partial:
             least |= tools.every if "inherit" in grant.words else Grant.of(filter(_is_portable, grant))
     return Bounds(least, most)
 
@@ -126,7 +132,7 @@ def without(bounds: Bounds, denied: Bounds) -> Bounds:
 
 
 def whole(grant: Grant) -> Grant:
-    """Without each server that has lost a tool, as `tools` cannot say "all but that one"."""
+    """The grant without each server that has lost a tool, as `tools` cannot say "all but that one"."""
     return Grant(grant.words.difference(word.partition("/")[0] for word in grant.denied))
 
 
@@ -144,6 +150,7 @@ def is_isolated(keys: Mapping[str, Any]) -> bool:
 
 
 def asks_to_read_only(keys: Mapping[str, Any]) -> bool:
+    """Whether a mode among these keys says that the agent should write nothing."""
     return keys.get("permissionMode") == "plan" or keys.get("sandbox_mode") == "read-only"
 
 
@@ -154,6 +161,7 @@ def mcp_parts(word: str) -> tuple[str, str] | None:
 
 
 def mcp_word(server: str, tool: str | None) -> str:
+    """The word for a server's tool, or for the whole server."""
     return f"mcp:{server}" if tool in (None, "*") else f"mcp:{server}/{tool}"
 
 

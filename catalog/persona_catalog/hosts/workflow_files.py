@@ -36,6 +36,8 @@ _MENTION = re.compile(r"(?:(?<![\w`])|(?<=\\[bfnrt]))@(?=[^ \n])(?:[^\s`\"\\,@]*
 
 
 class Format(NamedTuple):
+    """The format of one kind of workflow file."""
+
     head: Callable[[str, str], Entries]
     """The keys for a name and a description."""
     text: Callable[[str], str]
@@ -47,18 +49,18 @@ class Format(NamedTuple):
 
 
 def _pi_prompt(instructions: str) -> str:
-    """Pi splits a prompt's request into words, as a shell does. Only a skill gets it whole."""
+    """The text of Pi's prompt. Pi splits its request into words, as a shell does, and only a skill gets it whole."""
     # Pi has no escape for `$`, but there is never an argument 0, so this always gives its default.
     return f"The request:\n\n$ARGUMENTS\n\n{_PI.sub('${0:-$}', instructions)}"
 
 
 def _pi_skill(instructions: str) -> str:
-    """Pi adds the request after the skill's text, as it was typed."""
+    """The text of Pi's skill. Pi adds the request after it, as it was typed."""
     return f"{instructions}\n\nThe request is all that follows this skill, and may be empty."
 
 
 def _copilot_skill(instructions: str) -> str:
-    """With no placeholder, the request is appended as typed."""
+    """The text of Copilot's skill. It has no placeholder, so the request is appended as typed."""
     request = "The request is all that follows `ARGUMENTS:` below, and may be empty."
     # Copilot drops one backslash before any `$`.
     inert = _defused(instructions, _CLAUDE_ARGUMENT).replace("\\$", "\\\\$")
@@ -66,13 +68,13 @@ def _copilot_skill(instructions: str) -> str:
 
 
 def _codex_skill(instructions: str) -> str:
-    """Codex expands nothing, and leaves the request in the user's message."""
+    """The text of Codex's skill. Codex expands nothing, and leaves the request in the user's message."""
     request = "The request is the rest of the user's message that called for this skill, and may be empty."
     return f"{request}\n\n{instructions}"
 
 
 def _claude_command(instructions: str) -> str:
-    """`$ARGUMENTS` would turn `if !ok` into `if \\!ok`; the request as typed stands in the message before."""
+    """The text of Claude Code's command. It points to the request as typed, since `$ARGUMENTS` adds escapes."""
     request = (
         "The request is the text in `command-args` above, and may be empty. Take it from there: "
         "any copy below has had escapes added."
@@ -82,7 +84,7 @@ def _claude_command(instructions: str) -> str:
 
 
 def _opencode_command(instructions: str) -> str:
-    """With no placeholder, the request is appended as typed. `$ARGUMENTS` would expand a `$&` in it."""
+    """The text of OpenCode's command. The request is appended as typed, where `$ARGUMENTS` would expand a `$&`."""
     return f"{_without_opencode_signs(instructions)}\n\n{_REQUEST_FOLLOWS}"
 
 
@@ -108,7 +110,7 @@ def _cursor_file(head: Entries, text: str) -> str:
 
 
 def _gemini_command(instructions: str) -> str:
-    """With no placeholder, the command is appended as typed. `{{args}}` would lose its line breaks."""
+    """The text of Gemini CLI's command. The request is appended as typed, where `{{args}}` would lose line breaks."""
     request = "The request is all that follows the command's name below, and may be empty."
     return f"{_defused(instructions, _GEMINI)}\n\n{request}"
 
@@ -141,7 +143,10 @@ def _without_opencode_signs(text: str) -> str:
 
 
 def _defused(text: str, signs: re.Pattern[str]) -> str:
-    """In a call, a sign is written as a string's `\\u` escape, which loses nothing. In prose, a space follows it."""
+    """The text with no sign left active.
+
+    In a call, a sign is written as a string's Unicode escape, which loses nothing. In prose, a space follows it.
+    """
     parts = _split_at_calls(text)
     prose = [_without(signs, part, _spaced) for part in parts[::2]]
     note = f"\n\n{SPACES_ADDED}" if prose != parts[::2] else ""
@@ -172,6 +177,7 @@ def _escaped(signs: re.Match[str]) -> str:
 
 
 def _without(signs: re.Pattern[str], text: str, change: Callable[[re.Match[str]], str]) -> str:
+    """The text with `change` applied to each sign, until there is none."""
     # One change can bring out another sign: a space after `@` lets the `!` behind it start a command.
     while signs.search(text):
         text = signs.sub(change, text)

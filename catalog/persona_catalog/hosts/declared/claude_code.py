@@ -84,6 +84,7 @@ def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
 
 
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
+    """What `tools` grants, less `disallowedTools`. A mode that restrains leaves nothing sure that changes things."""
     lists = {key: tools_in(keys[key]) for key in ("tools", "disallowedTools") if key in keys}
     least, most = without(_TOOLS.read_list(lists), _TOOLS.read_denied(lists.get("disallowedTools")))
     # The user's own rules can override these modes, but their author meant them.

@@ -1,7 +1,7 @@
 """Cline CLI."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import PositiveInt
@@ -82,6 +82,12 @@ def _read_grant(keys: Mapping[str, Any]) -> Bounds:
     return Bounds(least, most - every_skill if names_in(keys.get("skills")) else most | every_skill)
 
 
+def _more_skills(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
+    """Each skill that is newly named, unless the child could already load them all."""
+    if names_in(old.keys.get(name)):
+        yield from gains.more_names(name, old, new)
+
+
 HOST = Host(
     id="cline",
     name="Cline CLI",
@@ -97,7 +103,7 @@ HOST = Host(
     | {"model": "modelId", "max_turns": "maxIterations", "skills": "skills"},
     native={
         "tools": Key("grant", Listed, gains.tool_list(_TOOLS)),
-        "skills": Key("skills", Listed, gains.more_names),
+        "skills": Key("skills", Listed, _more_skills),
         "maxIterations": Key("limit", PositiveInt, gains.at_most(called="max_turns")),
         **harmless("modelId providerId"),
     },

@@ -44,11 +44,12 @@ def _read_keys(text: str) -> Mapping[str, Any] | None:
 
 
 def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
-    """The shell is all that can be taken away, and is also the only way to read."""
+    """The keys for a grant. The shell is all that can be taken away, and is also the only way to read."""
     return {} if any(tool in grant for tool in _SHELL) else {"features": {"shell_tool": False}}
 
 
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
+    """What a role has: patches always, and the shell unless it is switched off."""
     features = keys["features"] if isinstance(keys.get("features"), dict) else {}
     tools = _PATCH if is_off(features.get("shell_tool")) else _PATCH | _SHELL
     # A child ignores `web_search`, and `sandbox_mode` too, but its author meant that.
@@ -76,7 +77,7 @@ def _config_reader(host: Host, files: Files) -> ConfigReader:
 
 
 def _write_thinking(level: str, model: str | None) -> Entries:
-    """A level that the model lacks fails the spawn, and with no model in the file it could be any."""
+    """The key for a level that the model surely has. One that it lacks fails the spawn."""
     has_max = model and not _BEFORE_MAX.match(model)
     known = ("low", "medium", "high", "xhigh", *(["max"] if has_max else []))
     return {"model_reasoning_effort": level} if level in known else {}

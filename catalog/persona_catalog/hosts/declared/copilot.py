@@ -31,6 +31,7 @@ _COMMANDS = """
     sandbox search security-review session sessions settings share skill skills statusline subagents tasks
     terminal-setup theme undo update upgrade usage user version vim voice worktree yolo
 """
+_OWN_IN_GITHUB = ("copilot-instructions.md", "agents", "instructions", "prompts", "skills")
 _TERMINAL_ONLY = "`copilot -p` starts no command, so in a script ask it to follow the workflow's SKILL.md"
 _GROUPS = ("read", "search", "edit", "execute", "web", "vscode", "agent", "runcommands", "runtasks", "runnotebooks")
 # Each grant with the names that give it: Copilot CLI's, Claude Code's, and VS Code's with and without their group.
@@ -71,14 +72,21 @@ _UNFOLDS = {
 
 
 def _by_name(table: dict[str, str]) -> dict[str, str]:
+    """What each name grants, with and without its group."""
     named = [(name, grant) for grant, names in table.items() for name in names.split()]
     return {name.partition("/")[2]: grant for name, grant in named if "/" in name and "*" not in name} | dict(named)
 
 
 def _mcp_tool(name: str) -> str | None:
-    """`server/tool`, unless it is one of VS Code's `group/tool`."""
+    """The `mcp:` word for a `server/tool`. None for one of VS Code's `group/tool`."""
     parts = mcp_parts(f"mcp:{name}") if "/" in name else None
     return mcp_word(*parts) if parts and parts[0].lower() not in _GROUPS else None
+
+
+def _spell_mcp(word: str) -> str | None:
+    """An `mcp:` word as `server/tool`. None if Copilot would take that for one of VS Code's tools."""
+    name = "/".join(mcp_parts(word) or ())
+    return name if _mcp_tool(name) else None
 
 
 def _more_handoffs(name: str, old: gains.Power, new: gains.Power) -> Iterator[str]:
@@ -103,7 +111,7 @@ _TOOLS = Toolset(
     },
     aliases=_by_name(_ALIASES),
     partial=_by_name(_PARTIAL),
-    spell_other=lambda word: (parts := mcp_parts(word)) and _mcp_tool(name := "/".join(parts)) and name,
+    spell_other=_spell_mcp,
     read_other=_mcp_tool,
     any_case=True,
     unfolds=_UNFOLDS,
@@ -118,9 +126,7 @@ HOST = Host(
     rank=10,
     tested=("1.0.102",),
     project_root=".github",
-    marks=(
-        *(f".github/{name}" for name in ("copilot-instructions.md", "agents", "instructions", "prompts", "skills")),
-    ),
+    marks=tuple(f".github/{name}" for name in _OWN_IN_GITHUB),
     global_folder=GlobalFolder(".copilot", (("COPILOT_HOME", ""),)),
     suffix=".agent.md",
     dialect=YAML,

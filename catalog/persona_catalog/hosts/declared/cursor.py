@@ -25,7 +25,7 @@ _SERVERS = Grant.of(["mcp:*"])
 
 
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
-    """`readonly` bars edits and the commands that change anything, but not the others."""
+    """Every tool or, with `readonly`, all but edits and the commands that change anything."""
     if not is_on(keys.get("readonly")):
         return Bounds(_TOOLS.every, _TOOLS.every | _SERVERS)
     tools = _TOOLS.every - Grant.of(("bash", "edit", "write"))

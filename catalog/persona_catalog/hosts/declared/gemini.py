@@ -45,6 +45,7 @@ _ROOM_TO_WRITE = {"max_turns": 200, "timeout_mins": 60}
 
 
 def _accepts(name: str) -> bool:
+    """Whether it loads a file that lists this tool."""
     return name in _TOOLS.spellings or name in _OTHER_TOOLS.split() or bool(_USERS_TOOL.fullmatch(name))
 
 

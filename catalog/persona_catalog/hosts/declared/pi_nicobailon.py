@@ -33,12 +33,12 @@ _TOOLS = Toolset(
 
 
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
+    """What `tools` grants, less `excludeTools`. A child with a skill gets only its path, and `read` to open it."""
     listed = _TOOLS.read(keys["tools"]) if "tools" in keys else pi.defaults()
     least, most = without(listed, _TOOLS.read_denied(keys.get("excludeTools")))
-    # It gives a child only the path of a skill, and `read` to open it.
-    return Bounds(
-        least, most | Grant.of(["read"]) if most and names_in(keys.get("skills") or keys.get("skill")) else most
-    )
+    if most and names_in(keys.get("skills") or keys.get("skill")):
+        most |= Grant.of(["read"])
+    return Bounds(least, most)
 
 
 def _write_skills(skills: Skills) -> Entries:

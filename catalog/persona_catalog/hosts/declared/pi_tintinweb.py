@@ -31,7 +31,7 @@ _TOOLS = Toolset(
 
 
 def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
-    """Left to itself, it adds every extension's tools to the list."""
+    """The keys for a grant. `extensions` is always set, or it would add every extension's tools."""
     if "inherit" in grant:
         return {}
     names = _TOOLS.spell(grant)
@@ -40,6 +40,7 @@ def _write_grant(grant: Grant, skills: tuple[str, ...]) -> Entries:
 
 
 def _read_grant(keys: Mapping[str, Any]) -> Bounds:
+    """What `tools` grants with the extensions that are loaded, less `disallowed_tools`."""
     least, most = _TOOLS.read(keys.get("tools", "*"))
     selected = Grant.of(filter(_selector, most))
     extensions = keys.get("extensions", True)

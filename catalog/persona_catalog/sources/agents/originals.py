@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.hosts.agent_files import AGENT_FOLDERS, ConfigReader, Entry, Keys
+from persona_catalog.hosts.agent_files import AGENT_FOLDERS, ConfigEntry, ConfigReader, Keys
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.library.frontmatter import split_frontmatter
 from persona_catalog.problems import Problem, ProblemError
@@ -101,11 +101,11 @@ class Originals:
         assert host.agent_files.config
         return host.agent_files.config.reader(host, self.files)
 
-    def _with_config(self, host: Host, file: Path, own: Keys, entry: Entry | None) -> Keys:
+    def _with_config(self, host: Host, file: Path, own: Keys, entry: ConfigEntry | None) -> Keys:
         """A file's own keys, with those that its host's config adds."""
         return self._reader(host).keys_of(file, own, entry) if host.config_names else own
 
-    def _entry(self, host: Host, entry: Entry) -> Original:
+    def _entry(self, host: Host, entry: ConfigEntry) -> Original:
         """The agent that an entry of a host's config defines, or points to."""
         file = self._reader(host).file_of(entry)
         if file and host.suffix.endswith(".toml"):
@@ -117,7 +117,7 @@ class Originals:
             raise NotAnAgentError(f"not an agent: `{entry.name}` has settings, but no prompt")
         return _original(entry.config, [host], {"name": entry.name} | keys, "", entry.name)
 
-    def _toml(self, host: Host, path: Path, entry: Entry | None) -> Original:
+    def _toml(self, host: Host, path: Path, entry: ConfigEntry | None) -> Original:
         """The agent in a TOML file. `entry` is the config's entry that names the file, if any."""
         own = read_toml(read_text(path), str(path))
         prompt_key = host.agent_files.prompt_key
