@@ -255,3 +255,14 @@ def test_a_skill_lacks_a_hidden_file_that_it_names():
         ".claude/skills/notes/.env.example": "",
     }
     assert ".env.example [needs-files]" in ok("check", "--catalog", write_files(SOURCE, files)).stdout
+
+
+def test_a_plugins_agent_that_is_named_like_a_built_in_gets_the_plugins_name():
+    files = {
+        ".claude-plugin/plugin.json": '{"name": "kit"}',
+        "agents/explore.md": "---\nname: explore\ndescription: Explores.\ntools: Read\n---\nLook around.",
+        "commands/map.md": "Use subagent_type: kit:explore",
+    }
+    ok("export", "--catalog", write_files(SOURCE, files), *CLAUDE)
+    assert "name: kit-explore" in Path(".claude/agents/kit-explore.md").read_text()
+    assert "subagent_type: kit-explore" in Path(".claude/commands/map.md").read_text()

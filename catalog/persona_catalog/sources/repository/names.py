@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from persona_catalog.library.items import SKILL, WORKFLOW, Ref
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref
 from persona_catalog.library.skill import MAX_NAME_LENGTH
 from persona_catalog.sources.agents.draft import to_slug
 from persona_catalog.sources.repository.item import Found, category_of, digest
@@ -55,6 +55,9 @@ def tell_apart(items: Collection[Found]) -> None:
         if item.kind == WORKFLOW and item.name in skills:  # most hosts keep both as skills
             item.keys["typed"] = item.keys.get("typed") or item.name
             item.name = free_name(item, ["command"], taken, at_end=True)
+        elif item.kind == PERSONA and item.plugin and item.host and item.name in item.host.reserved:
+            item.notes.append(f"outside a plugin, {item.host.name} keeps the name `{item.name}` for itself")
+            item.name = free_name(item, [item.plugin], taken)
 
 
 def _qualify(group: list[Found], taken: set[Ref]) -> None:
