@@ -20,6 +20,7 @@ from persona_catalog.publish.packages import install_commands
 from persona_catalog.publish.site_target import run_among
 from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.changelog import render_changelog
+from persona_catalog.web.compiled import CompiledTemplates
 from persona_catalog.web.kinds import NO_POWER
 from persona_catalog.web.profiles import ProfileView
 from persona_catalog.web.prose import highlight, inert_markdown, render_phrase, render_prompt, render_prose
@@ -87,6 +88,7 @@ def make_environment(**site_facts: Any) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=CompiledTemplates(),
     )
     environment.globals |= _FACTS | site_facts
     # `once(macro, …)`: thousands of pages have the same few blocks.
