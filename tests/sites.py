@@ -54,3 +54,8 @@ def broken_links(site, pages="**/*.html"):
             target = site / unquote(parts.path)
             if not target.is_file() or (parts.fragment and parts.fragment not in documents[target].ids):
                 yield path, link
+
+
+def page_text(site, folder=""):
+    """The words of the page in `folder`, with single spaces between them."""
+    return " ".join(Document(site / folder / "index.html").text.split())

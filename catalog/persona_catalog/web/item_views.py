@@ -77,10 +77,14 @@ class ItemViews:
 
     @cached_property
     def cards(self) -> list[Ref]:
-        """What the front page lists: what the first pack names, and then the rest. With no curator, pack by pack."""
+        """What the front page lists: what the first pack names, and then the rest.
+
+        With no curator, it goes pack by pack. Deprecated items come last.
+        """
         packs = list(self.catalog.packs.values())
         leading = (ref for pack in (packs[:1] if self.catalog.curated else packs) for ref in pack.refs)
-        return self.listed(dict.fromkeys((*leading, *self.catalog.offered)))
+        cards = self.listed(dict.fromkeys((*leading, *self.catalog.offered)))
+        return sorted(cards, key=lambda ref: bool(self.catalog.prompts[ref].deprecated))
 
     @cached_property
     def categories_are_packs(self) -> bool:

@@ -14,7 +14,7 @@ from persona_catalog.hosts.calls import Call, example_calls
 from persona_catalog.hosts.declaration import Host
 from persona_catalog.hosts.read_only_run import READ_ONLY
 from persona_catalog.library.grant import ACCESS_LEVELS
-from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, refs
+from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, closure, refs
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.publish.downloads import Downloads
 from persona_catalog.publish.packages import InstallCommands, Package
@@ -42,7 +42,6 @@ class Offer(NamedTuple):
 
     results: Mapping[Ref, Item | HeldBack]
     installed: list[Ref]
-    personas: list[Persona]
     workflows: dict[str, Item]
     held: list[HeldBack]
 
@@ -68,9 +67,22 @@ class Views:
 
     @cached_property
     def suggested(self) -> list[Persona]:
-        """The included personas: the first pack's, then the rest by category."""
+        """The included personas: the first pack's, then the rest by category. Deprecated ones come last."""
         first = next((pack.personas for pack in self.catalog.packs.values()), ())
-        return self.named(dict.fromkeys((*first, *(persona.name for persona in self.catalog.included))))
+        personas = self.named(dict.fromkeys((*first, *(persona.name for persona in self.catalog.included))))
+        return sorted(personas, key=lambda persona: bool(persona.deprecated))
+
+    def worth_suggesting(self, items: list[Ref]) -> list[Ref]:
+        """These items without any that is deprecated or needs one that is. If that leaves none, all of them."""
+        return list(filter(self._is_current, items)) or items
+
+    def _is_current(self, ref: Ref) -> bool:
+        """Whether neither an item nor anything that it needs is deprecated."""
+        return not self._deprecated or self._deprecated.isdisjoint(closure([ref], self.catalog.needs))
+
+    @cached_property
+    def _deprecated(self) -> set[Ref]:
+        return {ref for ref, entry in self.catalog.prompts.items() if entry.deprecated}
 
     def named(self, names: Iterable[str]) -> list[Persona]:
         return [self.catalog.personas[name] for name in names]
@@ -147,9 +159,8 @@ class Views:
         if (host, name) not in self._offers:
             build = self._compile(host, self.catalog.packs[name].refs)
             workflows = {each.name: each for each in build.items_of(WORKFLOW)}
-            personas = self.named(each.name for each in build.items_of(PERSONA))
             installed = [each.ref for each in build.items]
-            self._offers[host, name] = Offer(build.results, installed, personas, workflows, build.held)
+            self._offers[host, name] = Offer(build.results, installed, workflows, build.held)
         return self._offers[host, name]
 
     def whole_on(self, host: Host) -> list[Ref]:
@@ -176,14 +187,19 @@ class Views:
         return [each for each in held if isinstance(plain.get(each.ref), Item)]
 
     def starter(self, host: Host) -> str | None:
-        """The first pack that has something for this host."""
+        """The first pack that installs something current on this host, or else the first that installs anything."""
+        for name in self.catalog.packs:
+            if any(map(self._is_current, self.pack_on(host, name).installed)):
+                return name
         return next((name for name in self.catalog.packs if self.pack_on(host, name).installed), None)
 
     def first_workflow(self, host: Host, pack: str) -> Item | None:
-        """The one with steps that can change least, for a first try. A command may not take any request."""
-        workflows = (
-            each for name, each in self.pack_on(host, pack).workflows.items() if name in self.catalog.workflows
-        )
+        """The pack's workflow to try first: of those that need nothing deprecated, the one that can change least.
+
+        Commands do not count, since one may not take any request.
+        """
+        installed = self.pack_on(host, pack).workflows.values()
+        workflows = [each for each in installed if each.name in self.catalog.workflows and self._is_current(each.ref)]
         return min(workflows, key=lambda each: ACCESS_LEVELS.index(self.catalog.access(each.ref)), default=None)
 
     def workflow_on(self, host: Host, name: str) -> Item | HeldBack:
