@@ -158,12 +158,12 @@ def test_a_pull_requests_site_leads_with_widening(visit, publish, project):
     build("--base", project / "before", cwd=project)
     page = visit(publish(project / "site"))
     assert seen(page).startswith("1 persona gets more power than in before. See all the changes two gains bash")
-    expect(page.locator(".card").first).to_contain_text("Gains bash")
+    expect(page.locator(".card").first).to_contain_text("It gains bash")
     page.get_by_role("link", name="See all the changes").click()
     assert "differs from before." in seen(page)
     assert page.locator("pre .gi").count() > 600
     page.get_by_role("link", name="two").first.click()
-    assert seen(page).startswith("This persona gets more power than in before: bash")
+    assert seen(page).startswith("This persona gets more power than in before: it gains bash")
 
 
 @pytest.mark.parametrize("folder", ["packs/first/", "pairing/codex/", "downloads/"])

@@ -143,7 +143,7 @@ def test_changes_lead_to_the_item_of_the_right_kind(project):
     write_files(project / "personas", {"_commands/look.md": command_text("!`ls`", brings=None, syntax="claude-code")})
     site = built(project, "--base", "before")
     assert "2 items get more power" in text(site, "")
-    assert "This skill gets more power than in before: allowed-tools=Bash" in text(site, "skills/scout")
+    assert "This skill gets more power than in before: it gains allowed-tools=Bash" in text(site, "skills/scout")
     assert "This command gets more power" in text(site, "workflows/look")
     assert "more power" not in text(site, "personas/scout")
     links = set(Document(site / "changes/index.html").links)

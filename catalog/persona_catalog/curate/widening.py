@@ -70,8 +70,19 @@ def review(base: Catalog, head: Catalog) -> Review:
     for path, unread in head.unread.items():
         if base.unread.get(path) != unread:
             found.widening.append(Widening(path, None, ("unread:",), None, "extended", "its text", (), FILE))
-    found.widening.sort(key=lambda row: (row.persona, row.kind, row.profile or ""))
+    found.widening = _most_surprising_first(found.widening, lineage)
     return found
+
+
+def _most_surprising_first(rows: list[Widening], lineage: Lineage) -> list[Widening]:
+    """The rows by item: those that gain over what they had, then files and those brought along, then newcomers."""
+    grown = {row.ref for row in rows if row.before is not None}
+
+    def order(row: Widening) -> tuple[bool, bool, str, str, str]:
+        is_new = row.kind != FILE and row.ref not in lineage.predecessors
+        return row.ref not in grown, is_new, row.persona, row.kind, row.profile or ""
+
+    return sorted(rows, key=order)
 
 
 def _across_hosts(rows: Iterable[Widening]) -> Iterator[Widening]:

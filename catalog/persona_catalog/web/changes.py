@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from persona_catalog.compile.lineage import Lineage
 from persona_catalog.curate.base import load_base
 from persona_catalog.curate.diff import compare
 from persona_catalog.curate.report import markdown
@@ -30,6 +31,9 @@ class Comparison:
     report: str
     """Markdown, with links from `changes/`."""
     widening: dict[Ref, list[Widening]]
+    """The items that gain power, in the report's order."""
+    newcomers: set[Ref]
+    """Those of them that the base did not offer under any name."""
     new_orders: list[Ref]
     unread: list[str]
     """The paths of a repository that changed, that a host may act on, and that no item carries."""
@@ -41,10 +45,12 @@ def compare_with(base: str, source: CatalogSource, catalog: Catalog) -> Comparis
         ref = Ref(WORKFLOW if kind == COMMAND else kind, row["name"])
         return f"{row['start']}[`{ref.name}`](../{ref.kind}s/{ref.name}/index.html)" if ref in catalog else row[0]
 
-    changes = compare(load_base(base, source), catalog)
+    before = load_base(base, source)
+    changes = compare(before, catalog)
     widening = inverted((gain, [gain.ref]) for gain in changes.widening if gain.kind != FILE)
+    newcomers = widening.keys() - Lineage(before or catalog.emptied(), catalog).predecessors.keys()
     unread = [gain.ref.name for gain in changes.widening if gain.kind == FILE]
     # A site holds no password, and no path of the machine that built it.
     name = public_address(base) if is_address(base) else Path(base).name if Path(base).is_absolute() else base
     new_orders = list(map(Ref.parse, changes.new_orders))
-    return Comparison(name, _NAMED.sub(linked, markdown(changes)), widening, new_orders, unread)
+    return Comparison(name, _NAMED.sub(linked, markdown(changes)), widening, newcomers, new_orders, unread)
