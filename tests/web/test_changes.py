@@ -1,9 +1,11 @@
 """What the site of a pull request says about its base."""
 
 import re
+from pathlib import Path
+from urllib.parse import urlsplit
 
-from tests.sites import build, page_text
-from tests.support import persona_text, run, write_catalog
+from tests.sites import Document, build, page_text
+from tests.support import persona_text, run, write_catalog, write_files
 
 
 def test_a_reader_that_gets_a_shell_comes_before_eleven_new_writers(project):
@@ -31,3 +33,18 @@ def test_a_changed_rule_and_a_changed_source_are_told_in_words(project):
     assert "freedom from the rule that denies bash:git push *" in changes
     assert "- source.path: old.md + source.path: new.md" in changes
     assert not re.search(r"lift:|permission=|\{'", changes + page_text(project / "site"))
+
+
+def test_in_material_the_message_names_the_page_with_the_banner_and_links_lead_to_files(project):
+    write_catalog(project / "before", extra="hosts: [opencode]")
+    write_catalog(project / "personas", {"research/scout": persona_text(tools="read, bash")}, "hosts: [opencode]")
+    settings = "site_name: Platform\ntheme: material\nplugins: [persona-catalog]"
+    write_files(project, {"mkdocs.yml": settings, "docs/index.md": "[Guide](guide.md)", "docs/guide.md": "# Guide"})
+    named = Path(re.search(r"Open (\S+),", run("build", "--base", "before").output)[1])
+    assert "1 persona gets more power" in Document(named).text
+    for page in (named, Path("site/index.html"), Path("site/catalog/changes/index.html")):
+        links = (urlsplit(link) for link in Document(page).links)
+        paths = {link.path for link in links if link.path and not link.netloc}
+        assert [path for path in paths if not (page.parent / path).is_file()] == []
+    run("build")
+    assert Path("site/guide/index.html").is_file()

@@ -1,7 +1,7 @@
 """The MkDocs plugin: MkDocs builds the site's own pages, and this adds the catalog."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -59,6 +59,8 @@ class SiteArguments:
     catalog: str | None = None
     base: str | None = None
     progress: Progress = no_progress
+    note_front_page: Callable[[str], None] = lambda path: None
+    """Is called with the path of the catalog's front page within the site."""
 
 
 class CatalogPlugin(BasePlugin[Options]):
@@ -103,6 +105,11 @@ class CatalogPlugin(BasePlugin[Options]):
                 config.site_dir = str(self._staging.path)
         if framed:
             config.theme.static_templates.discard("sitemap.xml")
+        if self.arguments:
+            self.arguments.note_front_page(self._placement.front_page)
+        if self._placement.changes and self._command == "build":
+            # A pull request's site is opened from disk, where a link to a folder gives a listing.
+            config.use_directory_urls = False
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         """Remove the last index of skills. When MkDocs empties its output folder, it leaves hidden names."""
@@ -207,7 +214,7 @@ class CatalogPlugin(BasePlugin[Options]):
 
     def _place_in_our_theme(self, config: MkDocsConfig, files: Files) -> Site:
         """The site with its own pages around the catalog. One in the front page's place is the introduction."""
-        front_path = f"{self._placement.path}index.html"
+        front_path = self._placement.front_page
         front = next((file.page for file in files.documentation_pages() if file.dest_uri == front_path), None)
         branding = read_branding(config, self._nav, front)
         warn_of_missing_files(branding, files)

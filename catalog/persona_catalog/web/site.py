@@ -53,6 +53,11 @@ class Placement:
     branding: Branding = field(default_factory=Branding)
     edit_links: Mapping[Ref, str] = field(default_factory=dict)
 
+    @property
+    def front_page(self) -> str:
+        """The path of the catalog's front page within the site."""
+        return f"{self.path}index.html"
+
 
 class Site:
     """Paths are relative to the catalog's root, which is `placement.path` within the site."""

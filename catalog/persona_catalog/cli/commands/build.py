@@ -25,7 +25,8 @@ def command(named: str | None, out: Path | None, site_url: str | None, base: str
     from persona_catalog.web.project import build_site
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a stopped build clears its work away
-    catalog, built = build_site(SiteArguments(named, base, progress), out, site_url)
+    front_pages: list[str] = []
+    catalog, built = build_site(SiteArguments(named, base, progress, front_pages.append), out, site_url)
     shown = os.path.relpath(built) if built.is_relative_to(Path.cwd()) else str(built)
     if as_json:
         numbers = {"personas": len(catalog.personas), "commands": len(catalog.commands), "skills": len(catalog.skills)}
@@ -36,4 +37,4 @@ def command(named: str | None, out: Path | None, site_url: str | None, base: str
         )
         source = "" if named is None else f" --catalog {shlex.quote(public_address(named))}"
         serve = f"persona-catalog serve{source}"
-        say(f"Built {catalog.title}: {size}. Open {Path(shown, 'index.html')}, or run `{serve}`.")
+        say(f"Built {catalog.title}: {size}. Open {Path(shown, front_pages[0])}, or run `{serve}`.")
