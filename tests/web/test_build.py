@@ -15,6 +15,8 @@ import pytest
 import yaml
 
 from persona_catalog.hosts import HOSTS
+from persona_catalog.publish.downloads import Downloads
+from persona_catalog.sources import read_own
 from tests.sites import SITE_URL, TOOL_ORIGIN, build
 from tests.support import COMMAND, ROOT, persona_text, run, snapshot, write_catalog, write_files
 
@@ -53,7 +55,17 @@ def test_the_manifest_and_the_checksums_describe_every_download(site):
         if bundle["name"] == "all":
             assert sorted(each["persona"] for each in bundle["files"] + bundle["held_back"]) == sorted(included)
     sums = dict(line.split("  ")[::-1] for line in (site / "SHA256SUMS").read_text().splitlines())
-    downloads = ("agents/", "bundles/", "catalog.zip", "manifest.json")
+    downloads = (
+        "agents/",
+        "bundles/",
+        "packages/",
+        "archives/",
+        ".well-known/",
+        "schemas/",
+        "catalog.zip",
+        "manifest.json",
+    )
+    assert all(any(path.startswith(start) for path in sums) for start in downloads)
     assert sums == {path: digest(content) for path, content in snapshot(site).items() if path.startswith(downloads)}
 
 
@@ -287,3 +299,10 @@ def test_the_number_of_cores_changes_no_page(project, monkeypatch, start):
         run("build", "--out", cores)
     assert snapshot(project / "1") == snapshot(project / "3")
     assert "No. 124" in (project / "3/personas/p124/index.html").read_text()
+
+
+def test_the_checksums_are_the_same_when_a_server_asks_for_them_first(project):
+    write_catalog(project / "personas", extra="hosts: [claude-code]")
+    run("build")
+    make = Downloads(read_own("personas").catalog(), "").parts()["SHA256SUMS",]
+    assert dict(make()) == {"SHA256SUMS": (project / "site/SHA256SUMS").read_bytes()}

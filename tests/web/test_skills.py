@@ -52,7 +52,7 @@ def test_every_list_has_all_three_kinds(project):
     assert "1 command held back: it calls stylist" in text(site, "packs/all-in")
     assert "The whole curated set: 2 personas, 1 command and 1 skill" in text(site, "downloads")
     sums = dict(line.split("  ")[::-1] for line in (site / "SHA256SUMS").read_text().splitlines())
-    assert "commands/gemini/commands/team-ship.toml" in sums
+    assert {"commands/gemini/commands/team-ship.toml", "archives/house-style.tar.gz"} <= sums.keys()
     assert all(hashlib.sha256((site / path).read_bytes()).hexdigest() == digest for path, digest in sums.items())
 
 

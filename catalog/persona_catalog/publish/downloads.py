@@ -1,8 +1,8 @@
 """Everything on a site that is downloaded and not read: each host's files, and the indexes over them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Build, HeldBack, Item
@@ -11,6 +11,8 @@ from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW, Ref, refs
 from persona_catalog.library.model import Catalog
 from persona_catalog.publish.archive import make_zip
 from persona_catalog.publish.bundles import bundles_of
+from persona_catalog.publish.discovery import ARCHIVES, INDEX, discovery_files
+from persona_catalog.publish.packages import site_packages
 from persona_catalog.publish.records import (
     BundleRecord,
     Download,
@@ -20,23 +22,73 @@ from persona_catalog.publish.records import (
     sha256,
     skill_record,
 )
+from persona_catalog.publish.schemas import schema_files
 from persona_catalog.publish.site_target import site_target
 from persona_catalog.records.manifest import Manifest
 
+Files = Iterable[tuple[str, bytes]]
+"""Each file's path, with its content."""
+Parts = dict[tuple[str, ...], Callable[[], Files]]
+"""Functions that make files, each under the paths and folders that it makes."""
+
 
 class Downloads:
-    """Does a host's work when first asked, and keeps the facts but not the bytes, which would not fit in memory."""
+    """Makes a site's downloads when they are asked for. It keeps facts about them, since the bytes would not fit."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, site_url: str) -> None:
         self.catalog = catalog
+        self._site_url = site_url
         self._outcomes: dict[str, Mapping[Ref, Item | HeldBack]] = {}
         self._records: dict[str, list[BundleRecord]] = {}
-        self._sums: dict[str, dict[str, str]] = {}
+        self._sums: dict[tuple[str, ...], dict[str, str]] = {}
 
-    def host_files(self, host_id: str) -> Iterator[tuple[str, bytes]]:
-        """`agents/<host>/`, `commands/<host>/` and `bundles/<host>/`."""
-        build, records = self._compile(host_id), []
+    def parts(self) -> Parts:
+        """Every download. `SHA256SUMS` comes last, so that making them in order makes nothing twice."""
+        parts: Parts = {paths: partial(self._make_and_sum, paths) for paths in self._listed_parts}
+        parts["SHA256SUMS",] = self._checksum_file
+        return parts
+
+    @cached_property
+    def _listed_parts(self) -> Parts:
+        """The parts whose files `SHA256SUMS` lists."""
+        catalog = self.catalog
+        folders = ("agents", "bundles", "commands") if self.single_workflows else ("agents", "bundles")
+        parts: Parts = {}
+        for host_id in catalog.hosts:
+            parts[tuple(f"{folder}/{host_id}/" for folder in folders)] = partial(self._host_files, host_id)
+            if HOSTS[host_id].package:
+                parts[f"packages/{host_id}/",] = partial(site_packages, catalog, HOSTS[host_id], self._site_url)
+        parts["catalog.zip", "manifest.json"] = self._source_and_manifest
+        if catalog.skills:
+            parts[INDEX, ARCHIVES] = partial(discovery_files, catalog)
+        if catalog.licenses:
+            licenses = {f"licenses/{name}.txt": text.encode() for name, text in catalog.licenses.items()}
+            parts[tuple(licenses)] = licenses.items
+        parts["schemas/",] = schema_files
+        return parts
+
+    def _make_and_sum(self, paths: tuple[str, ...]) -> Files:
+        """Yield one part's files, and keep their checksums."""
+        sums = {}
+        for path, content in self._listed_parts[paths]():
+            sums[path] = sha256(content)
+            yield path, content
+        self._sums[paths] = sums
+
+    def _checksum_file(self) -> Files:
+        """Yield `SHA256SUMS`. A part that has not been made yet is made for its checksums alone."""
+        sums: dict[str, str] = {}
+        for paths, make in self._listed_parts.items():
+            if paths not in self._sums:
+                self._sums[paths] = {path: sha256(content) for path, content in make()}
+            sums |= self._sums[paths]
+        yield "SHA256SUMS", "".join(f"{sums[path]}  {path}\n" for path in sorted(sums)).encode()
+
+    def _host_files(self, host_id: str) -> Files:
+        """Yield the files of `agents/<host>/`, `commands/<host>/` and `bundles/<host>/`."""
+        build = self._compile(host_id)
         yield from self._single_files(build)
+        records = []
         for record, archive in bundles_of(build, self._origin):
             records.append(record)
             yield record.path, archive
@@ -60,8 +112,8 @@ class Downloads:
             self._records[host_id] = [record for record, _ in bundles_of(self._compile(host_id), self._origin)]
         return self._records[host_id]
 
-    def index_files(self) -> Iterator[tuple[str, bytes]]:
-        """`catalog.zip`, `manifest.json` and `SHA256SUMS`."""
+    def _source_and_manifest(self) -> Files:
+        """Yield `catalog.zip` and `manifest.json`."""
         catalog, source = self.catalog, make_zip(self.catalog.files)
         manifest = SiteManifest.model_construct(
             title=catalog.title,
@@ -72,21 +124,15 @@ class Downloads:
             skills=[skill_record(catalog, name) for name in catalog.skills],
             bundles=[record for host_id in catalog.hosts for record in self.bundles(host_id)],
         )
-        listing = manifest.model_dump_json(indent=1).encode() + b"\n"
-        sums = {"manifest.json": sha256(listing)}
-        sums |= {download.path: download.sha256 for download in (manifest.catalog, *manifest.bundles)}
-        for host_id in catalog.hosts:
-            sums |= self._sums[host_id]
         yield "catalog.zip", source
-        yield "manifest.json", listing
-        yield "SHA256SUMS", "".join(f"{sums[path]}  {path}\n" for path in sorted(sums)).encode()
+        yield "manifest.json", manifest.model_dump_json(indent=1).encode() + b"\n"
 
     @cached_property
     def _origin(self) -> Manifest:
         """Reads the bundled catalog, which a process that only draws persona pages has no need to."""
         return Manifest.of(self.catalog, self.catalog.prefix)
 
-    def _single_files(self, build: Build) -> Iterator[tuple[str, bytes]]:
+    def _single_files(self, build: Build) -> Files:
         """The files that are served as they are.
 
         A skill's never are, since one could be a page or a script. Nor is an agent of a read-only run, which could
@@ -105,7 +151,6 @@ class Downloads:
         self._outcomes[host_id] = {
             ref: _without_content(each) if isinstance(each, Item) else each for ref, each in build.results.items()
         }
-        self._sums[host_id] = {path: sha256(content) for path, content in self._single_files(build)}
         return build
 
 

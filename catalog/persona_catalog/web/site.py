@@ -1,8 +1,8 @@
 """A catalog's site as parts that can be made one at a time: a build makes all, `serve` those that are asked for."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
@@ -10,13 +10,9 @@ from urllib.parse import quote, urlsplit
 from markupsafe import Markup
 
 from persona_catalog.compile.model import Naming
-from persona_catalog.hosts import HOSTS
 from persona_catalog.library.items import WORKFLOW, Ref, closure
 from persona_catalog.library.model import Catalog
-from persona_catalog.publish.discovery import ARCHIVES, INDEX, discovery_files
-from persona_catalog.publish.downloads import Downloads
-from persona_catalog.publish.packages import site_packages
-from persona_catalog.publish.schemas import schema_files
+from persona_catalog.publish.downloads import Downloads, Files, Parts
 from persona_catalog.publish.whole_set import offers_whole_set
 from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.branding import Branding
@@ -30,8 +26,6 @@ from persona_catalog.web.views import Views
 
 if TYPE_CHECKING:
     from persona_catalog.web.changes import Comparison
-
-Files = Iterable[tuple[str, bytes]]
 
 
 @dataclass(frozen=True)
@@ -64,13 +58,13 @@ class Site:
 
     def __init__(self, catalog: Catalog, placement: Placement) -> None:
         self.catalog, self.placement = catalog, placement
-        self.downloads = Downloads(catalog)
         self.guides = guides_for(catalog.hosts)
         self.pages = {page.path: page for page in catalog_pages(catalog, self.guides, bool(placement.changes))}
         self.naming = Naming.of(catalog)
         self._drawn: dict[str, Markup] = {}
         # The address goes into shell commands, so nothing that a shell acts on is left in it.
         self.url = quote(placement.site_url + placement.path, safe=":/%@") if placement.site_url else ""
+        self.downloads = Downloads(catalog, self.url)
         self.environment = make_environment(
             catalog=catalog,
             placement=placement,
@@ -110,25 +104,11 @@ class Site:
         return page.path, self.frame(content, page.title, page.section, page.description, site_root).encode()
 
     @cached_property
-    def parts(self) -> Mapping[tuple[str, ...], Callable[[], Files]]:
+    def parts(self) -> Parts:
         """All but the pages and the search index, each under the paths and folders that it makes."""
         assets = _assets()  # by file, since the site's own pages may keep theirs in the same folder
-        licenses = {f"licenses/{name}.txt": text.encode() for name, text in self.catalog.licenses.items()}
-        host_folders = ("agents", "bundles", *(("commands",) if self.downloads.single_workflows else ()))
         return {
-            **{
-                tuple(f"{folder}/{host}/" for folder in host_folders): partial(self.downloads.host_files, host)
-                for host in self.catalog.hosts
-            },
-            **{
-                (f"packages/{host}/",): partial(site_packages, self.catalog, HOSTS[host], self.url)
-                for host in self.catalog.hosts
-                if HOSTS[host].package
-            },
-            ("catalog.zip", "manifest.json", "SHA256SUMS"): self.downloads.index_files,
-            **({(INDEX, ARCHIVES): partial(discovery_files, self.catalog)} if self.catalog.skills else {}),
-            **({tuple(licenses): licenses.items} if licenses else {}),
-            ("schemas/",): schema_files,
+            **self.downloads.parts(),
             tuple(assets): lambda: [(name, path.read_bytes()) for name, path in assets.items()],
             ("llms.txt",): lambda: [("llms.txt", self.render("llms.txt", pages=self.pages).encode())],
         }
