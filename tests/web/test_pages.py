@@ -104,3 +104,9 @@ def test_codex_names_the_cause_that_holds_each_persona_back(project):
     run("build")
     assert "from writing, so this persona would get write access" in text(project / "site", "personas/runner")
     assert "Codex cannot keep the shell from an agent that reads, so" in text(project / "site", "personas/editor")
+
+
+def test_what_a_workflow_tells_the_parent_is_in_flowing_paragraphs(site):
+    told = re.findall(r'<div class="prompt">(.*?)</div>', (site / "workflows/review/index.html").read_text(), re.S)
+    assert len(told) == 2
+    assert all("<li>" in part and "<br" not in part for part in told)

@@ -73,9 +73,10 @@ def _parser(*, breaks: bool) -> MarkdownIt:
     return parser
 
 
-def prompt_parser() -> MarkdownIt:
+def prompt_parser(*, breaks: bool = True) -> MarkdownIt:
+    """A new parser for a catalog's text. With `breaks`, each line break of the source is kept."""
     # Links, references, escapes and entities would each hide characters that the model will read.
-    parser = _parser(breaks=True).disable(["link", "autolink", "reference", "escape", "entity", "lheading"])
+    parser = _parser(breaks=breaks).disable(["link", "autolink", "reference", "escape", "entity", "lheading"])
     parser.add_render_rule("fence", _captioned_fence)
     for rule in ("em_open", "em_close", "strong_open", "strong_close"):
         parser.add_render_rule(rule, _stars_only)
@@ -83,7 +84,8 @@ def prompt_parser() -> MarkdownIt:
 
 
 _OURS = _parser(breaks=False)
-_THEIRS = add_shortcuts(prompt_parser())
+_LINE_BY_LINE = add_shortcuts(prompt_parser())
+_FLOWING = prompt_parser(breaks=False)
 
 
 def _drops_text(text: str, tokens: Sequence[Token]) -> bool:
@@ -101,9 +103,10 @@ def _drops_hidden(text: str, html: str) -> bool:
     return any(html.count(character) < text.count(character) for character in set(hidden))
 
 
-def render_prompt(text: str) -> Markup:
-    """A persona's prompt, with its headings placed below the page's `<h2>`."""
-    tokens = _THEIRS.parse(text) if len(text) <= MAX_RENDERED else []
+def render_prompt(text: str, *, flowing: bool = False) -> Markup:
+    """A prompt as HTML, with its headings placed below the page's `<h2>`. Unless `flowing`, its line breaks stay."""
+    parser = _FLOWING if flowing else _LINE_BY_LINE
+    tokens = parser.parse(text) if len(text) <= MAX_RENDERED else []
     if not tokens or _drops_text(text, tokens):
         return _as_typed(text)
     above: list[str] = []
@@ -112,7 +115,7 @@ def render_prompt(text: str) -> Markup:
             above = [*(tag for tag in above if tag < token.tag), token.tag]
         if token.type.startswith("heading_"):
             token.tag = f"h{min(2 + len(above), 6)}"
-    html = _THEIRS.renderer.render(tokens, _THEIRS.options, {})
+    html = parser.renderer.render(tokens, parser.options, {})
     return _as_typed(text) if _drops_hidden(text, html) else Markup(html)
 
 
