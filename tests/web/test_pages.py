@@ -110,3 +110,24 @@ def test_what_a_workflow_tells_the_parent_is_in_flowing_paragraphs(site):
     told = re.findall(r'<div class="prompt">(.*?)</div>', (site / "workflows/review/index.html").read_text(), re.S)
     assert len(told) == 2
     assert all("<li>" in part and "<br" not in part for part in told)
+
+
+def test_a_persona_page_has_one_list_of_what_it_gets_and_says_why_the_file_differs(site):
+    page = text(site, "personas/worker")
+    panel = page[page.index("On Claude Code") : page.index("On Codex")]
+    assert "It gets Read Bash Edit Write" in panel
+    assert "The file also names Grep Glob, which Claude Code takes out" in panel
+    assert "<dt>Tools</dt>" not in (site / "personas/worker/index.html").read_text()
+    assert "It asks for read grep find ls bash edit write. Each host has its own names" in page
+    assert "The file also names" not in text(site, "personas/scout")
+
+
+def test_a_persona_with_only_mcp_tools_is_held_back_on_pi(project):
+    hosts = [host for host in HOSTS if host.startswith("pi-")]
+    write_catalog(project / "personas", {"a/tickets": persona_text(tools="mcp:linear")}, f"hosts: {hosts}")
+    run("build")
+    page = text(project / "site", "personas/tickets")
+    for host in hosts:
+        assert f"On {HOSTS[host].name} held back There is no file for this host: it would get none of its tools" in page
+    assert f'data-held="{" ".join(hosts)}"' in (project / "site/index.html").read_text()
+    assert not (project / "site/agents").exists()
