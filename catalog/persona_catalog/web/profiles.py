@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import HeldBack, Item
@@ -78,17 +78,28 @@ def _effects(catalog: Catalog, host: Host, profile: str) -> Mapping[str, Effect]
     return effects
 
 
-def _effect(host: Host, file: Item, plain: Item | None) -> Effect:
-    keys, before = ((each and host.dialect.read(each.file.content.decode())) or {} for each in (file, plain))
-    changes = [
-        f"{key}: {', '.join(value) if isinstance(value, list) else value}"
-        for key, value in keys.items()
-        if value != before.get(key) and key not in ("name", "description", "model", *host.grant_keys)
-    ]
-    if not plain or file.grant != plain.grant:
-        changes.append(f"tools: {file.grant or 'none'}")
-    if file.settings.append:
+def _effect(host: Host, agent: Item, plain: Item | None) -> Effect:
+    """What a profile makes of an agent. `plain` is the same agent with no profile, or None if that is held back."""
+    keys = _keys_in(host, agent)
+    plain_keys = _keys_in(host, plain) if plain else {}
+    model_key = host.keys.get("model", "model")
+    changes = []
+    for key, value in keys.items():
+        if key in ("name", "description", model_key) or key in host.grant_keys:
+            continue
+        # A turn limit holds under the profile even if the profile did not set it.
+        if value != plain_keys.get(key) or key == host.keys.get("max_turns"):
+            changes.append(f"{key}: {', '.join(value) if isinstance(value, list) else value}")
+    if not plain or agent.grant != plain.grant:
+        changes.append(f"tools: {agent.grant or 'none'}")
+    if agent.settings.append:
         changes.append("more text in its prompt")
-    named = split_thinking(file.settings.model or "")[0]
-    notices = tuple(notice for notice in file.notices if not plain or notice not in plain.notices)
-    return Effect(str(keys.get("model", "")), named if named and host.model_id(named) else "", tuple(changes), notices)
+    named = split_thinking(agent.settings.model or "")[0]
+    model = named if named and host.model_id(named) else ""
+    notices = tuple(notice for notice in agent.notices if not plain or notice not in plain.notices)
+    return Effect(str(keys.get(model_key, "")), model, tuple(changes), notices)
+
+
+def _keys_in(host: Host, agent: Item) -> Mapping[str, Any]:
+    """The keys of an agent's file, as its host reads them."""
+    return host.dialect.read(agent.file.content.decode()) or {}
