@@ -26,11 +26,11 @@ def test_a_reader_that_gets_a_shell_comes_before_eleven_new_writers(project):
 def test_a_changed_rule_and_a_changed_source_are_told_in_words(project):
     for folder, action, path in (("before", "deny", "old.md"), ("personas", "allow", "new.md")):
         native = f"{{opencode: {{permission: {{bash: {{'*': allow, 'git push *': {action}}}}}}}}}"
-        persona = persona_text(tools="read, bash", native=native, source=f"{{path: {path}, plugins: [one, two]}}")
+        persona = persona_text(tools="inherit", native=native, source=f"{{path: {path}, plugins: [one, two]}}")
         write_catalog(project / folder, {"a/runner": persona}, "hosts: [opencode]")
     build("--base", "before", cwd=project)
     changes = page_text(project / "site", "changes")
-    assert "freedom from the rule that denies bash:git push *" in changes
+    assert "freedom from the rule that denies bash(git push *)" in changes
     assert "- source.path: old.md + source.path: new.md" in changes
     assert not re.search(r"lift:|permission=|\{'", changes + page_text(project / "site"))
 
