@@ -17,7 +17,6 @@ from persona_catalog.publish.archive import make_tarball, make_zip
 from persona_catalog.publish.records import sha256
 from persona_catalog.publish.whole_set import offers_whole_set
 
-PackageFiles = Iterator[tuple[str, bytes]]
 Shell = Literal["sh", "powershell"]
 
 
@@ -38,7 +37,7 @@ class InstallCommands:
     def script(self, lines: Sequence[str], shell: Shell) -> str:
         """`install` or `update`, with all that must come before it in one shell."""
         if self.download:
-            return "\n".join((*self._unpacking(self.download.rpartition("/")[2], shell), *lines))
+            return "\n".join((*self._unpack_commands(self.download.rpartition("/")[2], shell), *lines))
         if not self.npm_allow_remote:
             return "\n".join(lines)
         name, value = "npm_config_allow_remote", self.npm_allow_remote
@@ -46,7 +45,7 @@ class InstallCommands:
             return "\n".join(f"{name}={value} {line}" for line in lines)
         return "\n".join((f"$before = $env:{name}; $env:{name} = '{value}'", *lines, f"$env:{name} = $before"))
 
-    def _unpacking(self, archive: str, shell: Shell) -> tuple[str, ...]:
+    def _unpack_commands(self, archive: str, shell: Shell) -> tuple[str, ...]:
         """The commands that unpack a zip. The old packages go first, or a file that the site dropped would stay."""
         old = f"{archive.removesuffix('.zip')}/{self._host.id}"
         if shell == "sh":
@@ -116,7 +115,7 @@ class Package:
 
     def commands(self, source: str, download: str | None = None) -> InstallCommands:
         """`source` is the marketplace if the host has them, and otherwise the package."""
-        words = {"source": source, "package": self.name, "market": _market(self.catalog)}
+        words = {"source": source, "package": self.name, "market": _marketplace_name(self.catalog)}
         install, update = (
             tuple(line.format(**words) for line in lines) for lines in (self.format.install, self.format.update)
         )
@@ -137,23 +136,23 @@ def repository_parts(package: Package) -> tuple[str, ...]:
     return tuple(filter(None, (package.host.id, package.format.marketplace)))
 
 
-def repository_files(packages: list[Package]) -> PackageFiles:
+def repository_files(packages: list[Package]) -> Iterator[tuple[str, bytes]]:
     first = packages[0]
     for package in packages:
         yield from ((f"{first.host.id}/{package.name}/{path}", content) for path, content in package.files.items())
     if first.format.marketplace:
         entries = [{"source": f"./{first.host.id}/{package.name}"} for package in packages]
-        yield first.format.marketplace, _marketplace(packages, entries)
+        yield first.format.marketplace, _marketplace_file(packages, entries)
 
 
-def site_packages(catalog: Catalog, host: Host, site_url: str) -> PackageFiles:
+def site_packages(catalog: Catalog, host: Host, site_url: str) -> Iterator[tuple[str, bytes]]:
     """`packages/<host>/`, for a host that takes packages."""
     packages = [package for package in packages_of(catalog, host) if package.pack or offers_whole_set(catalog)]
     if not packages:
         return
     first, folder = packages[0], f"packages/{host.id}"
-    if download := _download(first, site_url):
-        top = _unpacked(first)
+    if download := _zip_path(first, site_url):
+        top = _zip_folder(first)
         yield download, make_zip({f"{top}/{path}": content for path, content in repository_files(packages)})
     # A marketplace names its tarballs by their full address.
     if not first.format.from_npm or (first.format.marketplace and not site_url):
@@ -164,9 +163,9 @@ def site_packages(catalog: Catalog, host: Host, site_url: str) -> PackageFiles:
         yield path, tarball
         entries.append({"version": package.version, "source": {"source": "npm", "package": site_url + path}})
         if not first.format.marketplace:
-            yield _latest(package), tarball
+            yield _latest_tarball(package), tarball
     if first.format.marketplace:
-        yield f"{folder}/marketplace.json", _marketplace(packages, entries)
+        yield f"{folder}/marketplace.json", _marketplace_file(packages, entries)
 
 
 def install_commands(catalog: Catalog, host: Host, pack: str | None, site_url: str) -> InstallCommands | None:
@@ -174,43 +173,45 @@ def install_commands(catalog: Catalog, host: Host, pack: str | None, site_url: s
     if not host.package or not (pack or offers_whole_set(catalog)):
         return None
     package, site = Package(catalog, host, host.package, pack), site_url or "SITE_URL/"
-    if download := _download(package, site_url):
-        return package.commands(package.source_in(f"./{_unpacked(package)}"), download)
+    if download := _zip_path(package, site_url):
+        return package.commands(package.source_in(f"./{_zip_folder(package)}"), download)
     if host.package.marketplace:
         source = f"{site}packages/{host.id}/marketplace.json"
     else:
-        source = f"npm:{package.name}@{site}{_latest(package)}"
+        source = f"npm:{package.name}@{site}{_latest_tarball(package)}"
     return replace(package.commands(source), npm_allow_remote=host.package.npm_allow_remote)
 
 
-def _download(package: Package, site_url: str) -> str | None:
+def _zip_path(package: Package, site_url: str) -> str | None:
     """Claude Code takes a marketplace's tarballs over HTTPS only."""
     direct = package.format.from_npm and (site_url.startswith("https://") or not package.format.marketplace)
-    return None if direct else f"packages/{package.host.id}/{_unpacked(package)}.zip"
+    return None if direct else f"packages/{package.host.id}/{_zip_folder(package)}.zip"
 
 
-def _unpacked(package: Package) -> str:
+def _zip_folder(package: Package) -> str:
     return f"{package.catalog.prefix}-{package.host.id}"
 
 
-def _latest(package: Package) -> str:
+def _latest_tarball(package: Package) -> str:
     """With no marketplace to tell of a new name, a host updates by fetching the same address again."""
     return f"packages/{package.host.id}/latest/{package.name}.tgz"
 
 
-def _market(catalog: Catalog) -> str:
+def _marketplace_name(catalog: Catalog) -> str:
     """Not the bare prefix, which a team's other marketplace may well have."""
     return f"{catalog.prefix}-personas"
 
 
-def _marketplace(packages: list[Package], entries: list[dict[str, Any]]) -> bytes:
+def _marketplace_file(packages: list[Package], entries: list[dict[str, Any]]) -> bytes:
     catalog = packages[0].catalog
     plugins = [
         {"name": package.name, "description": package.description, **entry}
         for package, entry in zip(packages, entries, strict=True)
     ]
     about = {"description": catalog.description or catalog.title}
-    return _json({"name": _market(catalog), "owner": {"name": catalog.title}, "metadata": about, "plugins": plugins})
+    return _json(
+        {"name": _marketplace_name(catalog), "owner": {"name": catalog.title}, "metadata": about, "plugins": plugins}
+    )
 
 
 def _json(data: Mapping[str, Any]) -> bytes:

@@ -4,7 +4,7 @@ import re
 
 from markupsafe import Markup
 
-from persona_catalog.web.prose import MAX_RENDERED, prompt_parser
+from persona_catalog.web.prose import FLOWING, MAX_RENDERED, as_typed
 
 _TITLE = re.compile(r"\A\s*# .*")
 _RELEASE = re.compile(r"^(?=## )", re.MULTILINE)
@@ -12,11 +12,6 @@ _RELEASE = re.compile(r"^(?=## )", re.MULTILINE)
 
 def render_changelog(text: str) -> Markup:
     """The changelog without its title, in flowing paragraphs. A long one is parsed release by release."""
-    parser = prompt_parser()
-    parser.options["breaks"] = False
     text = _TITLE.sub("", text)
     parts = _RELEASE.split(text) if len(text) > MAX_RENDERED else [text]
-    as_typed = Markup('<pre class="as-typed">{}</pre>')
-    return Markup().join(
-        as_typed.format(part) if len(part) > MAX_RENDERED else Markup(parser.render(part)) for part in parts
-    )
+    return Markup().join(as_typed(part) if len(part) > MAX_RENDERED else Markup(FLOWING.render(part)) for part in parts)

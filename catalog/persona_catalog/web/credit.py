@@ -84,17 +84,17 @@ class Credits:
 
     def origin(self, entry: Prompt) -> Origin | None:
         """Where an item came from. None if it does not say."""
-        host = _as_text(entry.source.get("host"))
+        host = _in_words(entry.source.get("host"))
         origin = Origin(
-            path=_as_text(entry.source.get("path")),
-            catalog=_as_text(entry.source.get("catalog")),
+            path=_in_words(entry.source.get("path")),
+            catalog=_in_words(entry.source.get("catalog")),
             plugins=entry.from_source("plugins"),
             host=HOSTS[host].name if host in HOSTS else host,
-            name=_as_text(entry.source.get("name")),
+            name=_in_words(entry.source.get("name")),
             dropped_keys=entry.from_source("dropped_keys"),
             dropped_tools=entry.from_source("dropped_tools"),
             differences=self._differences(entry),
-            others={key: _as_text(value) for key, value in entry.source.items() if key not in _KNOWN_KEYS},
+            others={key: _in_words(value) for key, value in entry.source.items() if key not in _KNOWN_KEYS},
         )
         return origin if any(origin) else None
 
@@ -105,12 +105,12 @@ class Credits:
         return "".join(entry.rationale.partition(_DIFFERS)[1:])
 
 
-def _as_text(value: object) -> str:
+def _in_words(value: object) -> str:
     """Any YAML value, with no brackets or quotes."""
     if isinstance(value, dict):
-        return "; ".join(f"{key}: {_as_text(inner)}" for key, inner in value.items())
+        return "; ".join(f"{key}: {_in_words(inner)}" for key, inner in value.items())
     if isinstance(value, list):
-        return ", ".join(map(_as_text, value))
+        return ", ".join(map(_in_words, value))
     if isinstance(value, bool):
         return json.dumps(value)
     return "" if value is None else str(value)

@@ -39,7 +39,7 @@ class Singles(NamedTuple):
         )
 
 
-class Installed(NamedTuple):
+class ItemOnHost(NamedTuple):
     """An item on one host, with all that it needs there."""
 
     host: Host
@@ -117,19 +117,20 @@ class ItemViews:
         """All that is installed with an item."""
         return self.with_needs([ref])[1:]
 
-    def on_hosts(self, ref: Ref) -> Iterator[Installed]:
+    def on_hosts(self, ref: Ref) -> Iterator[ItemOnHost]:
         """Compiles only the item and what it needs, so that its page does not wait for the whole catalog."""
         for host in map(HOSTS.__getitem__, self.catalog.hosts):
             build = compile_catalog(self.catalog, site_target(host, [ref]))
-            causes = {each.cause for each in build.held} - {"choice"}
-            yield Installed(host, build.results[ref], Singles.of(build), causes == {"limit"})
+            causes = {each.cause for each in build.held if each.cause != "choice"}
+            yield ItemOnHost(host, build.results[ref], Singles.of(build), can_be_forced=causes == {"limit"})
 
     def singles(self, host: Host, ref: Ref) -> Singles:
         return Singles.of(compile_catalog(self.catalog, site_target(host, [ref])))
 
     def forcing_hosts(self, ref: Ref) -> list[str]:
         """The hosts that hold an item back, and on which `--allow-unenforced` installs it."""
-        items, hosts = self.with_needs([ref]), []
+        items = self.with_needs([ref])
+        hosts = []
         for host_id in self.catalog.hosts:
             outcomes = map(self.downloads.outcomes(host_id).__getitem__, items)
             if {each.cause for each in outcomes if isinstance(each, HeldBack)} == {"limit"}:
@@ -143,9 +144,14 @@ class ItemViews:
 
     def needs_on(self, host: Host) -> dict[str, list[str]]:
         """What each item needs on a host, for the tray. Items that need nothing are left out."""
-        outcomes = self.downloads.outcomes(host.id).items()
-        needs = ((ref, each.needs if isinstance(each, Item) else self.catalog.needs(ref)) for ref, each in outcomes)
-        return {self.pick(ref): list(map(self.pick, its)) for ref, its in sorted(needs) if its}
+        outcomes = self.downloads.outcomes(host.id)
+        table = {}
+        for ref in sorted(outcomes):
+            outcome = outcomes[ref]
+            needs = outcome.needs if isinstance(outcome, Item) else self.catalog.needs(ref)
+            if needs:
+                table[self.pick(ref)] = [self.pick(need) for need in needs]
+        return table
 
     def runs_on(self, host: Host) -> dict[str, str]:
         """The items that work only in a read-only run, for the tray, each with the command that starts it."""

@@ -29,12 +29,12 @@ class Preview:
     """
 
     def __init__(self, server: LiveReloadServer, make: Callable[[str], None], tell: Callable[[str], None]) -> None:
-        self._server, self._make, self._tell = server, make, tell
+        self._server, self._make_file, self._tell = server, make, tell
         self._lock, self._builds, self.failure = threading.Lock(), 0, ""
         self._repositories: dict[str, Repository] = {}
         self._build, server.builder = server.builder, self.rebuild
         server.error_handler = self._error_page
-        server.set_app(self._answer)
+        server.set_app(self._respond)
         watched = dict(server._watched_paths)
         server._watched_paths.clear()
         server.observer = BaseObserver(self._emitter, timeout=server.observer.timeout)  # type: ignore[assignment, arg-type]
@@ -64,9 +64,9 @@ class Preview:
             self._builds += 1
             for repository in self._repositories.values():
                 repository.read_ignored()
-            self.failure = self._attempt(self._build)
+            self.failure = self._failure_of(self._build)
 
-    def _attempt(self, work: Callable[[], None]) -> str:
+    def _failure_of(self, work: Callable[[], None]) -> str:
         """What stopped `work`, if anything did. MkDocs logs the cause of a failure, and raises only a summary."""
         log, logged = logging.getLogger("mkdocs"), BufferingHandler(1000)
         logged.setLevel(logging.WARNING)
@@ -85,7 +85,7 @@ class Preview:
             self._tell(said)
         return said if failure else ""
 
-    def _answer(self, environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
+    def _respond(self, environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
         if environ["PATH_INFO"].startswith("/livereload/"):
             return self._server.serve_request(environ, start_response)
         path = environ["PATH_INFO"].removeprefix(self._server.mount_path)
@@ -94,8 +94,8 @@ class Preview:
         while builds != self._builds:  # a rebuild empties the folder, so a request that met one starts again
             with self._lock:
                 builds = self._builds
-                failure = self.failure or self._attempt(lambda: self._prepare(path))
-                page = self._reloading(_failure_page(failure)) if failure else None
+                failure = self.failure or self._failure_of(lambda: self._prepare(path))
+                page = self._with_reload_script(_failure_page(failure)) if failure else None
             if page:
                 # A script that fetches an agent file must not take this page for it.
                 is_page = PurePosixPath(path).suffix in ("", ".html")
@@ -107,15 +107,15 @@ class Preview:
 
     def _prepare(self, path: str) -> None:
         for each in (path, f"{path.rstrip('/')}/index.html".lstrip("/"), "404.html"):
-            self._make(each)
+            self._make_file(each)
 
     def _error_page(self, code: int) -> bytes:
         try:
-            return self._reloading(Path(self._server.root, f"{code}.html").read_bytes())
+            return self._with_reload_script(Path(self._server.root, f"{code}.html").read_bytes())
         except OSError:
-            return self._reloading(b"<title>%d</title>Error %d" % (code, code))
+            return self._with_reload_script(b"<title>%d</title>Error %d" % (code, code))
 
-    def _reloading(self, page: bytes) -> bytes:
+    def _with_reload_script(self, page: bytes) -> bytes:
         return bytes(self._server._inject_js_into_html(page, self._server._visible_epoch))
 
 

@@ -69,7 +69,7 @@ class CatalogPlugin(BasePlugin[Options]):
     _folder: Path | None = None
     _is_own_catalog = False
     """Whether the source is known to be one of our catalogs, and so is no repository to be read in place."""
-    _found: str | None = None
+    _found_folder: str | None = None
     """The folder that was found without being named. If it goes, a preview says so, and shows no other catalog."""
     _staging: Staging | None = None
     _writer: Writer | None = None
@@ -88,16 +88,16 @@ class CatalogPlugin(BasePlugin[Options]):
         self._writer, self._folder, framed = None, None, config.theme.name == NAME
         self._is_own_catalog = False
         with self._reported():
-            named, project = self._named(config)
-            source = read_own(self._found) if self._found and named is None else read_own(named, project)
+            named, project = self._catalog_source(config)
+            source = read_own(self._found_folder) if self._found_folder and named is None else read_own(named, project)
             self._folder, self._is_own_catalog = source.folder, source.own_folder is not None
             if named is None and self._command == "serve" and source.folder != BUNDLED:
-                self._found = str(source.folder)
+                self._found_folder = str(source.folder)
             self.catalog = source.catalog()
-            path, url = self._path(framed), _public(config.site_url or "")
+            path, url = self._catalog_path(framed), _checked_site_url(config.site_url or "")
             _check_repository(config.repo_url or "")
             tool = pip_requirement(self.catalog.tool_url) if self.catalog.tool_url else network_origin()
-            self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._changes(source), tool)
+            self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._compare(source), tool)
             self._placement = replace(self._placement, edit_links=edit_links(config, source, self.catalog))
             # Plain MkDocs in someone else's theme treats their output folder as it always has.
             if self._command in ("build", "gh-deploy") and (framed or self.arguments):
@@ -166,7 +166,7 @@ class CatalogPlugin(BasePlugin[Options]):
                     if self._staging:
                         self._staging.commit()
         finally:
-            staging, config, self._found = self._staging, self._config, None
+            staging, config, self._found_folder = self._staging, self._config, None
             self.arguments, self._command, self._staging, self._writer, self._config = None, "", None, None, None
             if staging and config:
                 config.site_dir = str(staging.folder)
@@ -185,19 +185,19 @@ class CatalogPlugin(BasePlugin[Options]):
 
     def watch(self, preview: "Preview", config: MkDocsConfig) -> None:
         """Watch the catalog, or the place where it is missing."""
-        named, project = self._named(config)
+        named, project = self._catalog_source(config)
         is_repository = named is not None and not self._is_own_catalog
         preview.watch(self._folder or project / (named or "personas"), is_repository)
         preview.watch(TEMPLATES)
 
-    def _named(self, config: MkDocsConfig) -> tuple[str | None, Path]:
+    def _catalog_source(self, config: MkDocsConfig) -> tuple[str | None, Path]:
         """The catalog's source, and the folder that it is named from."""
         if self.arguments and self.arguments.catalog is not None:
             return self.arguments.catalog, Path()
         project = Path(config.config_file_path or "mkdocs.yml").absolute().parent
         return self.config.catalog or None, Path() if project == Path.cwd() else project
 
-    def _path(self, framed: bool) -> str:
+    def _catalog_path(self, framed: bool) -> str:
         given = self.config.path if self.config.path is not None else "" if framed else "catalog"
         parts = [part for part in given.split("/") if part not in ("", ".")]
         if any(slugify(part) != part.lower().replace("_", "-") for part in parts):
@@ -205,7 +205,7 @@ class CatalogPlugin(BasePlugin[Options]):
             raise ProblemError(Problem("mkdocs.yml", None, f"the plugin's path `{given}` is not valid", remedy))
         return "".join(f"{part}/" for part in parts)
 
-    def _changes(self, source: CatalogSource) -> "Comparison | None":
+    def _compare(self, source: CatalogSource) -> "Comparison | None":
         if not self.arguments or self.arguments.base is None:
             return None
         from persona_catalog.web.changes import compare_with
@@ -253,7 +253,7 @@ def _check_repository(repo_url: str) -> None:
         raise ProblemError(Problem("repo_url", None, message, "Give the plain address of the repository's page."))
 
 
-def _public(site_url: str) -> str:
+def _checked_site_url(site_url: str) -> str:
     """Pages, commands and the sitemap all show this address. A problem does not, since logs are public too."""
     parts = urlsplit(site_url)
     # A password with a slash in it reads as a port that is no number.

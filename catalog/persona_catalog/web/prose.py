@@ -83,9 +83,9 @@ def prompt_parser(*, breaks: bool = True) -> MarkdownIt:
     return parser
 
 
-_OURS = _parser(breaks=False)
+_OUR_PROSE = _parser(breaks=False)
 _LINE_BY_LINE = add_shortcuts(prompt_parser())
-_FLOWING = prompt_parser(breaks=False)
+FLOWING = prompt_parser(breaks=False)
 
 
 def _drops_text(text: str, tokens: Sequence[Token]) -> bool:
@@ -105,10 +105,10 @@ def _drops_hidden(text: str, html: str) -> bool:
 
 def render_prompt(text: str, *, flowing: bool = False) -> Markup:
     """A prompt as HTML, with its headings placed below the page's `<h2>`. Unless `flowing`, its line breaks stay."""
-    parser = _FLOWING if flowing else _LINE_BY_LINE
+    parser = FLOWING if flowing else _LINE_BY_LINE
     tokens = parser.parse(text) if len(text) <= MAX_RENDERED else []
     if not tokens or _drops_text(text, tokens):
-        return _as_typed(text)
+        return as_typed(text)
     above: list[str] = []
     for token in tokens:
         if token.type == "heading_open":
@@ -116,16 +116,16 @@ def render_prompt(text: str, *, flowing: bool = False) -> Markup:
         if token.type.startswith("heading_"):
             token.tag = f"h{min(2 + len(above), 6)}"
     html = parser.renderer.render(tokens, parser.options, {})
-    return _as_typed(text) if _drops_hidden(text, html) else Markup(html)
+    return as_typed(text) if _drops_hidden(text, html) else Markup(html)
 
 
-def _as_typed(text: str) -> Markup:
+def as_typed(text: str) -> Markup:
     return Markup('<pre class="as-typed">{}</pre>').format(text)
 
 
 def render_prose(text: str) -> Markup:
     """Markdown that this program wrote."""
-    return Markup(_OURS.render(text))
+    return Markup(_OUR_PROSE.render(text))
 
 
 def render_phrase(text: str) -> Markup:

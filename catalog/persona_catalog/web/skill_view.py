@@ -31,7 +31,7 @@ def shown_files(skill: Skill) -> list[ShownFile]:
     for path in sorted(skill.files, key=lambda path: _rank(path, skill.files[path])):
         content = skill.files[path]
         wanted = _frontmatter(skill) if path == SKILL_FILE else content
-        text = _as_text(wanted)
+        text = _decoded(wanted)
         fits = text is not None and len(wanted) <= room
         if fits:
             room -= len(wanted)
@@ -52,7 +52,7 @@ def _rank(path: str, content: bytes) -> int:
     return 1 if isinstance(content, Executable) or path.startswith("scripts/") else 2
 
 
-def _as_text(content: bytes) -> str | None:
+def _decoded(content: bytes) -> str | None:
     try:
         return None if b"\0" in content else content.decode()
     except UnicodeDecodeError:

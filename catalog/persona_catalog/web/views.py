@@ -26,7 +26,7 @@ Key = TypeVar("Key")
 Name = TypeVar("Name")
 
 
-class OnHost(NamedTuple):
+class PersonaOnHost(NamedTuple):
     """A persona on one host. If `tail` is not None, its file is `head`, the prompt, then `tail`; else it is `head`."""
 
     host: Host
@@ -37,7 +37,7 @@ class OnHost(NamedTuple):
     """What `--allow-unenforced` makes of one that is held back."""
 
 
-class Offer(NamedTuple):
+class PackOnHost(NamedTuple):
     """What a command installs on one host, and what it holds back."""
 
     results: Mapping[Ref, Item | HeldBack]
@@ -54,7 +54,7 @@ class Offer(NamedTuple):
 class Views:
     catalog: Catalog
     downloads: Downloads
-    _offers: dict[tuple[Host, str], Offer] = field(default_factory=dict)
+    _packs: dict[tuple[Host, str], PackOnHost] = field(default_factory=dict)
 
     @cached_property
     def hosts(self) -> list[Host]:
@@ -91,16 +91,16 @@ class Views:
         """Each different thing that `draw` gives, with its hosts."""
         return inverted((host.id, [draw(host)]) for host in self.hosts)
 
-    def on_hosts(self, persona: Persona) -> Iterator[OnHost]:
+    def on_hosts(self, persona: Persona) -> Iterator[PersonaOnHost]:
         """A page holds the prompt once, however many hosts there are."""
         for host in self.hosts:
-            outcome = self._agent(host, persona.name)
+            outcome = self._compile_persona(host, persona.name)
             if isinstance(outcome, Item):
                 head, found, tail = outcome.file.content.decode().rpartition(persona.body)
-                yield OnHost(host, outcome, *((head, tail) if found else (tail, None)))
+                yield PersonaOnHost(host, outcome, *((head, tail) if found else (tail, None)))
             else:
-                forced = self._agent(host, persona.name, persona.name) if outcome.cause == "limit" else None
-                yield OnHost(host, outcome, unenforced=forced if isinstance(forced, Item) else None)
+                forced = self._compile_persona(host, persona.name, persona.name) if outcome.cause == "limit" else None
+                yield PersonaOnHost(host, outcome, unenforced=forced if isinstance(forced, Item) else None)
 
     def outcomes(self, ref: Ref) -> list[Item | HeldBack]:
         """One for each host, for pages that list every item."""
@@ -128,7 +128,7 @@ class Views:
 
     def outcomes_of(self, name: str) -> list[Item | HeldBack]:
         """As `outcomes`, without compiling the rest of the catalog."""
-        return [self._agent(host, name) for host in self.hosts]
+        return [self._compile_persona(host, name) for host in self.hosts]
 
     def in_pack(self, pack: str, ref: Ref) -> list[Item | HeldBack]:
         """One for each host. A host's own keys may leave a skill out of a pack, where it then counts as held back."""
@@ -155,13 +155,13 @@ class Views:
         causes = {each.ref: (each.reason, each.cause) for each in held if each.cause != "choice"}
         return inverted((ref, [causes[ref]]) for ref in listed(self.catalog, causes))
 
-    def pack_on(self, host: Host, name: str) -> Offer:
-        if (host, name) not in self._offers:
+    def pack_on(self, host: Host, name: str) -> PackOnHost:
+        if (host, name) not in self._packs:
             build = self._compile(host, self.catalog.packs[name].refs)
             workflows = {each.name: each for each in build.items_of(WORKFLOW)}
             installed = [each.ref for each in build.items]
-            self._offers[host, name] = Offer(build.results, installed, workflows, build.held)
-        return self._offers[host, name]
+            self._packs[host, name] = PackOnHost(build.results, installed, workflows, build.held)
+        return self._packs[host, name]
 
     def whole_on(self, host: Host) -> list[Ref]:
         """All that a host gets of the catalog."""
@@ -207,7 +207,7 @@ class Views:
 
     def first_agents(self, host: Host) -> list[Item]:
         """Two that the host really gets in one run, and that ask no questions."""
-        outcomes = (self._agent(host, each.name) for each in self.suggested if not each.interactive)
+        outcomes = (self._compile_persona(host, each.name) for each in self.suggested if not each.interactive)
         agents = (each for each in outcomes if isinstance(each, Item))
         first = next(agents, None)
         return [first, *islice((each for each in agents if each.run == first.run), 1)] if first else []
@@ -225,7 +225,7 @@ class Views:
         outcome = compile_catalog(self.catalog, Target(host, [ref], naming, packaged=True)).results[ref]
         return outcome if isinstance(outcome, Item) else None
 
-    def _agent(self, host: Host, name: str, *unenforced: str) -> Item | HeldBack:
+    def _compile_persona(self, host: Host, name: str, *unenforced: str) -> Item | HeldBack:
         return self._compile(host, [Ref(PERSONA, name)], *unenforced).results[Ref(PERSONA, name)]
 
     def _compile(self, host: Host, selection: list[Ref], *unenforced: str) -> Build:
