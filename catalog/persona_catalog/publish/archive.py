@@ -15,7 +15,8 @@ def make_zip(files: Mapping[str, bytes]) -> bytes:
     with zipfile.ZipFile(buffer, "w") as archive:
         for path in sorted(files):
             entry = zipfile.ZipInfo(path)  # dated 1980
-            entry.create_system, entry.external_attr = 3, (stat.S_IFREG | mode_of(files[path])) << 16
+            entry.create_system = 3  # Unix, so that the mode counts
+            entry.external_attr = (stat.S_IFREG | mode_of(files[path])) << 16
             archive.writestr(entry, files[path], zipfile.ZIP_DEFLATED, compresslevel=1)
     return buffer.getvalue()
 

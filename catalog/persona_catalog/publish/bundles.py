@@ -41,6 +41,13 @@ def bundles_of(whole: Build, origin: Manifest) -> Iterator[tuple[BundleRecord, b
 
 
 def _bundle(name: str, build: Build, origin: Manifest) -> tuple[BundleRecord, bytes]:
+    """One bundle's record, and its zip."""
+    archive = make_zip(_members(build, origin))
+    return _record(name, build, archive), archive
+
+
+def _members(build: Build, origin: Manifest) -> dict[str, bytes]:
+    """A bundle's files by path: its items, their licences, and an ownership manifest in each folder."""
     host, prefix = build.target.host, build.catalog.prefix
     members = {file.path: file.content for file in build.files()} | build.licenses()
     entries: dict[str, dict[str, Entry]] = {}
@@ -48,15 +55,21 @@ def _bundle(name: str, build: Build, origin: Manifest) -> tuple[BundleRecord, by
         for file in item.files:
             entries.setdefault(file.folder, {})[file.filename] = Entry.of(file, item, build)
     if index := index_file(host, prefix, entries.get(READ_ONLY, ())):
-        members[index.path], entries[TOP] = index.content, {index.filename: Entry(content_hash(index.content))}
+        members[index.path] = index.content
+        entries[TOP] = {index.filename: Entry(content_hash(index.content))}
     for folder, files in entries.items():
         manifest = replace(origin, host=host.id, profile=build.target.profile, files=files)
         members[File(folder, manifest_name(prefix), b"").path] = dump_manifest(manifest, prefix)
-    archive = make_zip(members)
+    return members
+
+
+def _record(name: str, build: Build, archive: bytes) -> BundleRecord:
+    """What `manifest.json` says of a bundle."""
+    host = build.target.host
     agents = sorted(build.items_of(PERSONA), key=lambda item: item.name)
     prompts = ((item.name, file) for item in build.items_of(WORKFLOW) for file in item.files)
     held = sorted((each for each in build.held if each.cause != "choice"), key=lambda each: each.name)
-    record = BundleRecord(
+    return BundleRecord(
         host=host.id,
         name=name,
         path=f"bundles/{host.id}/{name}.zip",
@@ -64,9 +77,8 @@ def _bundle(name: str, build: Build, origin: Manifest) -> tuple[BundleRecord, by
         bytes=len(archive),
         files=[AgentRecord(each.name, each.file.path, sha256(each.file.content)) for each in agents],
         held_back=[HeldPersona(each.name, each.reason) for each in held if each.ref.kind == PERSONA],
-        prompts=[WorkflowRecord(name, file.path, sha256(file.content)) for name, file in prompts],
+        prompts=[WorkflowRecord(workflow, file.path, sha256(file.content)) for workflow, file in prompts],
         held_back_prompts=[HeldWorkflow(each.name, each.reason) for each in held if each.ref.kind == WORKFLOW],
         skills=tuple(item.name for item in build.items_of(SKILL)),
         held_back_skills=tuple(HeldSkill(each.name, each.reason) for each in held if each.ref.kind == SKILL),
     )
-    return record, archive

@@ -19,19 +19,21 @@ def archive_path(name: str) -> str:
     return f"{ARCHIVES}{name}.tar.gz"
 
 
-def published_skills(catalog: Catalog) -> list[str]:
-    return [name for name, skill in catalog.skills.items() if not skill.has_hooks]
-
-
 def discovery_files(catalog: Catalog) -> Iterator[tuple[str, bytes]]:
     """Each skill's archive, and then the index."""
     entries = []
-    for name in published_skills(catalog):
-        skill = catalog.skills[name]
+    for name, skill in catalog.skills.items():
+        if skill.has_hooks:
+            continue
         archive = make_tarball(skill.files, top="")
         yield archive_path(name), archive
-        place = {"url": f"../../{archive_path(name)}", "digest": f"sha256:{sha256(archive)}"}
         entries.append(
-            {"name": name, "type": "archive", "description": skill.description[:MAX_DESCRIPTION_LENGTH], **place}
+            {
+                "name": name,
+                "type": "archive",
+                "description": skill.description[:MAX_DESCRIPTION_LENGTH],
+                "url": f"../../{archive_path(name)}",
+                "digest": f"sha256:{sha256(archive)}",
+            }
         )
     yield INDEX, json.dumps({"$schema": _SCHEMA, "skills": entries}, indent=2).encode() + b"\n"

@@ -114,7 +114,8 @@ class Downloads:
 
     def _source_and_manifest(self) -> Files:
         """Yield `catalog.zip` and `manifest.json`."""
-        catalog, source = self.catalog, make_zip(self.catalog.files)
+        catalog = self.catalog
+        source = make_zip(catalog.files)
         manifest = SiteManifest.model_construct(
             title=catalog.title,
             prefix=catalog.prefix,

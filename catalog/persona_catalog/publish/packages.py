@@ -116,9 +116,8 @@ class Package:
     def commands(self, source: str, download: str | None = None) -> InstallCommands:
         """`source` is the marketplace if the host has them, and otherwise the package."""
         words = {"source": source, "package": self.name, "market": _marketplace_name(self.catalog)}
-        install, update = (
-            tuple(line.format(**words) for line in lines) for lines in (self.format.install, self.format.update)
-        )
+        install = tuple(line.format(**words) for line in self.format.install)
+        update = tuple(line.format(**words) for line in self.format.update)
         return InstallCommands(self.name, install, update, download, self.host, self.naming)
 
     def source_in(self, folder: str) -> str:
@@ -150,7 +149,8 @@ def site_packages(catalog: Catalog, host: Host, site_url: str) -> Iterator[tuple
     packages = [package for package in packages_of(catalog, host) if package.pack or offers_whole_set(catalog)]
     if not packages:
         return
-    first, folder = packages[0], f"packages/{host.id}"
+    first = packages[0]
+    folder = f"packages/{host.id}"
     if download := _zip_path(first, site_url):
         top = _zip_folder(first)
         yield download, make_zip({f"{top}/{path}": content for path, content in repository_files(packages)})
@@ -159,7 +159,8 @@ def site_packages(catalog: Catalog, host: Host, site_url: str) -> Iterator[tuple
         return
     entries = []
     for package in packages:
-        path, tarball = f"{folder}/{package.name}-{package.version}.tgz", make_tarball(package.files)
+        path = f"{folder}/{package.name}-{package.version}.tgz"
+        tarball = make_tarball(package.files)
         yield path, tarball
         entries.append({"version": package.version, "source": {"source": "npm", "package": site_url + path}})
         if not first.format.marketplace:
@@ -172,7 +173,8 @@ def install_commands(catalog: Catalog, host: Host, pack: str | None, site_url: s
     """How to install a pack, or with None everything, from the site. None if there is no such package."""
     if not host.package or not (pack or offers_whole_set(catalog)):
         return None
-    package, site = Package(catalog, host, host.package, pack), site_url or "SITE_URL/"
+    package = Package(catalog, host, host.package, pack)
+    site = site_url or "SITE_URL/"
     if download := _zip_path(package, site_url):
         return package.commands(package.source_in(f"./{_zip_folder(package)}"), download)
     if host.package.marketplace:

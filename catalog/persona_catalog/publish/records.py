@@ -1,17 +1,15 @@
 """`manifest.json`: what a site offers, for programs."""
 
 import hashlib
-from dataclasses import dataclass, fields
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from persona_catalog.library.command import Command
 from persona_catalog.library.grant import Access
 from persona_catalog.library.items import SKILL, WORKFLOW, Ref
 from persona_catalog.library.model import Catalog, Persona
 from persona_catalog.library.prompt import Tokens
-from persona_catalog.library.skill import Skill
 
 
 def sha256(content: bytes) -> str:
@@ -95,9 +93,22 @@ class PersonaRecord:
 
 
 def persona_record(persona: Persona) -> PersonaRecord:
-    worked_out: dict[str, Any] = {"tools": tuple(persona.tools), "tokens": Tokens.of([persona])}
-    shared: dict[str, Any] = {each.name: getattr(persona, each.name, None) for each in fields(PersonaRecord)}
-    return PersonaRecord(**shared | worked_out)
+    return PersonaRecord(
+        name=persona.name,
+        category=persona.category,
+        description=persona.description,
+        status=persona.status,
+        rationale=persona.rationale,
+        access=persona.access,
+        tools=tuple(persona.tools),
+        tags=persona.tags,
+        tokens=Tokens.of([persona]),
+        requires=persona.requires,
+        renamed_from=persona.renamed_from,
+        skills=persona.skills,
+        brings=persona.brings,
+        deprecated=persona.deprecated,
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,17 +127,28 @@ class SkillRecord(CommandRecord):
 
 
 def command_record(catalog: Catalog, name: str) -> CommandRecord:
-    return CommandRecord(*_facts(catalog, Ref(WORKFLOW, name), catalog.commands[name]))
+    command = catalog.commands[name]
+    return CommandRecord(
+        name=command.name,
+        description=command.description,
+        access=catalog.access(Ref(WORKFLOW, name)),
+        power=tuple(command.power),
+        brings=command.brings,
+        tokens=Tokens.of([command]),
+    )
 
 
 def skill_record(catalog: Catalog, name: str) -> SkillRecord:
-    return SkillRecord(*_facts(catalog, Ref(SKILL, name), catalog.skills[name]), tuple(catalog.skills[name].files))
-
-
-def _facts(
-    catalog: Catalog, ref: Ref, entry: Command | Skill
-) -> tuple[str, str, Access, tuple[str, ...], tuple[str, ...], Tokens]:
-    return entry.name, entry.description, catalog.access(ref), tuple(entry.power), entry.brings, Tokens.of([entry])
+    skill = catalog.skills[name]
+    return SkillRecord(
+        name=skill.name,
+        description=skill.description,
+        access=catalog.access(Ref(SKILL, name)),
+        power=tuple(skill.power),
+        brings=skill.brings,
+        tokens=Tokens.of([skill]),
+        files=tuple(skill.files),
+    )
 
 
 class SiteManifest(BaseModel):

@@ -13,6 +13,7 @@ def skill_bytes(catalog: Catalog) -> int:
 
 def offers_whole_set(catalog: Catalog) -> bool:
     """Whether the skills are small enough to be copied into a zip of everything for each host and profile."""
-    profiles = catalog.profiles.values()
-    copies = sum(1 + sum(host in (each.hosts or catalog.hosts) for each in profiles) for host in catalog.hosts)
+    copies = len(catalog.hosts)
+    for profile in catalog.profiles.values():
+        copies += sum(host in (profile.hosts or catalog.hosts) for host in catalog.hosts)
     return skill_bytes(catalog) * copies <= MAX_COPIED_BYTES

@@ -50,7 +50,15 @@ def compare_with(base: str, source: CatalogSource, catalog: Catalog) -> Comparis
     widening = inverted((gain, [gain.ref]) for gain in changes.widening if gain.kind != FILE)
     newcomers = widening.keys() - Lineage(before or catalog.emptied(), catalog).predecessors.keys()
     unread = [gain.ref.name for gain in changes.widening if gain.kind == FILE]
-    # A site holds no password, and no path of the machine that built it.
-    name = public_address(base) if is_address(base) else Path(base).name if Path(base).is_absolute() else base
     new_orders = list(map(Ref.parse, changes.new_orders))
-    return Comparison(name, _NAMED.sub(linked, markdown(changes)), widening, newcomers, new_orders, unread)
+    return Comparison(
+        _public_name(base), _NAMED.sub(linked, markdown(changes)), widening, newcomers, new_orders, unread
+    )
+
+
+def _public_name(base: str) -> str:
+    """The base as a page names it, with no password and no path of the machine that built the site."""
+    if is_address(base):
+        return public_address(base)
+    path = Path(base)
+    return path.name if path.is_absolute() else base

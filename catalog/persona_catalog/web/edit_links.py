@@ -26,11 +26,15 @@ def edit_links(config: MkDocsConfig, source: CatalogSource, catalog: Catalog) ->
     if not found:
         return {}
     project = Path(config.config_file_path or "mkdocs.yml").resolve().parent
-    docs, folder = Path(config.docs_dir).resolve(), source.folder.resolve() if source.folder else None
+    docs = Path(config.docs_dir).resolve()
     top = _repository_of(project) or project
     # `edit_uri` usually leads to the docs folder. If it does not, it is taken to lead to the top of the repository.
-    start = start.removesuffix(f"{quote(_relative(docs, top))}/") if docs.is_relative_to(top) else start
-    place = _place_on_disk(folder, top, source) if folder else _place_in_remote(source, config.repo_url or "")
+    if docs.is_relative_to(top):
+        start = start.removesuffix(f"{quote(_relative(docs, top))}/")
+    if source.folder:
+        place = _place_on_disk(source.folder.resolve(), top, source)
+    else:
+        place = _place_in_remote(source, config.repo_url or "")
     if place is None:
         return {}
     paths = {ref: posixpath.normpath(posixpath.join(place, _file_of(ref, source, catalog))) for ref in catalog.refs}

@@ -47,22 +47,29 @@ def forget_drawn(page: MkDocsPage) -> None:
 
 def add_pages(site: Site, files: Files, config: MkDocsConfig) -> None:
     """Only the front page joins the navigation: a menu of every persona would make each page grow with the catalog."""
-    pages, labels = list(site.pages.values()), dict(_labels(config.nav))
+    pages = list(site.pages.values())
+    labels = dict(_labels(config.nav))
     with drawing(site, pages) as contents:
         for page, html in zip(pages, contents, strict=True):
             inclusion = InclusionLevel.NOT_IN_NAV if page.folder else InclusionLevel.INCLUDED
-            file = File.generated(
-                config, f"{site.placement.path}{page.folder}index.md", content="", inclusion=inclusion
-            )
+            path = f"{site.placement.path}{page.folder}index.md"
+            file = File.generated(config, path, content="", inclusion=inclusion)
             _DrawnPage(labels.get(file.src_uri, page.title), _search_text(site, page), html, file, config)
             files.append(file)
 
 
 def _labels(nav: object) -> Iterator[tuple[str, str]]:
     """Each path that `nav` gives a label, with the label. MkDocs passes over it for a page that a plugin made."""
-    for entry in nav if isinstance(nav, list) else ():
-        for label, target in entry.items() if isinstance(entry, dict) else ():
-            yield from [(target, str(label))] if isinstance(target, str) else _labels(target)
+    if not isinstance(nav, list):
+        return
+    for entry in nav:
+        if not isinstance(entry, dict):
+            continue
+        for label, target in entry.items():
+            if isinstance(target, str):
+                yield target, str(label)
+            else:
+                yield from _labels(target)
 
 
 def _search_text(site: Site, page: Page) -> str:

@@ -42,8 +42,10 @@ class Guide(BaseModel):
 
 
 def read_guide(name: str) -> Guide:
-    path, host = FOLDER / f"{name}.md", HOSTS.get(name)
-    facts = {"id": name, **({"name": host.name, "tested": host.versions_run} if host else {})}
+    facts: dict[str, object] = {"id": name}
+    if host := HOSTS.get(name):
+        facts |= {"name": host.name, "tested": host.versions_run}
+    path = FOLDER / f"{name}.md"
     if not path.is_file():
         return Guide.model_validate(facts)
     _, head, body = path.read_text("utf-8").split("---\n", 2)

@@ -29,10 +29,15 @@ class Preview:
     """
 
     def __init__(self, server: LiveReloadServer, make: Callable[[str], None], tell: Callable[[str], None]) -> None:
-        self._server, self._make_file, self._tell = server, make, tell
-        self._lock, self._builds, self.failure = threading.Lock(), 0, ""
+        self._server = server
+        self._make_file = make
+        self._tell = tell
+        self._lock = threading.Lock()
+        self._builds = 0
+        self.failure = ""
         self._repositories: dict[str, Repository] = {}
-        self._build, server.builder = server.builder, self.rebuild
+        self._build = server.builder
+        server.builder = self.rebuild
         server.error_handler = self._error_page
         server.set_app(self._respond)
         watched = dict(server._watched_paths)
@@ -68,7 +73,8 @@ class Preview:
 
     def _failure_of(self, work: Callable[[], None]) -> str:
         """What stopped `work`, if anything did. MkDocs logs the cause of a failure, and raises only a summary."""
-        log, logged = logging.getLogger("mkdocs"), BufferingHandler(1000)
+        log = logging.getLogger("mkdocs")
+        logged = BufferingHandler(1000)
         logged.setLevel(logging.WARNING)
         log.addHandler(logged)
         failure = ""

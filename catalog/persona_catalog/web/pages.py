@@ -119,5 +119,6 @@ def _item_pages(catalog: Catalog) -> Iterator[Page]:
         (SKILL, "skill", catalog.skills),
     ):
         for name, entry in entries.items():
-            title, context = name if kind == PERSONA else f"{name} {template}", {template: entry}
+            title = name if kind == PERSONA else f"{name} {template}"
+            context = {template: entry}
             yield Page(f"{kind}s/{name}/", title, template, "Catalog", entry.description, context, item=Ref(kind, name))

@@ -82,23 +82,16 @@ class CatalogPlugin(BasePlugin[Options]):
 
     def on_config(self, config: MkDocsConfig) -> None:
         """All that can be wrong with a catalog shows here, before MkDocs empties anything."""
-        self._translating, self._config = config is self._config, config
+        self._translating = config is self._config
+        self._config = config
         if self._translating:
             return
-        self._writer, self._folder, framed = None, None, config.theme.name == NAME
-        self._is_own_catalog = False
+        self._writer = None
+        framed = config.theme.name == NAME
         with self._reported():
-            named, project = self._catalog_source(config)
-            source = read_own(self._found_folder) if self._found_folder and named is None else read_own(named, project)
-            self._folder, self._is_own_catalog = source.folder, source.own_folder is not None
-            if named is None and self._command == "serve" and source.folder != BUNDLED:
-                self._found_folder = str(source.folder)
+            source = self._read_source(config)
             self.catalog = source.catalog()
-            path, url = self._catalog_path(framed), _checked_site_url(config.site_url or "")
-            _check_repository(config.repo_url or "")
-            tool = pip_requirement(self.catalog.tool_url) if self.catalog.tool_url else network_origin()
-            self._placement = Placement(url, path, framed, is_bundled(self.catalog), self._compare(source), tool)
-            self._placement = replace(self._placement, edit_links=edit_links(config, source, self.catalog))
+            self._placement = self._read_placement(config, source, framed)
             # Plain MkDocs in someone else's theme treats their output folder as it always has.
             if self._command in ("build", "gh-deploy") and (framed or self.arguments):
                 self._staging = Staging(Path(config.site_dir), source.own_folder)
@@ -129,9 +122,10 @@ class CatalogPlugin(BasePlugin[Options]):
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         self._manual: list[Searchable] = []
-        for file in files.documentation_pages() if self._translating else ():
-            if self._site.makes(file.dest_uri):  # the navigation has its links by now
-                file.inclusion = InclusionLevel.EXCLUDED
+        if self._translating:
+            for file in files.documentation_pages():
+                if self._site.makes(file.dest_uri):  # the navigation has its links by now
+                    file.inclusion = InclusionLevel.EXCLUDED
         if self._placement.framed:
             env.globals["frame_page"] = partial(frame_page, self._place_in_our_theme(config, files))
 
@@ -166,8 +160,10 @@ class CatalogPlugin(BasePlugin[Options]):
                     if self._staging:
                         self._staging.commit()
         finally:
-            staging, config, self._found_folder = self._staging, self._config, None
-            self.arguments, self._command, self._staging, self._writer, self._config = None, "", None, None, None
+            staging, config = self._staging, self._config
+            # MkDocs keeps a plugin that has `on_startup` for the next build in this process.
+            self.arguments = self._staging = self._writer = self._config = self._found_folder = None
+            self._command = ""
             if staging and config:
                 config.site_dir = str(staging.folder)
                 staging.close()
@@ -190,6 +186,33 @@ class CatalogPlugin(BasePlugin[Options]):
         preview.watch(self._folder or project / (named or "personas"), is_repository)
         preview.watch(TEMPLATES)
 
+    def _read_source(self, config: MkDocsConfig) -> CatalogSource:
+        """Find the catalog's source, and note its folder for `watch`."""
+        self._folder = None
+        self._is_own_catalog = False
+        named, project = self._catalog_source(config)
+        source = read_own(self._found_folder) if self._found_folder and named is None else read_own(named, project)
+        self._folder = source.folder
+        self._is_own_catalog = source.own_folder is not None
+        if named is None and self._command == "serve" and source.folder != BUNDLED:
+            self._found_folder = str(source.folder)
+        return source
+
+    def _read_placement(self, config: MkDocsConfig, source: CatalogSource, framed: bool) -> Placement:
+        """Where `mkdocs.yml` and the command line put the catalog. Raises `ProblemError` for a bad path or address."""
+        path = self._catalog_path(framed)
+        site_url = _checked_site_url(config.site_url or "")
+        _check_repository(config.repo_url or "")
+        return Placement(
+            site_url=site_url,
+            path=path,
+            framed=framed,
+            bundled=is_bundled(self.catalog),
+            tool=pip_requirement(self.catalog.tool_url) if self.catalog.tool_url else network_origin(),
+            changes=self._compare(source),
+            edit_links=edit_links(config, source, self.catalog),
+        )
+
     def _catalog_source(self, config: MkDocsConfig) -> tuple[str | None, Path]:
         """The catalog's source, and the folder that it is named from."""
         if self.arguments and self.arguments.catalog is not None:
@@ -198,7 +221,9 @@ class CatalogPlugin(BasePlugin[Options]):
         return self.config.catalog or None, Path() if project == Path.cwd() else project
 
     def _catalog_path(self, framed: bool) -> str:
-        given = self.config.path if self.config.path is not None else "" if framed else "catalog"
+        given = self.config.path
+        if given is None:
+            given = "" if framed else "catalog"
         parts = [part for part in given.split("/") if part not in ("", ".")]
         if any(slugify(part) != part.lower().replace("_", "-") for part in parts):
             remedy = "Use letters, digits, hyphens and slashes, such as `team/agents`."

@@ -58,24 +58,27 @@ class ProfileView:
 
 def _effects(catalog: Catalog, host: Host, profile: str) -> Mapping[str, Effect]:
     selection = refs(PERSONA, (persona.name for persona in catalog.included))
-    effects, alike = {}, dict[str, Effect]()
-    for name, outcome in (
-        compile_catalog(catalog, site_target(host, selection, profile=profile)).results_of(PERSONA).items()
-    ):
+    build = compile_catalog(catalog, site_target(host, selection, profile=profile))
+    effects: dict[str, Effect] = {}
+    by_settings: dict[str, Effect] = {}
+    for name, outcome in build.results_of(PERSONA).items():
         if isinstance(outcome, HeldBack):
             effects[name] = Effect(absent="left out" if outcome.cause == "choice" else f"held back: {outcome.reason}")
             continue
         # Reading a file is slow, and most personas differ only in their text.
         persona = catalog.personas[name]
-        kind = repr((outcome.settings, *persona.tools, persona.skills, persona.native.get(host.id)))
-        if kind not in alike:
-            unenforced = [] if outcome.run else [name]
-            plain = compile_catalog(catalog, site_target(host, [outcome.ref], unenforced=unenforced)).results[
-                outcome.ref
-            ]
-            alike[kind] = _effect(host, outcome, plain if isinstance(plain, Item) else None)
-        effects[name] = alike[kind]
+        settings = repr((outcome.settings, *persona.tools, persona.skills, persona.native.get(host.id)))
+        if settings not in by_settings:
+            by_settings[settings] = _effect(host, outcome, _without_profile(catalog, host, outcome))
+        effects[name] = by_settings[settings]
     return effects
+
+
+def _without_profile(catalog: Catalog, host: Host, agent: Item) -> Item | None:
+    """The same agent with no profile, even if the host would not keep its limit. None if it cannot be written."""
+    target = site_target(host, [agent.ref], unenforced=[] if agent.run else [agent.name])
+    plain = compile_catalog(catalog, target).results[agent.ref]
+    return plain if isinstance(plain, Item) else None
 
 
 def _effect(host: Host, agent: Item, plain: Item | None) -> Effect:

@@ -36,9 +36,15 @@ def add_shortcuts(parser: MarkdownIt) -> MarkdownIt:
 
 def _flat_list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     source, begins, shifts, indents = state.src, state.bMarks, state.tShift, state.sCount
-    if state.level > _MAX_LEVEL or not (first := _ITEM.match(source, begins[start] + shifts[start])):
+    if state.level > _MAX_LEVEL:
         return False
-    marker, indent, line, texts = first[2] or first[3], indents[start], start, []
+    first = _ITEM.match(source, begins[start] + shifts[start])
+    if not first:
+        return False
+    marker = first[2] or first[3]
+    indent = indents[start]
+    line = start
+    texts = []
     while line < end and indents[line] == indent and (item := _ITEM.match(source, begins[line] + shifts[line])):
         if marker != (item[2] or item[3]):
             return False
@@ -91,4 +97,8 @@ def _simple(text: str) -> str | None:
 
 def _span(match: re.Match[str]) -> str:
     code, strong = match.groups()
-    return f"<code>{code}</code>" if code else f"<strong>{strong}</strong>" if strong else "<br />\n"
+    if code:
+        return f"<code>{code}</code>"
+    if strong:
+        return f"<strong>{strong}</strong>"
+    return "<br />\n"

@@ -123,8 +123,10 @@ class Site:
         """The files at the top of the site, which another theme makes for itself."""
         top = urlsplit(self.placement.site_url).path or "/"  # a server shows this page at any depth
         content = self.render("404.html", root=top + self.placement.path)
-        framed = self.frame(content, "Page not found", "", "", top) if self.placement.site_url else None
-        yield "404.html", (framed or self.render("404-anywhere.html", content=content)).encode()
+        if self.placement.site_url:
+            yield "404.html", self.frame(content, "Page not found", "", "", top).encode()
+        else:
+            yield "404.html", self.render("404-anywhere.html", content=content).encode()
         paths = [self.placement.path + page.folder for page in self.pages.values() if page.template != "renamed"]
         paths += (path.removesuffix("index.html") for _, path in self.placement.manual)
         yield "sitemap.xml", self.render("sitemap.xml", paths=paths).encode()
@@ -132,22 +134,20 @@ class Site:
     def searchable(self) -> Iterator[Searchable]:
         """With paths from the top of the site."""
         for page in self.pages.values():
+            path = self.placement.path + page.path
             if page.item:
-                entry, exported = page.context[page.template], self.naming.exported(page.item).name
-                yield searchable_item(
-                    self.placement.path + page.path, page.title, entry, exported, self.catalog.curated
-                )
+                entry = page.context[page.template]
+                exported = self.naming.exported(page.item).name
+                yield searchable_item(path, page.title, entry, exported, self.catalog.curated)
             elif page.template == "pack":
                 pack = self.catalog.packs[page.context["name"]]
                 members = " · ".join(ref.name for ref in closure(pack.refs, self.catalog.needs))
-                yield Searchable(self.placement.path + page.path, page.title, f"{pack.description}\n{members}")
+                yield Searchable(path, page.title, f"{pack.description}\n{members}")
+            elif page.template == "workflow":
+                exported = self.naming.start(WORKFLOW) + page.context["name"]
+                yield Searchable(path, page.title, self.content(page), (f"name:{exported}",))
             elif page.searchable:
-                names = (
-                    (f"name:{self.naming.start(WORKFLOW)}{page.context['name']}",)
-                    if page.template == "workflow"
-                    else ()
-                )
-                yield Searchable(self.placement.path + page.path, page.title, self.content(page), names)
+                yield Searchable(path, page.title, self.content(page), ())
 
     def render(self, template: str, **context: Any) -> Markup:
         return Markup(self.environment.get_template(template).render(context))

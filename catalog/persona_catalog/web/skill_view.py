@@ -27,7 +27,8 @@ def shown_text(skill: Skill) -> str:
 
 def shown_files(skill: Skill) -> list[ShownFile]:
     """Every file, in the skill's order, with the text of those that fit. Of `SKILL.md`, that is the frontmatter."""
-    room, shown = MAX_FILES_BYTES, {}
+    room = MAX_FILES_BYTES
+    shown = {}
     for path in sorted(skill.files, key=lambda path: _rank(path, skill.files[path])):
         content = skill.files[path]
         wanted = _frontmatter(skill) if path == SKILL_FILE else content

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from persona_catalog.compile.build import compile_catalog
@@ -96,11 +95,14 @@ class Views:
         for host in self.hosts:
             outcome = self._compile_persona(host, persona.name)
             if isinstance(outcome, Item):
-                head, found, tail = outcome.file.content.decode().rpartition(persona.body)
-                yield PersonaOnHost(host, outcome, *((head, tail) if found else (tail, None)))
-            else:
-                forced = self._compile_persona(host, persona.name, persona.name) if outcome.cause == "limit" else None
+                content = outcome.file.content.decode()
+                head, found, tail = content.rpartition(persona.body)
+                yield PersonaOnHost(host, outcome, head, tail) if found else PersonaOnHost(host, outcome, content)
+            elif outcome.cause == "limit":
+                forced = self._compile_persona(host, persona.name, unenforced=True)
                 yield PersonaOnHost(host, outcome, unenforced=forced if isinstance(forced, Item) else None)
+            else:
+                yield PersonaOnHost(host, outcome)
 
     def outcomes(self, ref: Ref) -> list[Item | HeldBack]:
         """One for each host, for pages that list every item."""
@@ -108,16 +110,11 @@ class Views:
 
     def verdict(self, host_id: str, outcome: Item | HeldBack) -> str:
         """A host keeps a persona within what it asks for, which is no limit if it asks for everything."""
-        if outcome.ref.kind != PERSONA:
-            return outcome.verdict
-        persona = self.catalog.personas[outcome.name]
-        if (native := persona.native.get(host_id)) and native.bounds:
-            everything = "inherit" in native.bounds.most.words or not HOSTS[host_id].read({}).most.beyond(
-                native.bounds.most
-            )
-        else:
-            everything = "inherit" in persona.tools.words
-        return "no limit" if everything and isinstance(outcome, Item) else outcome.verdict
+        if isinstance(outcome, Item) and outcome.ref.kind == PERSONA:
+            persona = self.catalog.personas[outcome.name]
+            if _asks_for_everything(persona, HOSTS[host_id]):
+                return "no limit"
+        return outcome.verdict
 
     def marks(self, outcomes: Iterable[Item | HeldBack]) -> dict[tuple[str, tuple[str, ...]], list[str]]:
         """The hosts for each verdict, with the tools that are missing there."""
@@ -210,7 +207,10 @@ class Views:
         outcomes = (self._compile_persona(host, each.name) for each in self.suggested if not each.interactive)
         agents = (each for each in outcomes if isinstance(each, Item))
         first = next(agents, None)
-        return [first, *islice((each for each in agents if each.run == first.run), 1)] if first else []
+        if first is None:
+            return []
+        second = next((each for each in agents if each.run == first.run), None)
+        return [first, second] if second else [first]
 
     def examples(self, host: Host, own: InstallCommands | None = None) -> dict[str, list[Call]]:
         """Calls of the first agents, by the names that the host's `own` installer gives them if that is passed."""
@@ -221,15 +221,30 @@ class Views:
         """A workflow as a pack's package has it. None if the host takes no packages, or this one leaves it out."""
         if not host.package:
             return None
-        ref, naming = Ref(WORKFLOW, name), Package(self.catalog, host, host.package, pack).naming
+        ref = Ref(WORKFLOW, name)
+        naming = Package(self.catalog, host, host.package, pack).naming
         outcome = compile_catalog(self.catalog, Target(host, [ref], naming, packaged=True)).results[ref]
         return outcome if isinstance(outcome, Item) else None
 
-    def _compile_persona(self, host: Host, name: str, *unenforced: str) -> Item | HeldBack:
-        return self._compile(host, [Ref(PERSONA, name)], *unenforced).results[Ref(PERSONA, name)]
+    def _compile_persona(self, host: Host, name: str, *, unenforced: bool = False) -> Item | HeldBack:
+        ref = Ref(PERSONA, name)
+        target = site_target(host, [ref], unenforced=(name,) if unenforced else ())
+        return compile_catalog(self.catalog, target).results[ref]
 
-    def _compile(self, host: Host, selection: list[Ref], *unenforced: str) -> Build:
-        return compile_catalog(self.catalog, site_target(host, selection, unenforced=unenforced))
+    def _compile(self, host: Host, selection: list[Ref]) -> Build:
+        return compile_catalog(self.catalog, site_target(host, selection))
+
+
+def _asks_for_everything(persona: Persona, host: Host) -> bool:
+    """Whether a persona asks for all that an agent has on this host when its file sets no limit."""
+    native = persona.native.get(host.id)
+    if not native or not native.bounds:
+        return "inherit" in persona.tools.words
+    asked = native.bounds.most
+    if "inherit" in asked.words:
+        return True
+    with_no_limit = host.read({}).most
+    return not with_no_limit.beyond(asked)
 
 
 def inverted(pairs: Iterable[tuple[Name, Iterable[Key]]]) -> dict[Key, list[Name]]:
