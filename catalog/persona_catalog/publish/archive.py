@@ -11,6 +11,7 @@ from persona_catalog.files import mode_of
 
 
 def make_zip(files: Mapping[str, bytes]) -> bytes:
+    """A zip of these files, by their paths."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path in sorted(files):

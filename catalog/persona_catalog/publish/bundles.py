@@ -24,7 +24,7 @@ from persona_catalog.records.manifest import Entry, Manifest, content_hash, dump
 
 
 def bundles_of(whole: Build, origin: Manifest) -> Iterator[tuple[BundleRecord, bytes]]:
-    """The whole curated set, then each pack, then each profile that is meant for this host.
+    """A host's bundles with their zips: the whole set, then each pack, then each profile that is meant for it.
 
     A catalog whose skills are too large has only its packs.
     """

@@ -20,7 +20,7 @@ def archive_path(name: str) -> str:
 
 
 def discovery_files(catalog: Catalog) -> Iterator[tuple[str, bytes]]:
-    """Each skill's archive, and then the index."""
+    """Each skill's archive, and then the index. A skill with hooks is left out."""
     entries = []
     for name, skill in catalog.skills.items():
         if skill.has_hooks:

@@ -108,6 +108,7 @@ class Downloads:
         return sorted({*refs(WORKFLOW, catalog.commands), *brought})
 
     def bundles(self, host_id: str) -> list[BundleRecord]:
+        """The records of a host's bundles. If the bundles have not been made yet, they are made and dropped."""
         if host_id not in self._records:
             self._records[host_id] = [record for record, _ in bundles_of(self._compile(host_id), self._origin)]
         return self._records[host_id]
@@ -130,7 +131,10 @@ class Downloads:
 
     @cached_property
     def _origin(self) -> Manifest:
-        """Reads the bundled catalog, which a process that only draws persona pages has no need to."""
+        """The manifest that each bundle's own starts from.
+
+        It is made late because it reads the bundled catalog, which a process that only draws pages does not need.
+        """
         return Manifest.of(self.catalog, self.catalog.prefix)
 
     def _single_files(self, build: Build) -> Files:
@@ -148,6 +152,7 @@ class Downloads:
                 yield from ((f"commands/{host_id}/{file.path}", file.content) for file in item.files)
 
     def _compile(self, host_id: str) -> Build:
+        """Compile the whole catalog for a host, and keep the outcomes."""
         build = compile_catalog(self.catalog, site_target(HOSTS[host_id]))
         self._outcomes[host_id] = {
             ref: _without_content(each) if isinstance(each, Item) else each for ref, each in build.results.items()

@@ -1,4 +1,4 @@
-"""Packages in a repository's folder, which keeps them as a site's folder keeps a build."""
+"""Writes and checks packages in a repository's folder. As with a site, an inventory protects the other files there."""
 
 from contextlib import closing
 from pathlib import Path
@@ -23,10 +23,15 @@ def load_packages(named: str | None, host_id: str) -> tuple[list[Package], Path 
 
 
 def stale_files(folder: Path, packages: list[Package]) -> dict[str, str]:
+    """The files in `folder` that differ from what these packages would write, each with how."""
     return differences(folder, repository_parts(packages[0]), dict(repository_files(packages)))
 
 
 def write_packages(folder: Path, packages: list[Package], catalog: Path | None) -> None:
+    """Replace one host's packages in `folder`, all at once.
+
+    `catalog` is the catalog's own folder, which is kept safe.
+    """
     parts = repository_parts(packages[0])
     with closing(Staging(folder, catalog, parts)) as staging:
         write_files(staging.path, repository_files(packages))

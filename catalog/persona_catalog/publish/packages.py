@@ -54,15 +54,17 @@ class InstallCommands:
         return remove, f"Expand-Archive -Force {archive} ."
 
     def agent(self, name: str) -> str:
+        """An agent's name in a call, once the package is installed."""
         return self._naming.call_start(PERSONA) + name
 
     def workflow(self, name: str) -> str:
+        """What a user types to start a workflow, once the package is installed."""
         return self._host.workflow_files[0].typed(self._naming.called(Ref(WORKFLOW, name)))
 
 
 @dataclass(frozen=True)
 class Package:
-    """Its name costs nothing; it is compiled when its files are asked for."""
+    """One pack, or the whole catalog, as a host's package. It is compiled only when its files are asked for."""
 
     catalog: Catalog
     host: Host
@@ -72,17 +74,19 @@ class Package:
 
     @property
     def name(self) -> str:
+        """The name under which a host installs it."""
         return f"{self.catalog.prefix}-{self.pack}" if self.pack else self.catalog.prefix
 
     @property
     def description(self) -> str:
+        """The line that a host shows for it."""
         if self.pack:
             return self.catalog.packs[self.pack].description or f"The {self.pack} pack of {self.catalog.title}."
         return f"Every agent{', skill' if self.catalog.skills else ''} and workflow of {self.catalog.title}."
 
     @property
     def naming(self) -> Naming:
-        """A name that the host puts after the package's own needs no prefix."""
+        """How its items are named. One that the host puts after the package's own name needs no prefix."""
         own = Naming.of(self.catalog)
         if not self.format.names_agents:
             return own
@@ -93,18 +97,23 @@ class Package:
 
     @cached_property
     def build(self) -> Build:
+        """Its items, compiled as the host reads a package."""
         selection = self.catalog.packs[self.pack].refs if self.pack else None
         return compile_catalog(self.catalog, Target(self.host, selection, self.naming, packaged=True))
 
     @cached_property
     def version(self) -> str:
-        """Hosts update when it differs, in either direction. Without its letter, a hash could be an invalid number."""
+        """A version made from a hash of its files.
+
+        Hosts update when the version differs, in either direction. Without the `h`, a hash could be an invalid number.
+        """
         files = sorted(self._files("").items())
         listing = "".join(f"{sha256(data)} {path}{'*' * isinstance(data, Executable)}\n" for path, data in files)
         return f"0.0.0-h{sha256(listing.encode())[:12]}"
 
     @property
     def files(self) -> dict[str, bytes]:
+        """Its manifests, items and licences, by path."""
         return self._files(self.version)
 
     def _files(self, version: str) -> dict[str, bytes]:
@@ -114,7 +123,7 @@ class Package:
         return manifests | {file.path: file.content for file in self.build.files()} | self.build.licenses()
 
     def commands(self, source: str, download: str | None = None) -> InstallCommands:
-        """`source` is the marketplace if the host has them, and otherwise the package."""
+        """How to install and update it. `source` is the marketplace if the host has them, else the package."""
         words = {"source": source, "package": self.name, "market": _marketplace_name(self.catalog)}
         install = tuple(line.format(**words) for line in self.format.install)
         update = tuple(line.format(**words) for line in self.format.update)
@@ -126,7 +135,7 @@ class Package:
 
 
 def packages_of(catalog: Catalog, host: Host) -> list[Package]:
-    """The whole catalog first, so that a persona in no pack can be installed too. Empty if the host takes none."""
+    """A host's packages: the whole catalog, then each pack. Empty if the host takes none."""
     return [Package(catalog, host, host.package, pack) for pack in (None, *catalog.packs)] if host.package else []
 
 
@@ -136,6 +145,7 @@ def repository_parts(package: Package) -> tuple[str, ...]:
 
 
 def repository_files(packages: list[Package]) -> Iterator[tuple[str, bytes]]:
+    """The files of one host's packages, and of their marketplace, by their paths in a repository."""
     first = packages[0]
     for package in packages:
         yield from ((f"{first.host.id}/{package.name}/{path}", content) for path, content in package.files.items())
@@ -145,7 +155,7 @@ def repository_files(packages: list[Package]) -> Iterator[tuple[str, bytes]]:
 
 
 def site_packages(catalog: Catalog, host: Host, site_url: str) -> Iterator[tuple[str, bytes]]:
-    """`packages/<host>/`, for a host that takes packages."""
+    """The files of `packages/<host>/`, for a host that takes packages."""
     packages = [package for package in packages_of(catalog, host) if package.pack or offers_whole_set(catalog)]
     if not packages:
         return
@@ -185,26 +195,31 @@ def install_commands(catalog: Catalog, host: Host, pack: str | None, site_url: s
 
 
 def _zip_path(package: Package, site_url: str) -> str | None:
-    """Claude Code takes a marketplace's tarballs over HTTPS only."""
+    """The path of the zip that a visitor unpacks first. None if the host installs from the site itself.
+
+    Claude Code takes a marketplace's tarballs over HTTPS only.
+    """
     direct = package.format.from_npm and (site_url.startswith("https://") or not package.format.marketplace)
     return None if direct else f"packages/{package.host.id}/{_zip_folder(package)}.zip"
 
 
 def _zip_folder(package: Package) -> str:
+    """The folder that the zip unpacks to."""
     return f"{package.catalog.prefix}-{package.host.id}"
 
 
 def _latest_tarball(package: Package) -> str:
-    """With no marketplace to tell of a new name, a host updates by fetching the same address again."""
+    """The path that always has a package's latest tarball. With no marketplace, a host updates by fetching it again."""
     return f"packages/{package.host.id}/latest/{package.name}.tgz"
 
 
 def _marketplace_name(catalog: Catalog) -> str:
-    """Not the bare prefix, which a team's other marketplace may well have."""
+    """The marketplace's name. It is not the bare prefix, which a team's other marketplace may well have."""
     return f"{catalog.prefix}-personas"
 
 
 def _marketplace_file(packages: list[Package], entries: list[dict[str, Any]]) -> bytes:
+    """The marketplace that lists these packages. Each of `entries` says where one of them is."""
     catalog = packages[0].catalog
     plugins = [
         {"name": package.name, "description": package.description, **entry}

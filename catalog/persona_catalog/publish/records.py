@@ -13,6 +13,7 @@ from persona_catalog.library.prompt import Tokens
 
 
 def sha256(content: bytes) -> str:
+    """The checksum of `content`, in hexadecimal."""
     return hashlib.sha256(content).hexdigest()
 
 
@@ -93,6 +94,7 @@ class PersonaRecord:
 
 
 def persona_record(persona: Persona) -> PersonaRecord:
+    """A persona as `manifest.json` and `list --json` give it."""
     return PersonaRecord(
         name=persona.name,
         category=persona.category,
@@ -127,6 +129,7 @@ class SkillRecord(CommandRecord):
 
 
 def command_record(catalog: Catalog, name: str) -> CommandRecord:
+    """A command as `manifest.json` and `list --json` give it."""
     command = catalog.commands[name]
     return CommandRecord(
         name=command.name,
@@ -139,6 +142,7 @@ def command_record(catalog: Catalog, name: str) -> CommandRecord:
 
 
 def skill_record(catalog: Catalog, name: str) -> SkillRecord:
+    """A skill as `manifest.json` and `list --json` give it."""
     skill = catalog.skills[name]
     return SkillRecord(
         name=skill.name,

@@ -11,6 +11,7 @@ from persona_catalog.publish.records import SiteManifest
 
 
 def schema_files() -> Iterator[tuple[str, bytes]]:
+    """The files of `schemas/`: one for each format that a user writes or a program reads."""
     models: dict[str, type[BaseModel]] = {
         "config": ConfigFile,
         "catalog": CatalogFile,

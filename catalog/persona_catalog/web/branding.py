@@ -21,7 +21,7 @@ class MenuEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class Branding:
-    """An address is a URL, or a path from the top of the site."""
+    """A site's own logo, styles, links and menu. Each address is a URL, or a path from the top of the site."""
 
     logo: str = ""
     favicon: str = ""

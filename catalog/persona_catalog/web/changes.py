@@ -27,6 +27,8 @@ _NAMED = re.compile(
 
 @dataclass(frozen=True)
 class Comparison:
+    """How a catalog differs from its base, in the form that pages show."""
+
     base: str
     report: str
     """Markdown, with links from `changes/`."""
@@ -40,6 +42,8 @@ class Comparison:
 
 
 def compare_with(base: str, source: CatalogSource, catalog: Catalog) -> Comparison:
+    """Compare a catalog with the git ref, folder or address that `--base` names."""
+
     def linked(row: re.Match[str]) -> str:
         kind = (row["before"] or row["after"] or PERSONA).lower()
         ref = Ref(WORKFLOW if kind == COMMAND else kind, row["name"])

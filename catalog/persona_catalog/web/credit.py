@@ -23,7 +23,7 @@ _DIFFERS = "It differs from its original: "
 
 
 class Credit(NamedTuple):
-    """Either may be empty."""
+    """An author and a licence. Either may be empty."""
 
     author: str
     license: str
@@ -48,6 +48,8 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class Credits:
+    """Looks up the author, licence and origin of a catalog's items."""
+
     catalog: Catalog
 
     def of(self, ref: Ref) -> Credit:

@@ -20,21 +20,23 @@ _PASSAGE = re.compile(r"\S.{0,199}(?!\S)|\S{1,200}")
 
 
 class _DrawnPage(MkDocsPage):
-    """Already HTML. Its text must not meet Python-Markdown, or a plugin that treats Markdown as a template."""
+    """A page that is already HTML. It skips Python-Markdown, and any plugin that treats Markdown as a template."""
 
     def __init__(self, title: str, text: str, html: str, file: File, config: MkDocsConfig) -> None:
         super().__init__(escape(spell_out(title)), file, config)  # themes do not escape a title
         self.text, self.drawn = spell_out(text), packed(html)
 
     def read_source(self, config: MkDocsConfig) -> None:
+        """Give the page no Markdown, and hide its table of contents."""
         self.markdown, self.meta = "", {"hide": ["toc"]}
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
-        """Search plugins index `content`, so it has no menus or commands until `show_drawn` runs."""
+        """Set `content` to the page's plain text, for search plugins to index. `show_drawn` then sets the HTML."""
         self.content, self.toc = self.text, get_toc([])
 
 
 def show_drawn(page: MkDocsPage) -> None:
+    """Give a catalog page its HTML, in place of the text that search plugins have read."""
     if isinstance(page, _DrawnPage):
         page.content = unpacked(page.drawn)
 
@@ -46,7 +48,10 @@ def forget_drawn(page: MkDocsPage) -> None:
 
 
 def add_pages(site: Site, files: Files, config: MkDocsConfig) -> None:
-    """Only the front page joins the navigation: a menu of every persona would make each page grow with the catalog."""
+    """Add the catalog's pages to MkDocs's files.
+
+    Only the front page joins the navigation: a menu of every persona would make each page grow with the catalog.
+    """
     pages = list(site.pages.values())
     labels = dict(_labels(config.nav))
     with drawing(site, pages) as contents:

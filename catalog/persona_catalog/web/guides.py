@@ -13,7 +13,7 @@ FOLDER = TEMPLATES / "guides"
 
 
 class Guide(BaseModel):
-    """All is Markdown but the commands."""
+    """One guide's facts and text. All is Markdown but the commands."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -38,10 +38,12 @@ class Guide(BaseModel):
 
     @property
     def run(self) -> bool:
+        """Whether any version of the host has been run."""
         return bool(self.tested)
 
 
 def read_guide(name: str) -> Guide:
+    """The guide of a host, or of an extension that is no host, by its id."""
     facts: dict[str, object] = {"id": name}
     if host := HOSTS.get(name):
         facts |= {"name": host.name, "tested": host.versions_run}

@@ -31,6 +31,7 @@ class Singles(NamedTuple):
 
     @classmethod
     def of(cls, build: Build) -> "Singles":
+        """The single files of all that a build installs."""
         return cls(
             " ".join(item.file.filename for item in build.items_of(PERSONA)),
             " ".join(file.path for item in build.items_of(WORKFLOW) for file in item.files),
@@ -51,13 +52,17 @@ class ItemOnHost(NamedTuple):
 
 @dataclass(frozen=True)
 class ItemViews:
+    """What templates ask about items, under the name `items`."""
+
     catalog: Catalog
     downloads: Downloads
 
     def kind(self, ref: Ref) -> str:
+        """An item's kind as a visitor reads it, in which a command is not a workflow."""
         return kind_of(self.catalog, ref)
 
     def level(self, ref: Ref) -> str:
+        """The most that an item, or anything that it brings, may do."""
         return level_of(self.catalog, ref)
 
     def levels(self, items: Iterable[Ref]) -> list[str]:
@@ -66,9 +71,11 @@ class ItemViews:
         return [level for level in (NO_POWER, *ACCESS_LEVELS) if level in found]
 
     def tally(self, items: Iterable[Ref]) -> str:
+        """How many there are of each kind, such as `2 personas and 1 skill`."""
         return tally(self.catalog, items)
 
     def listed(self, items: Iterable[Ref]) -> list[Ref]:
+        """These items without the workflows that have steps."""
         return listed(self.catalog, items)
 
     def tokens(self, items: Iterable[Ref], cost: str = "description_tokens") -> int:
@@ -118,13 +125,14 @@ class ItemViews:
         return self.with_needs([ref])[1:]
 
     def on_hosts(self, ref: Ref) -> Iterator[ItemOnHost]:
-        """Compiles only the item and what it needs, so that its page does not wait for the whole catalog."""
+        """An item on each host. Only it and what it needs are compiled, so its page does not wait for the rest."""
         for host in map(HOSTS.__getitem__, self.catalog.hosts):
             build = compile_catalog(self.catalog, site_target(host, [ref]))
             causes = {each.cause for each in build.held if each.cause != "choice"}
             yield ItemOnHost(host, build.results[ref], Singles.of(build), can_be_forced=causes == {"limit"})
 
     def singles(self, host: Host, ref: Ref) -> Singles:
+        """What a visitor with no tool fetches to get an item on a host."""
         return Singles.of(compile_catalog(self.catalog, site_target(host, [ref])))
 
     def forcing_hosts(self, ref: Ref) -> list[str]:

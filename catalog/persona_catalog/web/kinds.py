@@ -12,6 +12,7 @@ NO_POWER = "no added power"
 
 
 def kind_of(catalog: Catalog, ref: Ref) -> str:
+    """An item's kind as a visitor reads it, in which a command is not a workflow."""
     return COMMAND if ref.kind == WORKFLOW and ref.name in catalog.commands else ref.kind
 
 

@@ -23,9 +23,10 @@ _ABSENT = os.stat_result((0,) * 10)
 
 
 class Preview:
-    """Takes over `server`, which then calls `make` with each path that it is about to serve, and outlives mistakes.
+    """Makes MkDocs's server build files on demand, and show a mistake in the browser instead of stopping.
 
-    MkDocs has no public way to list its watches or to make a page reload, hence three of its private names.
+    The server calls `make` with each path that it is about to serve. MkDocs has no public way to list its watches or to
+    make a page reload, hence four of its private names.
     """
 
     def __init__(self, server: LiveReloadServer, make: Callable[[str], None], tell: Callable[[str], None]) -> None:
@@ -65,6 +66,7 @@ class Preview:
         return PollingEmitter(queue, watch, stat=_stat, listdir=entries, **options)
 
     def rebuild(self) -> None:
+        """Build again, and keep any failure for the browser to show."""
         with self._lock:
             self._builds += 1
             for repository in self._repositories.values():
@@ -72,7 +74,10 @@ class Preview:
             self.failure = self._failure_of(self._build)
 
     def _failure_of(self, work: Callable[[], None]) -> str:
-        """What stopped `work`, if anything did. MkDocs logs the cause of a failure, and raises only a summary."""
+        """Run `work`, and return why it failed, or nothing.
+
+        That includes MkDocs's log, since MkDocs logs the cause of a failure and raises only a summary.
+        """
         log = logging.getLogger("mkdocs")
         logged = BufferingHandler(1000)
         logged.setLevel(logging.WARNING)
@@ -92,6 +97,7 @@ class Preview:
         return said if failure else ""
 
     def _respond(self, environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
+        """The WSGI application: make the file that is asked for and serve it, or serve the last failure."""
         if environ["PATH_INFO"].startswith("/livereload/"):
             return self._server.serve_request(environ, start_response)
         path = environ["PATH_INFO"].removeprefix(self._server.mount_path)
@@ -112,6 +118,7 @@ class Preview:
         return body
 
     def _prepare(self, path: str) -> None:
+        """Make each file that a request for `path` may be answered with."""
         for each in (path, f"{path.rstrip('/')}/index.html".lstrip("/"), "404.html"):
             self._make_file(each)
 
@@ -126,13 +133,16 @@ class Preview:
 
 
 def _failure_page(failure: str) -> bytes:
-    """It has no frame, since there may be no catalog to draw one from."""
+    """The page that shows a failure. It has no frame, since there may be no catalog to draw one from."""
     template = Template((TEMPLATES / "pages/failure.html").read_text("utf-8"), autoescape=True)
     return reveal(template.render(failure=failure)).encode(errors="replace")
 
 
 def _stat(path: str) -> os.stat_result:
-    """A watch ends when its folder goes, as on switching branches. So to the watcher, that is an empty file."""
+    """Like `os.stat`, but a missing path reads as an empty file.
+
+    A watch would otherwise end when its folder goes, as on switching branches.
+    """
     try:
         return os.stat(path)  # noqa: PTH116 (called for every file, twice a second)
     except OSError:

@@ -13,7 +13,7 @@ _TITLED_FENCE = re.compile(r'^(```\w*) title="([^"\n]+)"$', re.MULTILINE)
 
 
 def name_files(markdown: str) -> str:
-    """Python-Markdown takes a fence with a `title` for a paragraph, so the title moves above it."""
+    """Move each code fence's `title` above it, as a caption. Python-Markdown takes such a fence for a paragraph."""
     return _TITLED_FENCE.sub(lambda match: f'<p class="caption">{escape(match[2])}</p>\n\n{match[1]}', markdown)
 
 
@@ -23,7 +23,7 @@ def with_scrolling_tables(html: str) -> str:
 
 
 def frame_page(site: Site, page: Page) -> str:
-    """What the theme's `main.html` shows. For the introduction that is nothing, so MkDocs writes no file."""
+    """One of the site's own pages, in our frame. The introduction gives nothing, so MkDocs writes no file for it."""
     path, site_root = page.file.dest_uri, way_up(page.file.dest_uri)
     if site.makes(path):
         return ""

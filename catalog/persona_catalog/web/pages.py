@@ -12,6 +12,8 @@ from persona_catalog.web.guides import Guide
 
 @dataclass(frozen=True)
 class Page:
+    """One page of the catalog: where it goes, and the template and values that draw it."""
+
     folder: str
     """Where its `index.html` is below the catalog's root: empty, or ending in `/`."""
     title: str
@@ -27,6 +29,7 @@ class Page:
 
     @property
     def path(self) -> str:
+        """Its file below the catalog's root."""
         return f"{self.folder}index.html"
 
 
@@ -59,6 +62,7 @@ def _has_curation_page(catalog: Catalog) -> bool:
 
 
 def catalog_pages(catalog: Catalog, guides: Mapping[str, Guide], has_changes: bool) -> Iterator[Page]:
+    """Every page of a catalog's site, with those of its items last."""
     yield Page("", catalog.title, "catalog", "Catalog", catalog.description)
     members = "Items" if catalog.skills or catalog.commands else "Personas"
     yield Page("packs/", "Packs", "packs", "Packs", f"{members} that work together, installed with one command.")

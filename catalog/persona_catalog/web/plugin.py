@@ -46,6 +46,8 @@ if TYPE_CHECKING:
 
 
 class Options(Config):
+    """The plugin's options in `mkdocs.yml`."""
+
     catalog = config_options.Optional(config_options.Type(str))
     """The catalog, as `--catalog` names one, from `mkdocs.yml`."""
     path = config_options.Optional(config_options.Type(str))
@@ -64,6 +66,8 @@ class SiteArguments:
 
 
 class CatalogPlugin(BasePlugin[Options]):
+    """Reads the catalog, and adds its pages and downloads to a MkDocs build. The events are in MkDocs's order."""
+
     arguments: SiteArguments | None = None
     _command = ""
     _folder: Path | None = None
@@ -78,10 +82,11 @@ class CatalogPlugin(BasePlugin[Options]):
     """Whether mkdocs-static-i18n is running the build again, for another language. The catalog is written once."""
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
+        """Note whether this is a build or a server."""
         self._command = command
 
     def on_config(self, config: MkDocsConfig) -> None:
-        """All that can be wrong with a catalog shows here, before MkDocs empties anything."""
+        """Read and check the catalog, before MkDocs empties anything, and send the build to a staging folder."""
         self._translating = config is self._config
         self._config = config
         if self._translating:
@@ -111,16 +116,20 @@ class CatalogPlugin(BasePlugin[Options]):
 
     @event_priority(-101)  # after plugins that rewrite the site's own files, mkdocs-static-i18n being the last
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        """In another theme, add the catalog's pages to MkDocs's own."""
         if not self._placement.framed:
             add_pages(self._place(files, self._placement), files, config)
 
     def on_page_markdown(self, markdown: str, /, **_: Any) -> str:
+        """In our theme, give titled code fences their captions."""
         return name_files(markdown) if self._placement.framed else markdown
 
     def on_nav(self, nav: Navigation, /, **_: Any) -> None:
+        """Keep the navigation, from which our theme makes its menu."""
         self._nav = nav
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        """Give our theme the function that frames a page. Keep the catalog's pages out of a translation."""
         self._manual: list[Searchable] = []
         if self._translating:
             for file in files.documentation_pages():
@@ -131,14 +140,17 @@ class CatalogPlugin(BasePlugin[Options]):
 
     @event_priority(-100)  # after search plugins have read the page
     def on_page_context(self, context: Any, /, *, page: MkDocsPage, **_: Any) -> None:
+        """Give a catalog page its HTML, just before the theme frames it."""
         show_drawn(page)
 
     @event_priority(-100)
     def on_post_page(self, output: str, /, *, page: MkDocsPage, **_: Any) -> None:
+        """Free a catalog page's HTML."""
         forget_drawn(page)
 
     @event_priority(-99)  # after a plugin that rewrites what MkDocs wrote, and before the builds of other languages
     def on_post_build(self, *, config: MkDocsConfig) -> None:
+        """Write all that MkDocs did not. A server leaves that until `make` is called."""
         if self._translating:
             return
         writer = Writer(self._site, Path(config.site_dir), self._manual)
@@ -148,11 +160,13 @@ class CatalogPlugin(BasePlugin[Options]):
         self._writer = writer
 
     def on_build_error(self, *, error: Exception) -> None:
+        """Keep a failed build from replacing the last site."""
         if self._staging:
             self._writer = None  # strict mode fails a build after its last event
 
     @event_priority(-101)  # so that the inventory has all that other plugins wrote
     def on_shutdown(self) -> None:
+        """Put a finished build in the output folder, and forget this run."""
         try:
             if self._writer and self._command != "serve":
                 with self._reported():
@@ -169,13 +183,14 @@ class CatalogPlugin(BasePlugin[Options]):
                 staging.close()
 
     def on_serve(self, server: "LiveReloadServer", /, *, config: MkDocsConfig, **_: Any) -> None:
-        """For `mkdocs serve`. Our own command sets its server up before there is a plugin."""
+        """Take over the server of `mkdocs serve`. Our own command sets its server up before there is a plugin."""
         from persona_catalog.web.live import Preview
 
         if not self.arguments:
             self.watch(Preview(server, self.make, get_plugin_logger(__name__).error), config)
 
     def make(self, path: str) -> None:
+        """Write the file at `path`, which a browser has asked for."""
         if self._writer:
             self._writer.write_one(path)
 
@@ -221,6 +236,7 @@ class CatalogPlugin(BasePlugin[Options]):
         return self.config.catalog or None, Path() if project == Path.cwd() else project
 
     def _catalog_path(self, framed: bool) -> str:
+        """The catalog's folder within the site: empty, or ending in `/`."""
         given = self.config.path
         if given is None:
             given = "" if framed else "catalog"
@@ -231,6 +247,7 @@ class CatalogPlugin(BasePlugin[Options]):
         return "".join(f"{part}/" for part in parts)
 
     def _compare(self, source: CatalogSource) -> "Comparison | None":
+        """How the catalog differs from `--base`. None without that option."""
         if not self.arguments or self.arguments.base is None:
             return None
         from persona_catalog.web.changes import compare_with
@@ -252,6 +269,7 @@ class CatalogPlugin(BasePlugin[Options]):
         return self._place(others, replace(self._placement, manual=manual, branding=branding))
 
     def _place(self, files: Iterable[File], placement: Placement) -> Site:
+        """Make the catalog's `Site`. Raises `ProblemError` if it would replace one of `files`."""
         self._site = Site(self.catalog, placement)
         with self._reported():
             for file in files:
@@ -262,7 +280,7 @@ class CatalogPlugin(BasePlugin[Options]):
 
     @contextmanager
     def _reported(self) -> Iterator[None]:
-        """MkDocs shows a traceback for any error but its own."""
+        """Under plain MkDocs, turn a `ProblemError` into MkDocs's own error, which gets no traceback."""
         try:
             yield
         except ProblemError as error:
@@ -279,7 +297,10 @@ def _check_repository(repo_url: str) -> None:
 
 
 def _checked_site_url(site_url: str) -> str:
-    """Pages, commands and the sitemap all show this address. A problem does not, since logs are public too."""
+    """Return `site_url`, or refuse one that may hold a secret.
+
+    Pages, commands and the sitemap all show this address. The problem does not repeat it, since logs are public too.
+    """
     parts = urlsplit(site_url)
     # A password with a slash in it reads as a port that is no number.
     if "@" in parts.netloc or re.search(r":\d*[^\d\]][^\]]*$", parts.netloc) or parts.query or parts.fragment:

@@ -38,10 +38,11 @@ class ProfileView:
         self._effects = {host.id: _effects(catalog, host, name) for host in self.hosts}
 
     def effects(self, persona: str) -> dict[Effect, list[str]]:
-        """Each different effect, with its hosts."""
+        """Each different effect on one persona, with its hosts."""
         return inverted((host, [effects[persona]]) for host, effects in self._effects.items())
 
     def installs_any(self, host: Host) -> bool:
+        """Whether any persona has a file on this host under the profile."""
         return not all(effect.absent for effect in self._effects[host.id].values())
 
     def models(self) -> dict[str, list[str]]:
@@ -50,13 +51,16 @@ class ProfileView:
         return dict(sorted(inverted(used).items()))
 
     def sequence(self, workflow: Workflow, host: Host) -> list[str]:
+        """The model of each task of a workflow, in order. Empty is the parent's."""
         return [self._effects[host.id][task.persona].model for task in workflow.tasks()]
 
     def swaps(self, workflow: Workflow, host: Host) -> int:
+        """How often the model changes between a workflow's tasks."""
         return sum(before != after for before, after in pairwise(self.sequence(workflow, host)))
 
 
 def _effects(catalog: Catalog, host: Host, profile: str) -> Mapping[str, Effect]:
+    """A profile's effect on each included persona, on one host."""
     selection = refs(PERSONA, (persona.name for persona in catalog.included))
     build = compile_catalog(catalog, site_target(host, selection, profile=profile))
     effects: dict[str, Effect] = {}

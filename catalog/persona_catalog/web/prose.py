@@ -52,13 +52,13 @@ def highlight(code: str, language: str) -> Markup:
 
 
 def _stars_only(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    """In a prompt, `__init__` is a name and not bold text."""
+    """Render emphasis made with `*`, and leave `_` as typed. In a prompt, `__init__` is a name."""
     markup = tokens[index].markup
     return markup if markup.startswith("_") else str(renderer.renderToken(tokens, index, options, env))
 
 
 def _captioned_fence(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    """The model also reads what follows the opening backticks, so all but a language's name is shown."""
+    """Render a fence with its info string as a caption, unless that is a language's name. The model reads it too."""
     info = tokens[index].info.strip()
     caption = f'<p class="caption">{escape(info)}</p>' if info and info.lower() not in _languages() else ""
     return caption + str(type(renderer).fence(renderer, tokens, index, options, env))
@@ -89,7 +89,7 @@ FLOWING = prompt_parser(breaks=False)
 
 
 def _drops_text(text: str, tokens: Sequence[Token]) -> bool:
-    """The parser passes over what lies past its nesting limit, and a table row's cells beyond those of the head."""
+    """Whether the parser lost some of `text`: what lies past its nesting limit, or a row's cells beyond the head's."""
     if any(token.level >= MAX_NESTING - 2 for token in tokens):
         return True
     if all(token.type != "table_open" for token in tokens):
@@ -120,16 +120,17 @@ def render_prompt(text: str, *, flowing: bool = False) -> Markup:
 
 
 def as_typed(text: str) -> Markup:
+    """Text as preformatted HTML, with no Markdown applied."""
     return Markup('<pre class="as-typed">{}</pre>').format(text)
 
 
 def render_prose(text: str) -> Markup:
-    """Markdown that this program wrote."""
+    """Markdown that this program wrote, as HTML. Its links work."""
     return Markup(_OUR_PROSE.render(text))
 
 
 def render_phrase(text: str) -> Markup:
-    """A phrase in which only `code spans` are markup."""
+    """A phrase as HTML, in which only `code spans` are markup."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 

@@ -26,7 +26,10 @@ _SPAN = re.compile(r"`([^`]+)`|\*\*([^*]+)\*\*|\n")
 
 
 def add_shortcuts(parser: MarkdownIt) -> MarkdownIt:
-    """For a parser with `breaks` on, whose only inline markup is code and `*`."""
+    """Add the quick rules to `parser`, and return it.
+
+    It must have `breaks` on, and no inline markup but code and `*`.
+    """
     parser.block.ruler.before("list", "flat_list", _flat_list)
     parser.core.ruler.at("inline", _inline)
     parser.add_render_rule("drawn", lambda _, tokens, index, *__: tokens[index].content)
@@ -35,6 +38,7 @@ def add_shortcuts(parser: MarkdownIt) -> MarkdownIt:
 
 
 def _flat_list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A block rule that takes a whole list of one-line items as one token."""
     source, begins, shifts, indents = state.src, state.bMarks, state.tShift, state.sCount
     if state.level > _MAX_LEVEL:
         return False
@@ -76,12 +80,14 @@ def _ends_list(state: StateBlock, line: int, indent: int, marker: str, *, spaced
 
 
 def _items(parser: MarkdownIt, texts: str) -> str:
+    """The `<li>` elements of a flat list, from its items' texts, one a line."""
     if "*" not in texts and "`" not in texts:
         return "<li>" + escapeHtml(texts).replace("\n", "</li>\n<li>") + "</li>\n"
     return "".join(f"<li>{_simple(text) or parser.renderInline(text)}</li>\n" for text in texts.split("\n"))
 
 
 def _inline(state: StateCore) -> None:
+    """A core rule that renders simple lines itself, and gives the others to the inline parser."""
     for token in state.tokens:
         if token.type == "inline":
             token.children = []
@@ -92,6 +98,7 @@ def _inline(state: StateCore) -> None:
 
 
 def _simple(text: str) -> str | None:
+    """A text as HTML, or None if it has more than code spans, bold and line breaks."""
     return _SPAN.sub(_span, escapeHtml(text)) if _SIMPLE.fullmatch(text) else None
 
 

@@ -54,7 +54,10 @@ class Placement:
 
 
 class Site:
-    """Paths are relative to the catalog's root, which is `placement.path` within the site."""
+    """A catalog's pages and other files.
+
+    Paths are from the catalog's root, which is `placement.path` within the site.
+    """
 
     def __init__(self, catalog: Catalog, placement: Placement) -> None:
         self.catalog, self.placement = catalog, placement
@@ -79,7 +82,7 @@ class Site:
         )
 
     def __reduce__(self) -> tuple[type["Site"], tuple[Catalog, Placement]]:
-        """A worker that is not forked makes its own, since templates cannot be pickled."""
+        """Pickle only the arguments. Templates cannot be pickled, so a worker that is not forked makes its own."""
         return Site, (self.catalog, self.placement)
 
     def content(self, page: Page) -> Markup:
@@ -100,6 +103,7 @@ class Site:
         return self.render("frame.html", content=Markup(content), root=site_root + self.placement.path, **context)
 
     def page_file(self, page: Page, content: str) -> tuple[str, bytes]:
+        """A page's path, and its `content` in our frame."""
         site_root = way_up(self.placement.path + page.path)
         return page.path, self.frame(content, page.title, page.section, page.description, site_root).encode()
 
@@ -132,7 +136,7 @@ class Site:
         yield "sitemap.xml", self.render("sitemap.xml", paths=paths).encode()
 
     def searchable(self) -> Iterator[Searchable]:
-        """With paths from the top of the site."""
+        """What the search index reads of each page, with paths from the top of the site."""
         for page in self.pages.values():
             path = self.placement.path + page.path
             if page.item:
@@ -150,6 +154,7 @@ class Site:
                 yield Searchable(path, page.title, self.content(page), ())
 
     def render(self, template: str, **context: Any) -> Markup:
+        """A template of `templates/pages/`, drawn with these values."""
         return Markup(self.environment.get_template(template).render(context))
 
 
@@ -159,4 +164,5 @@ def _assets() -> dict[str, Path]:
 
 
 def way_up(path: str) -> str:
+    """The relative address that leads from the file at `path` to the top, such as `../../`."""
     return "../" * path.count("/")

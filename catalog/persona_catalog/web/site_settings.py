@@ -16,7 +16,10 @@ from persona_catalog.web.manual import with_scrolling_tables
 
 
 def read_branding(config: MkDocsConfig, nav: Navigation, front: Page | None) -> Branding:
-    """`front` is the site's own page in the front page's place. It also marks the catalog's place in the menu."""
+    """The site's branding and menu.
+
+    `front` is the site's own page in the front page's place. It also marks the catalog's place in the menu.
+    """
     place = next((index for index, item in enumerate(nav.items) if item is front), 0)
     return Branding(
         logo=str(config.theme.get("logo") or ""),

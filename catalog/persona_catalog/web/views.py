@@ -1,4 +1,4 @@
-"""What the templates show. Every figure for a host comes from the compile step, and only when its page is drawn."""
+"""What the templates show of each host. Every figure comes from the compile step, and only when its page is drawn."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -37,7 +37,7 @@ class PersonaOnHost(NamedTuple):
 
 
 class PackOnHost(NamedTuple):
-    """What a command installs on one host, and what it holds back."""
+    """What a pack installs on one host, and what it holds back."""
 
     results: Mapping[Ref, Item | HeldBack]
     installed: list[Ref]
@@ -46,17 +46,21 @@ class PackOnHost(NamedTuple):
 
     @property
     def run(self) -> str:
+        """The command that starts the read-only run, if any of its items needs that."""
         return run_among(self.results.values())
 
 
 @dataclass(frozen=True)
 class Views:
+    """What templates ask about hosts, under the name `views`."""
+
     catalog: Catalog
     downloads: Downloads
     _packs: dict[tuple[Host, str], PackOnHost] = field(default_factory=dict)
 
     @cached_property
     def hosts(self) -> list[Host]:
+        """The catalog's hosts, in its order."""
         return [HOSTS[host_id] for host_id in self.catalog.hosts]
 
     @cached_property
@@ -84,6 +88,7 @@ class Views:
         return {ref for ref, entry in self.catalog.prompts.items() if entry.deprecated}
 
     def named(self, names: Iterable[str]) -> list[Persona]:
+        """The personas with these names."""
         return [self.catalog.personas[name] for name in names]
 
     def grouped(self, draw: Callable[[Host], Key]) -> dict[Key, list[str]]:
@@ -91,7 +96,7 @@ class Views:
         return inverted((host.id, [draw(host)]) for host in self.hosts)
 
     def on_hosts(self, persona: Persona) -> Iterator[PersonaOnHost]:
-        """A page holds the prompt once, however many hosts there are."""
+        """A persona on each host. Each file is split around the prompt, so that a page holds the prompt only once."""
         for host in self.hosts:
             outcome = self._compile_persona(host, persona.name)
             if isinstance(outcome, Item):
@@ -105,11 +110,11 @@ class Views:
                 yield PersonaOnHost(host, outcome)
 
     def outcomes(self, ref: Ref) -> list[Item | HeldBack]:
-        """One for each host, for pages that list every item."""
+        """What each host makes of an item. It compiles the whole catalog, so it is for pages that list every item."""
         return [self.downloads.outcomes(host_id)[ref] for host_id in self.catalog.hosts]
 
     def verdict(self, host_id: str, outcome: Item | HeldBack) -> str:
-        """A host keeps a persona within what it asks for, which is no limit if it asks for everything."""
+        """An outcome as a badge words it. A persona that asks for everything has `no limit`, and is not `enforced`."""
         if isinstance(outcome, Item) and outcome.ref.kind == PERSONA:
             persona = self.catalog.personas[outcome.name]
             if _asks_for_everything(persona, HOSTS[host_id]):
@@ -124,22 +129,27 @@ class Views:
         )
 
     def outcomes_of(self, name: str) -> list[Item | HeldBack]:
-        """As `outcomes`, without compiling the rest of the catalog."""
+        """What each host makes of one persona, without compiling the rest of the catalog."""
         return [self._compile_persona(host, name) for host in self.hosts]
 
     def in_pack(self, pack: str, ref: Ref) -> list[Item | HeldBack]:
-        """One for each host. A host's own keys may leave a skill out of a pack, where it then counts as held back."""
+        """What each host makes of an item of a pack. A skill that a host's own keys leave out counts as held back."""
         absent = HeldBack(ref, "nothing that is installed needs it", "choice")
         return [self.pack_on(host, pack).results.get(ref, absent) for host in self.hosts]
 
     @staticmethod
     def in_bundle(bundle: BundleRecord) -> list[Ref]:
+        """The items that a bundle holds."""
         workflows = dict.fromkeys(each.workflow for each in bundle.prompts)
         personas = (each.persona for each in bundle.files)
         return [*refs(PERSONA, personas), *refs(WORKFLOW, workflows), *refs(SKILL, bundle.skills)]
 
     def held_in(self, host: Host, bundle: BundleRecord) -> Iterator[HeldBack]:
-        """A record has no cause. An item that only a profile holds back has a limit that the host lacks."""
+        """The items that a bundle holds back, each with its cause.
+
+        A record gives no cause, so it is taken from the outcome with no profile. If only the profile holds an item
+        back, the cause is a limit that the host lacks.
+        """
         reasons = {Ref(PERSONA, each.persona): each.reason for each in bundle.held_back}
         reasons |= {Ref(WORKFLOW, each.workflow): each.reason for each in bundle.held_back_prompts}
         reasons |= {Ref(SKILL, each.skill): each.reason for each in bundle.held_back_skills}
@@ -153,6 +163,7 @@ class Views:
         return inverted((ref, [causes[ref]]) for ref in listed(self.catalog, causes))
 
     def pack_on(self, host: Host, name: str) -> PackOnHost:
+        """What a pack installs on a host, and what it holds back."""
         if (host, name) not in self._packs:
             build = self._compile(host, self.catalog.packs[name].refs)
             workflows = {each.name: each for each in build.items_of(WORKFLOW)}
@@ -200,10 +211,11 @@ class Views:
         return min(workflows, key=lambda each: ACCESS_LEVELS.index(self.catalog.access(each.ref)), default=None)
 
     def workflow_on(self, host: Host, name: str) -> Item | HeldBack:
+        """What a host makes of one workflow or command."""
         return self._compile(host, [Ref(WORKFLOW, name)]).results[Ref(WORKFLOW, name)]
 
     def first_agents(self, host: Host) -> list[Item]:
-        """Two that the host really gets in one run, and that ask no questions."""
+        """Up to two agents for a guide's examples. They work in the same run on this host, and ask no questions."""
         outcomes = (self._compile_persona(host, each.name) for each in self.suggested if not each.interactive)
         agents = (each for each in outcomes if isinstance(each, Item))
         first = next(agents, None)
@@ -248,6 +260,7 @@ def _asks_for_everything(persona: Persona, host: Host) -> bool:
 
 
 def inverted(pairs: Iterable[tuple[Name, Iterable[Key]]]) -> dict[Key, list[Name]]:
+    """Turn pairs of a name and its keys into the names for each key, both in the order in which they came."""
     names = defaultdict(list)
     for name, keys in pairs:
         for key in keys:
