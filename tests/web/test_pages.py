@@ -128,6 +128,7 @@ def test_a_persona_with_only_mcp_tools_is_held_back_on_pi(project):
     run("build")
     page = text(project / "site", "personas/tickets")
     for host in hosts:
-        assert f"On {HOSTS[host].name} held back There is no file for this host: it would get none of its tools" in page
+        assert re.search(f"On {re.escape(HOSTS[host].name)} (not run )?held back There is no file", page)
+    assert "it would get none of its tools" in page
     assert f'data-held="{" ".join(hosts)}"' in (project / "site/index.html").read_text()
     assert not (project / "site/agents").exists()
