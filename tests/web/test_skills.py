@@ -52,7 +52,7 @@ def test_every_list_has_all_three_kinds(project):
     assert "1 command held back: it calls stylist" in text(site, "packs/all-in")
     assert "The whole curated set: 2 personas, 1 command and 1 skill" in text(site, "downloads")
     sums = dict(line.split("  ")[::-1] for line in (site / "SHA256SUMS").read_text().splitlines())
-    assert "commands/gemini/commands/team-ship.toml" in sums
+    assert {"commands/gemini/commands/team-ship.toml", "archives/house-style.tar.gz"} <= sums.keys()
     assert all(hashlib.sha256((site / path).read_bytes()).hexdigest() == digest for path, digest in sums.items())
 
 
@@ -143,7 +143,7 @@ def test_changes_lead_to_the_item_of_the_right_kind(project):
     write_files(project / "personas", {"_commands/look.md": command_text("!`ls`", brings=None, syntax="claude-code")})
     site = built(project, "--base", "before")
     assert "2 items get more power" in text(site, "")
-    assert "This skill gets more power than in before: allowed-tools=Bash" in text(site, "skills/scout")
+    assert "This skill gets more power than in before: it gains allowed-tools=Bash" in text(site, "skills/scout")
     assert "This command gets more power" in text(site, "workflows/look")
     assert "more power" not in text(site, "personas/scout")
     links = set(Document(site / "changes/index.html").links)

@@ -17,7 +17,6 @@ from persona_catalog.publish.archive import make_tarball, make_zip
 from persona_catalog.publish.records import sha256
 from persona_catalog.publish.whole_set import offers_whole_set
 
-PackageFiles = Iterator[tuple[str, bytes]]
 Shell = Literal["sh", "powershell"]
 
 
@@ -38,7 +37,7 @@ class InstallCommands:
     def script(self, lines: Sequence[str], shell: Shell) -> str:
         """`install` or `update`, with all that must come before it in one shell."""
         if self.download:
-            return "\n".join((*self._unpacking(self.download.rpartition("/")[2], shell), *lines))
+            return "\n".join((*self._unpack_commands(self.download.rpartition("/")[2], shell), *lines))
         if not self.npm_allow_remote:
             return "\n".join(lines)
         name, value = "npm_config_allow_remote", self.npm_allow_remote
@@ -46,7 +45,7 @@ class InstallCommands:
             return "\n".join(f"{name}={value} {line}" for line in lines)
         return "\n".join((f"$before = $env:{name}; $env:{name} = '{value}'", *lines, f"$env:{name} = $before"))
 
-    def _unpacking(self, archive: str, shell: Shell) -> tuple[str, ...]:
+    def _unpack_commands(self, archive: str, shell: Shell) -> tuple[str, ...]:
         """The commands that unpack a zip. The old packages go first, or a file that the site dropped would stay."""
         old = f"{archive.removesuffix('.zip')}/{self._host.id}"
         if shell == "sh":
@@ -55,15 +54,17 @@ class InstallCommands:
         return remove, f"Expand-Archive -Force {archive} ."
 
     def agent(self, name: str) -> str:
+        """An agent's name in a call, once the package is installed."""
         return self._naming.call_start(PERSONA) + name
 
     def workflow(self, name: str) -> str:
+        """What a user types to start a workflow, once the package is installed."""
         return self._host.workflow_files[0].typed(self._naming.called(Ref(WORKFLOW, name)))
 
 
 @dataclass(frozen=True)
 class Package:
-    """Its name costs nothing; it is compiled when its files are asked for."""
+    """One pack, or the whole catalog, as a host's package. It is compiled only when its files are asked for."""
 
     catalog: Catalog
     host: Host
@@ -73,17 +74,19 @@ class Package:
 
     @property
     def name(self) -> str:
+        """The name under which a host installs it."""
         return f"{self.catalog.prefix}-{self.pack}" if self.pack else self.catalog.prefix
 
     @property
     def description(self) -> str:
+        """The line that a host shows for it."""
         if self.pack:
             return self.catalog.packs[self.pack].description or f"The {self.pack} pack of {self.catalog.title}."
         return f"Every agent{', skill' if self.catalog.skills else ''} and workflow of {self.catalog.title}."
 
     @property
     def naming(self) -> Naming:
-        """A name that the host puts after the package's own needs no prefix."""
+        """How its items are named. One that the host puts after the package's own name needs no prefix."""
         own = Naming.of(self.catalog)
         if not self.format.names_agents:
             return own
@@ -94,18 +97,23 @@ class Package:
 
     @cached_property
     def build(self) -> Build:
+        """Its items, compiled as the host reads a package."""
         selection = self.catalog.packs[self.pack].refs if self.pack else None
         return compile_catalog(self.catalog, Target(self.host, selection, self.naming, packaged=True))
 
     @cached_property
     def version(self) -> str:
-        """Hosts update when it differs, in either direction. Without its letter, a hash could be an invalid number."""
+        """A version made from a hash of its files.
+
+        Hosts update when the version differs, in either direction. Without the `h`, a hash could be an invalid number.
+        """
         files = sorted(self._files("").items())
         listing = "".join(f"{sha256(data)} {path}{'*' * isinstance(data, Executable)}\n" for path, data in files)
         return f"0.0.0-h{sha256(listing.encode())[:12]}"
 
     @property
     def files(self) -> dict[str, bytes]:
+        """Its manifests, items and licences, by path."""
         return self._files(self.version)
 
     def _files(self, version: str) -> dict[str, bytes]:
@@ -115,11 +123,10 @@ class Package:
         return manifests | {file.path: file.content for file in self.build.files()} | self.build.licenses()
 
     def commands(self, source: str, download: str | None = None) -> InstallCommands:
-        """`source` is the marketplace if the host has them, and otherwise the package."""
-        words = {"source": source, "package": self.name, "market": _market(self.catalog)}
-        install, update = (
-            tuple(line.format(**words) for line in lines) for lines in (self.format.install, self.format.update)
-        )
+        """How to install and update it. `source` is the marketplace if the host has them, else the package."""
+        words = {"source": source, "package": self.name, "market": _marketplace_name(self.catalog)}
+        install = tuple(line.format(**words) for line in self.format.install)
+        update = tuple(line.format(**words) for line in self.format.update)
         return InstallCommands(self.name, install, update, download, self.host, self.naming)
 
     def source_in(self, folder: str) -> str:
@@ -128,7 +135,7 @@ class Package:
 
 
 def packages_of(catalog: Catalog, host: Host) -> list[Package]:
-    """The whole catalog first, so that a persona in no pack can be installed too. Empty if the host takes none."""
+    """A host's packages: the whole catalog, then each pack. Empty if the host takes none."""
     return [Package(catalog, host, host.package, pack) for pack in (None, *catalog.packs)] if host.package else []
 
 
@@ -137,80 +144,91 @@ def repository_parts(package: Package) -> tuple[str, ...]:
     return tuple(filter(None, (package.host.id, package.format.marketplace)))
 
 
-def repository_files(packages: list[Package]) -> PackageFiles:
+def repository_files(packages: list[Package]) -> Iterator[tuple[str, bytes]]:
+    """The files of one host's packages, and of their marketplace, by their paths in a repository."""
     first = packages[0]
     for package in packages:
         yield from ((f"{first.host.id}/{package.name}/{path}", content) for path, content in package.files.items())
     if first.format.marketplace:
         entries = [{"source": f"./{first.host.id}/{package.name}"} for package in packages]
-        yield first.format.marketplace, _marketplace(packages, entries)
+        yield first.format.marketplace, _marketplace_file(packages, entries)
 
 
-def site_packages(catalog: Catalog, host: Host, site_url: str) -> PackageFiles:
-    """`packages/<host>/`, for a host that takes packages."""
+def site_packages(catalog: Catalog, host: Host, site_url: str) -> Iterator[tuple[str, bytes]]:
+    """The files of `packages/<host>/`, for a host that takes packages."""
     packages = [package for package in packages_of(catalog, host) if package.pack or offers_whole_set(catalog)]
     if not packages:
         return
-    first, folder = packages[0], f"packages/{host.id}"
-    if download := _download(first, site_url):
-        top = _unpacked(first)
+    first = packages[0]
+    folder = f"packages/{host.id}"
+    if download := _zip_path(first, site_url):
+        top = _zip_folder(first)
         yield download, make_zip({f"{top}/{path}": content for path, content in repository_files(packages)})
     # A marketplace names its tarballs by their full address.
     if not first.format.from_npm or (first.format.marketplace and not site_url):
         return
     entries = []
     for package in packages:
-        path, tarball = f"{folder}/{package.name}-{package.version}.tgz", make_tarball(package.files)
+        path = f"{folder}/{package.name}-{package.version}.tgz"
+        tarball = make_tarball(package.files)
         yield path, tarball
         entries.append({"version": package.version, "source": {"source": "npm", "package": site_url + path}})
         if not first.format.marketplace:
-            yield _latest(package), tarball
+            yield _latest_tarball(package), tarball
     if first.format.marketplace:
-        yield f"{folder}/marketplace.json", _marketplace(packages, entries)
+        yield f"{folder}/marketplace.json", _marketplace_file(packages, entries)
 
 
 def install_commands(catalog: Catalog, host: Host, pack: str | None, site_url: str) -> InstallCommands | None:
     """How to install a pack, or with None everything, from the site. None if there is no such package."""
     if not host.package or not (pack or offers_whole_set(catalog)):
         return None
-    package, site = Package(catalog, host, host.package, pack), site_url or "SITE_URL/"
-    if download := _download(package, site_url):
-        return package.commands(package.source_in(f"./{_unpacked(package)}"), download)
+    package = Package(catalog, host, host.package, pack)
+    site = site_url or "SITE_URL/"
+    if download := _zip_path(package, site_url):
+        return package.commands(package.source_in(f"./{_zip_folder(package)}"), download)
     if host.package.marketplace:
         source = f"{site}packages/{host.id}/marketplace.json"
     else:
-        source = f"npm:{package.name}@{site}{_latest(package)}"
+        source = f"npm:{package.name}@{site}{_latest_tarball(package)}"
     return replace(package.commands(source), npm_allow_remote=host.package.npm_allow_remote)
 
 
-def _download(package: Package, site_url: str) -> str | None:
-    """Claude Code takes a marketplace's tarballs over HTTPS only."""
+def _zip_path(package: Package, site_url: str) -> str | None:
+    """The path of the zip that a visitor unpacks first. None if the host installs from the site itself.
+
+    Claude Code takes a marketplace's tarballs over HTTPS only.
+    """
     direct = package.format.from_npm and (site_url.startswith("https://") or not package.format.marketplace)
-    return None if direct else f"packages/{package.host.id}/{_unpacked(package)}.zip"
+    return None if direct else f"packages/{package.host.id}/{_zip_folder(package)}.zip"
 
 
-def _unpacked(package: Package) -> str:
+def _zip_folder(package: Package) -> str:
+    """The folder that the zip unpacks to."""
     return f"{package.catalog.prefix}-{package.host.id}"
 
 
-def _latest(package: Package) -> str:
-    """With no marketplace to tell of a new name, a host updates by fetching the same address again."""
+def _latest_tarball(package: Package) -> str:
+    """The path that always has a package's latest tarball. With no marketplace, a host updates by fetching it again."""
     return f"packages/{package.host.id}/latest/{package.name}.tgz"
 
 
-def _market(catalog: Catalog) -> str:
-    """Not the bare prefix, which a team's other marketplace may well have."""
+def _marketplace_name(catalog: Catalog) -> str:
+    """The marketplace's name. It is not the bare prefix, which a team's other marketplace may well have."""
     return f"{catalog.prefix}-personas"
 
 
-def _marketplace(packages: list[Package], entries: list[dict[str, Any]]) -> bytes:
+def _marketplace_file(packages: list[Package], entries: list[dict[str, Any]]) -> bytes:
+    """The marketplace that lists these packages. Each of `entries` says where one of them is."""
     catalog = packages[0].catalog
     plugins = [
         {"name": package.name, "description": package.description, **entry}
         for package, entry in zip(packages, entries, strict=True)
     ]
     about = {"description": catalog.description or catalog.title}
-    return _json({"name": _market(catalog), "owner": {"name": catalog.title}, "metadata": about, "plugins": plugins})
+    return _json(
+        {"name": _marketplace_name(catalog), "owner": {"name": catalog.title}, "metadata": about, "plugins": plugins}
+    )
 
 
 def _json(data: Mapping[str, Any]) -> bytes:

@@ -20,21 +20,23 @@ _PASSAGE = re.compile(r"\S.{0,199}(?!\S)|\S{1,200}")
 
 
 class _DrawnPage(MkDocsPage):
-    """Already HTML. Its text must not meet Python-Markdown, or a plugin that treats Markdown as a template."""
+    """A page that is already HTML. It skips Python-Markdown, and any plugin that treats Markdown as a template."""
 
     def __init__(self, title: str, text: str, html: str, file: File, config: MkDocsConfig) -> None:
         super().__init__(escape(spell_out(title)), file, config)  # themes do not escape a title
         self.text, self.drawn = spell_out(text), packed(html)
 
     def read_source(self, config: MkDocsConfig) -> None:
+        """Give the page no Markdown, and hide its table of contents."""
         self.markdown, self.meta = "", {"hide": ["toc"]}
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
-        """Search plugins index `content`, so it has no menus or commands until `show_drawn` runs."""
+        """Set `content` to the page's plain text, for search plugins to index. `show_drawn` then sets the HTML."""
         self.content, self.toc = self.text, get_toc([])
 
 
 def show_drawn(page: MkDocsPage) -> None:
+    """Give a catalog page its HTML, in place of the text that search plugins have read."""
     if isinstance(page, _DrawnPage):
         page.content = unpacked(page.drawn)
 
@@ -46,23 +48,33 @@ def forget_drawn(page: MkDocsPage) -> None:
 
 
 def add_pages(site: Site, files: Files, config: MkDocsConfig) -> None:
-    """Only the front page joins the navigation: a menu of every persona would make each page grow with the catalog."""
-    pages, labels = list(site.pages.values()), dict(_labels(config.nav))
+    """Add the catalog's pages to MkDocs's files.
+
+    Only the front page joins the navigation: a menu of every persona would make each page grow with the catalog.
+    """
+    pages = list(site.pages.values())
+    labels = dict(_labels(config.nav))
     with drawing(site, pages) as contents:
         for page, html in zip(pages, contents, strict=True):
             inclusion = InclusionLevel.NOT_IN_NAV if page.folder else InclusionLevel.INCLUDED
-            file = File.generated(
-                config, f"{site.placement.path}{page.folder}index.md", content="", inclusion=inclusion
-            )
+            path = f"{site.placement.path}{page.folder}index.md"
+            file = File.generated(config, path, content="", inclusion=inclusion)
             _DrawnPage(labels.get(file.src_uri, page.title), _search_text(site, page), html, file, config)
             files.append(file)
 
 
 def _labels(nav: object) -> Iterator[tuple[str, str]]:
     """Each path that `nav` gives a label, with the label. MkDocs passes over it for a page that a plugin made."""
-    for entry in nav if isinstance(nav, list) else ():
-        for label, target in entry.items() if isinstance(entry, dict) else ():
-            yield from [(target, str(label))] if isinstance(target, str) else _labels(target)
+    if not isinstance(nav, list):
+        return
+    for entry in nav:
+        if not isinstance(entry, dict):
+            continue
+        for label, target in entry.items():
+            if isinstance(target, str):
+                yield target, str(label)
+            else:
+                yield from _labels(target)
 
 
 def _search_text(site: Site, page: Page) -> str:

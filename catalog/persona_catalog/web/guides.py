@@ -13,7 +13,7 @@ FOLDER = TEMPLATES / "guides"
 
 
 class Guide(BaseModel):
-    """All is Markdown but the commands."""
+    """One guide's facts and text. All is Markdown but the commands."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -38,12 +38,16 @@ class Guide(BaseModel):
 
     @property
     def run(self) -> bool:
+        """Whether any version of the host has been run."""
         return bool(self.tested)
 
 
 def read_guide(name: str) -> Guide:
-    path, host = FOLDER / f"{name}.md", HOSTS.get(name)
-    facts = {"id": name, **({"name": host.name, "tested": host.versions_run} if host else {})}
+    """The guide of a host, or of an extension that is no host, by its id."""
+    facts: dict[str, object] = {"id": name}
+    if host := HOSTS.get(name):
+        facts |= {"name": host.name, "tested": host.versions_run}
+    path = FOLDER / f"{name}.md"
     if not path.is_file():
         return Guide.model_validate(facts)
     _, head, body = path.read_text("utf-8").split("---\n", 2)

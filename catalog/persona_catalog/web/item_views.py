@@ -31,6 +31,7 @@ class Singles(NamedTuple):
 
     @classmethod
     def of(cls, build: Build) -> "Singles":
+        """The single files of all that a build installs."""
         return cls(
             " ".join(item.file.filename for item in build.items_of(PERSONA)),
             " ".join(file.path for item in build.items_of(WORKFLOW) for file in item.files),
@@ -39,7 +40,7 @@ class Singles(NamedTuple):
         )
 
 
-class Installed(NamedTuple):
+class ItemOnHost(NamedTuple):
     """An item on one host, with all that it needs there."""
 
     host: Host
@@ -51,13 +52,17 @@ class Installed(NamedTuple):
 
 @dataclass(frozen=True)
 class ItemViews:
+    """What templates ask about items, under the name `items`."""
+
     catalog: Catalog
     downloads: Downloads
 
     def kind(self, ref: Ref) -> str:
+        """An item's kind as a visitor reads it, in which a command is not a workflow."""
         return kind_of(self.catalog, ref)
 
     def level(self, ref: Ref) -> str:
+        """The most that an item, or anything that it brings, may do."""
         return level_of(self.catalog, ref)
 
     def levels(self, items: Iterable[Ref]) -> list[str]:
@@ -66,9 +71,11 @@ class ItemViews:
         return [level for level in (NO_POWER, *ACCESS_LEVELS) if level in found]
 
     def tally(self, items: Iterable[Ref]) -> str:
+        """How many there are of each kind, such as `2 personas and 1 skill`."""
         return tally(self.catalog, items)
 
     def listed(self, items: Iterable[Ref]) -> list[Ref]:
+        """These items without the workflows that have steps."""
         return listed(self.catalog, items)
 
     def tokens(self, items: Iterable[Ref], cost: str = "description_tokens") -> int:
@@ -77,10 +84,14 @@ class ItemViews:
 
     @cached_property
     def cards(self) -> list[Ref]:
-        """What the front page lists: what the first pack names, and then the rest. With no curator, pack by pack."""
+        """What the front page lists: what the first pack names, and then the rest.
+
+        With no curator, it goes pack by pack. Deprecated items come last.
+        """
         packs = list(self.catalog.packs.values())
         leading = (ref for pack in (packs[:1] if self.catalog.curated else packs) for ref in pack.refs)
-        return self.listed(dict.fromkeys((*leading, *self.catalog.offered)))
+        cards = self.listed(dict.fromkeys((*leading, *self.catalog.offered)))
+        return sorted(cards, key=lambda ref: bool(self.catalog.prompts[ref].deprecated))
 
     @cached_property
     def categories_are_packs(self) -> bool:
@@ -113,19 +124,21 @@ class ItemViews:
         """All that is installed with an item."""
         return self.with_needs([ref])[1:]
 
-    def on_hosts(self, ref: Ref) -> Iterator[Installed]:
-        """Compiles only the item and what it needs, so that its page does not wait for the whole catalog."""
+    def on_hosts(self, ref: Ref) -> Iterator[ItemOnHost]:
+        """An item on each host. Only it and what it needs are compiled, so its page does not wait for the rest."""
         for host in map(HOSTS.__getitem__, self.catalog.hosts):
             build = compile_catalog(self.catalog, site_target(host, [ref]))
-            causes = {each.cause for each in build.held} - {"choice"}
-            yield Installed(host, build.results[ref], Singles.of(build), causes == {"limit"})
+            causes = {each.cause for each in build.held if each.cause != "choice"}
+            yield ItemOnHost(host, build.results[ref], Singles.of(build), can_be_forced=causes == {"limit"})
 
     def singles(self, host: Host, ref: Ref) -> Singles:
+        """What a visitor with no tool fetches to get an item on a host."""
         return Singles.of(compile_catalog(self.catalog, site_target(host, [ref])))
 
     def forcing_hosts(self, ref: Ref) -> list[str]:
         """The hosts that hold an item back, and on which `--allow-unenforced` installs it."""
-        items, hosts = self.with_needs([ref]), []
+        items = self.with_needs([ref])
+        hosts = []
         for host_id in self.catalog.hosts:
             outcomes = map(self.downloads.outcomes(host_id).__getitem__, items)
             if {each.cause for each in outcomes if isinstance(each, HeldBack)} == {"limit"}:
@@ -139,9 +152,14 @@ class ItemViews:
 
     def needs_on(self, host: Host) -> dict[str, list[str]]:
         """What each item needs on a host, for the tray. Items that need nothing are left out."""
-        outcomes = self.downloads.outcomes(host.id).items()
-        needs = ((ref, each.needs if isinstance(each, Item) else self.catalog.needs(ref)) for ref, each in outcomes)
-        return {self.pick(ref): list(map(self.pick, its)) for ref, its in sorted(needs) if its}
+        outcomes = self.downloads.outcomes(host.id)
+        table = {}
+        for ref in sorted(outcomes):
+            outcome = outcomes[ref]
+            needs = outcome.needs if isinstance(outcome, Item) else self.catalog.needs(ref)
+            if needs:
+                table[self.pick(ref)] = [self.pick(need) for need in needs]
+        return table
 
     def runs_on(self, host: Host) -> dict[str, str]:
         """The items that work only in a read-only run, for the tray, each with the command that starts it."""

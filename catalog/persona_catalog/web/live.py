@@ -23,18 +23,24 @@ _ABSENT = os.stat_result((0,) * 10)
 
 
 class Preview:
-    """Takes over `server`, which then calls `make` with each path that it is about to serve, and outlives mistakes.
+    """Makes MkDocs's server build files on demand, and show a mistake in the browser instead of stopping.
 
-    MkDocs has no public way to list its watches or to make a page reload, hence three of its private names.
+    The server calls `make` with each path that it is about to serve. MkDocs has no public way to list its watches or to
+    make a page reload, hence four of its private names.
     """
 
     def __init__(self, server: LiveReloadServer, make: Callable[[str], None], tell: Callable[[str], None]) -> None:
-        self._server, self._make, self._tell = server, make, tell
-        self._lock, self._builds, self.failure = threading.Lock(), 0, ""
+        self._server = server
+        self._make_file = make
+        self._tell = tell
+        self._lock = threading.Lock()
+        self._builds = 0
+        self.failure = ""
         self._repositories: dict[str, Repository] = {}
-        self._build, server.builder = server.builder, self.rebuild
+        self._build = server.builder
+        server.builder = self.rebuild
         server.error_handler = self._error_page
-        server.set_app(self._answer)
+        server.set_app(self._respond)
         watched = dict(server._watched_paths)
         server._watched_paths.clear()
         server.observer = BaseObserver(self._emitter, timeout=server.observer.timeout)  # type: ignore[assignment, arg-type]
@@ -60,15 +66,20 @@ class Preview:
         return PollingEmitter(queue, watch, stat=_stat, listdir=entries, **options)
 
     def rebuild(self) -> None:
+        """Build again, and keep any failure for the browser to show."""
         with self._lock:
             self._builds += 1
             for repository in self._repositories.values():
                 repository.read_ignored()
-            self.failure = self._attempt(self._build)
+            self.failure = self._failure_of(self._build)
 
-    def _attempt(self, work: Callable[[], None]) -> str:
-        """What stopped `work`, if anything did. MkDocs logs the cause of a failure, and raises only a summary."""
-        log, logged = logging.getLogger("mkdocs"), BufferingHandler(1000)
+    def _failure_of(self, work: Callable[[], None]) -> str:
+        """Run `work`, and return why it failed, or nothing.
+
+        That includes MkDocs's log, since MkDocs logs the cause of a failure and raises only a summary.
+        """
+        log = logging.getLogger("mkdocs")
+        logged = BufferingHandler(1000)
         logged.setLevel(logging.WARNING)
         log.addHandler(logged)
         failure = ""
@@ -85,7 +96,8 @@ class Preview:
             self._tell(said)
         return said if failure else ""
 
-    def _answer(self, environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
+    def _respond(self, environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
+        """The WSGI application: make the file that is asked for and serve it, or serve the last failure."""
         if environ["PATH_INFO"].startswith("/livereload/"):
             return self._server.serve_request(environ, start_response)
         path = environ["PATH_INFO"].removeprefix(self._server.mount_path)
@@ -94,8 +106,8 @@ class Preview:
         while builds != self._builds:  # a rebuild empties the folder, so a request that met one starts again
             with self._lock:
                 builds = self._builds
-                failure = self.failure or self._attempt(lambda: self._prepare(path))
-                page = self._reloading(_failure_page(failure)) if failure else None
+                failure = self.failure or self._failure_of(lambda: self._prepare(path))
+                page = self._with_reload_script(_failure_page(failure)) if failure else None
             if page:
                 # A script that fetches an agent file must not take this page for it.
                 is_page = PurePosixPath(path).suffix in ("", ".html")
@@ -106,27 +118,31 @@ class Preview:
         return body
 
     def _prepare(self, path: str) -> None:
+        """Make each file that a request for `path` may be answered with."""
         for each in (path, f"{path.rstrip('/')}/index.html".lstrip("/"), "404.html"):
-            self._make(each)
+            self._make_file(each)
 
     def _error_page(self, code: int) -> bytes:
         try:
-            return self._reloading(Path(self._server.root, f"{code}.html").read_bytes())
+            return self._with_reload_script(Path(self._server.root, f"{code}.html").read_bytes())
         except OSError:
-            return self._reloading(b"<title>%d</title>Error %d" % (code, code))
+            return self._with_reload_script(b"<title>%d</title>Error %d" % (code, code))
 
-    def _reloading(self, page: bytes) -> bytes:
+    def _with_reload_script(self, page: bytes) -> bytes:
         return bytes(self._server._inject_js_into_html(page, self._server._visible_epoch))
 
 
 def _failure_page(failure: str) -> bytes:
-    """It has no frame, since there may be no catalog to draw one from."""
+    """The page that shows a failure. It has no frame, since there may be no catalog to draw one from."""
     template = Template((TEMPLATES / "pages/failure.html").read_text("utf-8"), autoescape=True)
     return reveal(template.render(failure=failure)).encode(errors="replace")
 
 
 def _stat(path: str) -> os.stat_result:
-    """A watch ends when its folder goes, as on switching branches. So to the watcher, that is an empty file."""
+    """Like `os.stat`, but a missing path reads as an empty file.
+
+    A watch would otherwise end when its folder goes, as on switching branches.
+    """
     try:
         return os.stat(path)  # noqa: PTH116 (called for every file, twice a second)
     except OSError:

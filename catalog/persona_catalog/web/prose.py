@@ -52,13 +52,13 @@ def highlight(code: str, language: str) -> Markup:
 
 
 def _stars_only(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    """In a prompt, `__init__` is a name and not bold text."""
+    """Render emphasis made with `*`, and leave `_` as typed. In a prompt, `__init__` is a name."""
     markup = tokens[index].markup
     return markup if markup.startswith("_") else str(renderer.renderToken(tokens, index, options, env))
 
 
 def _captioned_fence(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    """The model also reads what follows the opening backticks, so all but a language's name is shown."""
+    """Render a fence with its info string as a caption, unless that is a language's name. The model reads it too."""
     info = tokens[index].info.strip()
     caption = f'<p class="caption">{escape(info)}</p>' if info and info.lower() not in _languages() else ""
     return caption + str(type(renderer).fence(renderer, tokens, index, options, env))
@@ -73,21 +73,23 @@ def _parser(*, breaks: bool) -> MarkdownIt:
     return parser
 
 
-def prompt_parser() -> MarkdownIt:
+def prompt_parser(*, breaks: bool = True) -> MarkdownIt:
+    """A new parser for a catalog's text. With `breaks`, each line break of the source is kept."""
     # Links, references, escapes and entities would each hide characters that the model will read.
-    parser = _parser(breaks=True).disable(["link", "autolink", "reference", "escape", "entity", "lheading"])
+    parser = _parser(breaks=breaks).disable(["link", "autolink", "reference", "escape", "entity", "lheading"])
     parser.add_render_rule("fence", _captioned_fence)
     for rule in ("em_open", "em_close", "strong_open", "strong_close"):
         parser.add_render_rule(rule, _stars_only)
     return parser
 
 
-_OURS = _parser(breaks=False)
-_THEIRS = add_shortcuts(prompt_parser())
+_OUR_PROSE = _parser(breaks=False)
+_LINE_BY_LINE = add_shortcuts(prompt_parser())
+FLOWING = prompt_parser(breaks=False)
 
 
 def _drops_text(text: str, tokens: Sequence[Token]) -> bool:
-    """The parser passes over what lies past its nesting limit, and a table row's cells beyond those of the head."""
+    """Whether the parser lost some of `text`: what lies past its nesting limit, or a row's cells beyond the head's."""
     if any(token.level >= MAX_NESTING - 2 for token in tokens):
         return True
     if all(token.type != "table_open" for token in tokens):
@@ -101,32 +103,34 @@ def _drops_hidden(text: str, html: str) -> bool:
     return any(html.count(character) < text.count(character) for character in set(hidden))
 
 
-def render_prompt(text: str) -> Markup:
-    """A persona's prompt, with its headings placed below the page's `<h2>`."""
-    tokens = _THEIRS.parse(text) if len(text) <= MAX_RENDERED else []
+def render_prompt(text: str, *, flowing: bool = False) -> Markup:
+    """A prompt as HTML, with its headings placed below the page's `<h2>`. Unless `flowing`, its line breaks stay."""
+    parser = FLOWING if flowing else _LINE_BY_LINE
+    tokens = parser.parse(text) if len(text) <= MAX_RENDERED else []
     if not tokens or _drops_text(text, tokens):
-        return _as_typed(text)
+        return as_typed(text)
     above: list[str] = []
     for token in tokens:
         if token.type == "heading_open":
             above = [*(tag for tag in above if tag < token.tag), token.tag]
         if token.type.startswith("heading_"):
             token.tag = f"h{min(2 + len(above), 6)}"
-    html = _THEIRS.renderer.render(tokens, _THEIRS.options, {})
-    return _as_typed(text) if _drops_hidden(text, html) else Markup(html)
+    html = parser.renderer.render(tokens, parser.options, {})
+    return as_typed(text) if _drops_hidden(text, html) else Markup(html)
 
 
-def _as_typed(text: str) -> Markup:
+def as_typed(text: str) -> Markup:
+    """Text as preformatted HTML, with no Markdown applied."""
     return Markup('<pre class="as-typed">{}</pre>').format(text)
 
 
 def render_prose(text: str) -> Markup:
-    """Markdown that this program wrote."""
-    return Markup(_OURS.render(text))
+    """Markdown that this program wrote, as HTML. Its links work."""
+    return Markup(_OUR_PROSE.render(text))
 
 
 def render_phrase(text: str) -> Markup:
-    """A phrase in which only `code spans` are markup."""
+    """A phrase as HTML, in which only `code spans` are markup."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 

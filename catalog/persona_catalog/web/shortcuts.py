@@ -26,7 +26,10 @@ _SPAN = re.compile(r"`([^`]+)`|\*\*([^*]+)\*\*|\n")
 
 
 def add_shortcuts(parser: MarkdownIt) -> MarkdownIt:
-    """For a parser with `breaks` on, whose only inline markup is code and `*`."""
+    """Add the quick rules to `parser`, and return it.
+
+    It must have `breaks` on, and no inline markup but code and `*`.
+    """
     parser.block.ruler.before("list", "flat_list", _flat_list)
     parser.core.ruler.at("inline", _inline)
     parser.add_render_rule("drawn", lambda _, tokens, index, *__: tokens[index].content)
@@ -35,10 +38,17 @@ def add_shortcuts(parser: MarkdownIt) -> MarkdownIt:
 
 
 def _flat_list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A block rule that takes a whole list of one-line items as one token."""
     source, begins, shifts, indents = state.src, state.bMarks, state.tShift, state.sCount
-    if state.level > _MAX_LEVEL or not (first := _ITEM.match(source, begins[start] + shifts[start])):
+    if state.level > _MAX_LEVEL:
         return False
-    marker, indent, line, texts = first[2] or first[3], indents[start], start, []
+    first = _ITEM.match(source, begins[start] + shifts[start])
+    if not first:
+        return False
+    marker = first[2] or first[3]
+    indent = indents[start]
+    line = start
+    texts = []
     while line < end and indents[line] == indent and (item := _ITEM.match(source, begins[line] + shifts[line])):
         if marker != (item[2] or item[3]):
             return False
@@ -70,12 +80,14 @@ def _ends_list(state: StateBlock, line: int, indent: int, marker: str, *, spaced
 
 
 def _items(parser: MarkdownIt, texts: str) -> str:
+    """The `<li>` elements of a flat list, from its items' texts, one a line."""
     if "*" not in texts and "`" not in texts:
         return "<li>" + escapeHtml(texts).replace("\n", "</li>\n<li>") + "</li>\n"
     return "".join(f"<li>{_simple(text) or parser.renderInline(text)}</li>\n" for text in texts.split("\n"))
 
 
 def _inline(state: StateCore) -> None:
+    """A core rule that renders simple lines itself, and gives the others to the inline parser."""
     for token in state.tokens:
         if token.type == "inline":
             token.children = []
@@ -86,9 +98,14 @@ def _inline(state: StateCore) -> None:
 
 
 def _simple(text: str) -> str | None:
+    """A text as HTML, or None if it has more than code spans, bold and line breaks."""
     return _SPAN.sub(_span, escapeHtml(text)) if _SIMPLE.fullmatch(text) else None
 
 
 def _span(match: re.Match[str]) -> str:
     code, strong = match.groups()
-    return f"<code>{code}</code>" if code else f"<strong>{strong}</strong>" if strong else "<br />\n"
+    if code:
+        return f"<code>{code}</code>"
+    if strong:
+        return f"<strong>{strong}</strong>"
+    return "<br />\n"

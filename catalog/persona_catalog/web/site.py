@@ -1,8 +1,8 @@
 """A catalog's site as parts that can be made one at a time: a build makes all, `serve` those that are asked for."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
@@ -10,13 +10,9 @@ from urllib.parse import quote, urlsplit
 from markupsafe import Markup
 
 from persona_catalog.compile.model import Naming
-from persona_catalog.hosts import HOSTS
 from persona_catalog.library.items import WORKFLOW, Ref, closure
 from persona_catalog.library.model import Catalog
-from persona_catalog.publish.discovery import ARCHIVES, INDEX, discovery_files
-from persona_catalog.publish.downloads import Downloads
-from persona_catalog.publish.packages import site_packages
-from persona_catalog.publish.schemas import schema_files
+from persona_catalog.publish.downloads import Downloads, Files, Parts
 from persona_catalog.publish.whole_set import offers_whole_set
 from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.branding import Branding
@@ -30,8 +26,6 @@ from persona_catalog.web.views import Views
 
 if TYPE_CHECKING:
     from persona_catalog.web.changes import Comparison
-
-Files = Iterable[tuple[str, bytes]]
 
 
 @dataclass(frozen=True)
@@ -53,19 +47,27 @@ class Placement:
     branding: Branding = field(default_factory=Branding)
     edit_links: Mapping[Ref, str] = field(default_factory=dict)
 
+    @property
+    def front_page(self) -> str:
+        """The path of the catalog's front page within the site."""
+        return f"{self.path}index.html"
+
 
 class Site:
-    """Paths are relative to the catalog's root, which is `placement.path` within the site."""
+    """A catalog's pages and other files.
+
+    Paths are from the catalog's root, which is `placement.path` within the site.
+    """
 
     def __init__(self, catalog: Catalog, placement: Placement) -> None:
         self.catalog, self.placement = catalog, placement
-        self.downloads = Downloads(catalog)
         self.guides = guides_for(catalog.hosts)
         self.pages = {page.path: page for page in catalog_pages(catalog, self.guides, bool(placement.changes))}
         self.naming = Naming.of(catalog)
         self._drawn: dict[str, Markup] = {}
         # The address goes into shell commands, so nothing that a shell acts on is left in it.
         self.url = quote(placement.site_url + placement.path, safe=":/%@") if placement.site_url else ""
+        self.downloads = Downloads(catalog, self.url)
         self.environment = make_environment(
             catalog=catalog,
             placement=placement,
@@ -80,7 +82,7 @@ class Site:
         )
 
     def __reduce__(self) -> tuple[type["Site"], tuple[Catalog, Placement]]:
-        """A worker that is not forked makes its own, since templates cannot be pickled."""
+        """Pickle only the arguments. Templates cannot be pickled, so a worker that is not forked makes its own."""
         return Site, (self.catalog, self.placement)
 
     def content(self, page: Page) -> Markup:
@@ -101,29 +103,16 @@ class Site:
         return self.render("frame.html", content=Markup(content), root=site_root + self.placement.path, **context)
 
     def page_file(self, page: Page, content: str) -> tuple[str, bytes]:
+        """A page's path, and its `content` in our frame."""
         site_root = way_up(self.placement.path + page.path)
         return page.path, self.frame(content, page.title, page.section, page.description, site_root).encode()
 
     @cached_property
-    def parts(self) -> Mapping[tuple[str, ...], Callable[[], Files]]:
+    def parts(self) -> Parts:
         """All but the pages and the search index, each under the paths and folders that it makes."""
         assets = _assets()  # by file, since the site's own pages may keep theirs in the same folder
-        licenses = {f"licenses/{name}.txt": text.encode() for name, text in self.catalog.licenses.items()}
-        host_folders = ("agents", "bundles", *(("commands",) if self.downloads.single_workflows else ()))
         return {
-            **{
-                tuple(f"{folder}/{host}/" for folder in host_folders): partial(self.downloads.host_files, host)
-                for host in self.catalog.hosts
-            },
-            **{
-                (f"packages/{host}/",): partial(site_packages, self.catalog, HOSTS[host], self.url)
-                for host in self.catalog.hosts
-                if HOSTS[host].package
-            },
-            ("catalog.zip", "manifest.json", "SHA256SUMS"): self.downloads.index_files,
-            **({(INDEX, ARCHIVES): partial(discovery_files, self.catalog)} if self.catalog.skills else {}),
-            **({tuple(licenses): licenses.items} if licenses else {}),
-            ("schemas/",): schema_files,
+            **self.downloads.parts(),
             tuple(assets): lambda: [(name, path.read_bytes()) for name, path in assets.items()],
             ("llms.txt",): lambda: [("llms.txt", self.render("llms.txt", pages=self.pages).encode())],
         }
@@ -138,33 +127,34 @@ class Site:
         """The files at the top of the site, which another theme makes for itself."""
         top = urlsplit(self.placement.site_url).path or "/"  # a server shows this page at any depth
         content = self.render("404.html", root=top + self.placement.path)
-        framed = self.frame(content, "Page not found", "", "", top) if self.placement.site_url else None
-        yield "404.html", (framed or self.render("404-anywhere.html", content=content)).encode()
+        if self.placement.site_url:
+            yield "404.html", self.frame(content, "Page not found", "", "", top).encode()
+        else:
+            yield "404.html", self.render("404-anywhere.html", content=content).encode()
         paths = [self.placement.path + page.folder for page in self.pages.values() if page.template != "renamed"]
         paths += (path.removesuffix("index.html") for _, path in self.placement.manual)
         yield "sitemap.xml", self.render("sitemap.xml", paths=paths).encode()
 
     def searchable(self) -> Iterator[Searchable]:
-        """With paths from the top of the site."""
+        """What the search index reads of each page, with paths from the top of the site."""
         for page in self.pages.values():
+            path = self.placement.path + page.path
             if page.item:
-                entry, exported = page.context[page.template], self.naming.exported(page.item).name
-                yield searchable_item(
-                    self.placement.path + page.path, page.title, entry, exported, self.catalog.curated
-                )
+                entry = page.context[page.template]
+                exported = self.naming.exported(page.item).name
+                yield searchable_item(path, page.title, entry, exported, self.catalog.curated)
             elif page.template == "pack":
                 pack = self.catalog.packs[page.context["name"]]
                 members = " · ".join(ref.name for ref in closure(pack.refs, self.catalog.needs))
-                yield Searchable(self.placement.path + page.path, page.title, f"{pack.description}\n{members}")
+                yield Searchable(path, page.title, f"{pack.description}\n{members}")
+            elif page.template == "workflow":
+                exported = self.naming.start(WORKFLOW) + page.context["name"]
+                yield Searchable(path, page.title, self.content(page), (f"name:{exported}",))
             elif page.searchable:
-                names = (
-                    (f"name:{self.naming.start(WORKFLOW)}{page.context['name']}",)
-                    if page.template == "workflow"
-                    else ()
-                )
-                yield Searchable(self.placement.path + page.path, page.title, self.content(page), names)
+                yield Searchable(path, page.title, self.content(page), ())
 
     def render(self, template: str, **context: Any) -> Markup:
+        """A template of `templates/pages/`, drawn with these values."""
         return Markup(self.environment.get_template(template).render(context))
 
 
@@ -174,4 +164,5 @@ def _assets() -> dict[str, Path]:
 
 
 def way_up(path: str) -> str:
+    """The relative address that leads from the file at `path` to the top, such as `../../`."""
     return "../" * path.count("/")
