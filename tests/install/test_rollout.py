@@ -63,9 +63,7 @@ def test_the_manuals_workflow_proposes_an_upgrade_that_can_be_reverted(project, 
         subprocess.run([*shell, step["run"]], env=os.environ | {"PATH": path, "RUNNER_TEMP": str(tmp_path)}, check=True)
 
     assert "with more power" in (tmp_path / "asked").read_text() and "## Widening" in (tmp_path / "body.md").read_text()
-    assert (
-        "@v2" in Path("persona-catalog.json").read_text()
+    assert "@v2" in Path("persona-catalog.json").read_text()
     assert (tmp_path / "origin/refs/heads/upgrade-agents").exists()
-    )
     git(project, "revert", "--no-edit", "HEAD")
     assert "@v1" in Path("persona-catalog.json").read_text() and run("sync", "--check").exit_code == 0

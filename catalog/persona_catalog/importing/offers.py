@@ -61,9 +61,9 @@ def places_of(findings: Findings, item: Found, label: str, catalog: Path) -> tup
         if findings.layout.is_named or not tree.folder:
             places.append(digest([findings.layout.about.name or label, each.path, each.entry], 8))
         if tree.folder:
-            path = os.path.realpath(tree.root / each.path)
+            path = tree.real(each.path)
             with suppress(ValueError):  # there is no way to another drive
-                path = os.path.relpath(path, os.path.realpath(catalog))
+                path = os.path.relpath(path, tree.real(str(catalog.absolute())))
             places.append(digest([Path(path).parts, each.entry], 8))
     return tuple(dict.fromkeys(places))
 

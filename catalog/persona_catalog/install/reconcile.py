@@ -82,7 +82,8 @@ def _without_originals(place: Place, want: Want) -> Want:
     roots = [root]
     if place.host.habits.shared_root:
         roots.append(root.with_name(place.host.habits.shared_root))
-    loaded = {ref for ref, paths in want.originals.items() if any(_is_below(path, roots) for path in paths)}
+    wanted = {ref: want.originals.get(ref, ()) for ref in want.build.results}
+    loaded = {ref for ref, paths in wanted.items() if any(_is_below(path, roots) for path in paths)}
     results = dict(want.build.results)
     for ref, result in want.build.results.items():
         if ref in loaded:

@@ -97,14 +97,14 @@ class Tree:
         if self.listing is not None:
             return files
         # Git knows a file by where it is, and not by a link that leads there.
-        real = {path: self._from_root(self._real(path)) for path in files}
+        real = {path: self._from_root(self.real(path)) for path in files}
         committed = as_committed(self.root, {real[path]: content for path, content in files.items()})
         return {path: committed[real[path]] for path in files}
 
     def _on_disk(self, path: str) -> str:
         return os.path.join(self.root, path)
 
-    def _real(self, path: str) -> str:
+    def real(self, path: str) -> str:
         """A path on disk, with its links resolved. Each folder on the way is looked at only once."""
         path = path.rstrip("/")
         if path not in self._resolved:
@@ -112,12 +112,12 @@ class Tree:
             if name in ("", ".", "..") or os.name == "nt" or os.path.islink(self._on_disk(path)):  # `nt` has junctions
                 self._resolved[path] = os.path.realpath(self._on_disk(path))
             else:
-                self._resolved[path] = os.path.join(self._real(folder), name)
+                self._resolved[path] = os.path.join(self.real(folder), name)
         return self._resolved[path]
 
     def _from_root(self, real: str) -> str:
         """A resolved path, as a POSIX path from the root."""
-        root = os.path.join(self._real(""), "")
+        root = os.path.join(self.real(""), "")
         if real.startswith(root):
             return real.removeprefix(root).replace(os.sep, "/")
         with suppress(ValueError):  # there is no way to another drive
@@ -130,7 +130,7 @@ class Tree:
         `within` has the real paths of the folders above, to detect a link that loops. `installed` has the files that
         their manifests list.
         """
-        real = self._real(below)
+        real = self.real(below)
         if real in within or real in self._real_avoided:
             return
         entries = self._entries(below)
@@ -202,7 +202,7 @@ class Tree:
         """Whether a path may be read, judging by where its links lead."""
         if self.listing is not None:
             return True
-        real = self._real(path)
+        real = self.real(path)
         if not os.path.join(real, "").startswith(self._real_top):
             return self.follows_links and not in_skill
         names = real.removeprefix(self._real_top).split(os.sep)

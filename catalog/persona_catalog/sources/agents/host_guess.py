@@ -1,5 +1,6 @@
 """Which host a file was written for: by its folder or its name, else by its keys, else by the files around it."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -57,7 +58,7 @@ def scores(keys: Mapping[str, Any]) -> Counter[str]:
     total = Counter(host.id for host in HOSTS.values() if "name" not in spelt and "name" not in host.keys)
     for key, value in spelt.items():
         if key in _HOSTS_KEYS:
-            total.update(_text_scores(key, value) if isinstance(value, str) else _key_scores(key, value))
+            total.update(_key_scores(key, json.dumps(value, default=str)))
     return total
 
 
@@ -67,12 +68,9 @@ def _best(hosts: list[str], score: Counter[str]) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def _text_scores(key: str, text: str) -> Mapping[str, int]:
-    """`_key_scores`, cached. A collection's files repeat a few models and lists of tools."""
-    return _key_scores(key, text)
-
-
-def _key_scores(key: str, value: Any) -> Mapping[str, int]:
+def _key_scores(key: str, as_json: str) -> Mapping[str, int]:
+    """Each host's score for one key. It is cached, since a collection's files repeat a few models and tool lists."""
+    value = json.loads(as_json)
     return {host.id: _score(host, key, value) for host in HOSTS.values()}
 
 

@@ -1,5 +1,6 @@
 """All that a repository holds: its items, each under a name of its own, its packs and its licences."""
 
+import os
 import posixpath
 import re
 from functools import cache
@@ -64,7 +65,7 @@ class Findings:
         self._keep_qualified_commands()
         self.licenses: dict[str, bytes] = {}
         """The texts that the items written so far name."""
-        self._licenses_in = cache(self._read_licenses)
+        self._nearest_licenses = cache(self._find_licenses)
 
     @property
     def has_calls(self) -> bool:
@@ -118,15 +119,18 @@ class Findings:
 
     def licenses_of(self, item: Found) -> list[str]:
         """The names of the nearest licence texts above an item. A skill's own is among its files."""
-        folder = self.tree.root / posixpath.dirname(item.path)
-        top = self.tree.top or self.tree.root
-        folders = folder.parents if item.skill else (folder, *folder.parents)
-        for each in folders:
-            if not each.is_relative_to(top):
-                break
-            if names := self._licenses_in(each):
-                return names
-        return []
+        folder = posixpath.dirname(item.path)
+        return self._nearest_licenses(posixpath.normpath(posixpath.join(folder, "..")) if item.skill else folder)
+
+    def _find_licenses(self, folder: str) -> list[str]:
+        """The names of the licence texts in a folder, or else in the nearest above it within the repository."""
+        path = Path(os.path.normpath(self.tree.root / folder))
+        if not path.is_relative_to(self.tree.top or self.tree.root):
+            return []
+        names = self._read_licenses(path)
+        if names or not path.name:
+            return names
+        return self._nearest_licenses(posixpath.normpath(posixpath.join(folder, "..")))
 
     def _read_licenses(self, folder: Path) -> list[str]:
         """Add a folder's licence texts to `licenses`, and return their names."""

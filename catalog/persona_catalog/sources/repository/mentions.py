@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
@@ -22,7 +23,9 @@ _SKILL_AFTER = re.compile(rf"(?i){_MARKS} skills?\b")
 _SKILL_BEFORE = re.compile(rf"""(?i)\bskills?(\((skill ?[:=] ?)?{_MARKS}|{_MARKS}: ?{_MARKS}| [`"*]+)$""")
 _SLASH = re.compile(r"""(^|[\s`"'*(\[|])/$""")
 _GOES_ON = re.compile(r"[\w/-]|[.:]\w")
-_PATH = re.compile(r"(?:\$\{?\w+\}?|~)?[\w./@-]*(?:/[\w.@-]*|\.(?:md|txt|json|ya?ml|toml|sh|py|[cm]?js|ts)\b)")
+_PATH = re.compile(
+    r"(?:\$\{?\w+\}?|~|(?<![\w./@-]))[\w./@-]*(?:/[\w.@-]*|\.(?:md|txt|json|ya?ml|toml|sh|py|[cm]?js|ts)\b)"
+)
 _VARIABLE = re.compile(r"^(\$\{?\w+\}?|~)/|^@")
 _MOST_PATHS = 300
 # Every project has its own.
@@ -125,12 +128,12 @@ class Mentions:
 
         With it come the item that this belongs to, if any, and whether the path still leads there once installed.
         """
-        words = (word for word in caller.body.split() if "/" in word or "." in word[:-1])
-        paths = (
-            path.rstrip(".") for word in dict.fromkeys(words) if "://" not in word for path in _PATH.findall(word[:300])
-        )
-        for named in list(dict.fromkeys(paths))[:_MOST_PATHS]:
-            if (path := self._resolve(caller, named)) is None:
+        words = dict.fromkeys(filterfalse(str.isalnum, caller.body.split()))
+        candidates = [word[:300] for word in words if ("/" in word or "." in word[:-1]) and "://" not in word]
+        paths = dict.fromkeys(path.rstrip(".") for path in _PATH.findall(" ".join(candidates)))
+        for named in list(paths)[:_MOST_PATHS]:
+            path = self._resolve(caller, named)
+            if path is None:
                 continue
             folders = (path[: slash.end()] for slash in re.finditer("^|/", path))
             owner = self.by_file.get(path) or next(filter(None, map(self.by_folder.get, folders)), None)
