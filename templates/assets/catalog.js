@@ -1,6 +1,6 @@
 // The front page. The address holds the filters, storage holds the picks, and `draw` makes the page match both.
 (() => {
-  const { on, remembered, link, adopt, tell, setQuery, root, keepFlagsWhole } = window.personaCatalog;
+  const { on, remembered, link, adopt, decide, restore, handFocus, setQuery, root, keepFlagsWhole } = window.personaCatalog;
   const [form, list, tray, shortcut] = ["filters", "personas", "tray", "to-tray"].map((id) => document.getElementById(id));
   const byId = (id) => document.getElementById(id);
   const text = (id, value) => (byId(id).textContent = value);
@@ -17,7 +17,7 @@
       box: element.querySelector("input"),
       words: `${installed} ${element.querySelector("p").textContent} ${words}`.toLowerCase(),
       tags: JSON.parse(element.dataset.tags ?? "[]").map((tag) => tag.toLowerCase()),
-      has: (key, value) => ` ${element.dataset[key] ?? ""} `.includes(` ${value} `),
+      has: (key, value) => value !== "" && ` ${element.dataset[key] ?? ""} `.includes(` ${value} `),
     };
   }
   const cards = [...list.children].map(read);
@@ -26,7 +26,7 @@
     hosts: dataset.hosts.split(" "),
     rows: new Map(Object.entries(JSON.parse(dataset.json))),
   }));
-  const table = (name, host) => tables.find((each) => each.name === name && each.hosts.includes(host)).rows;
+  const table = (name, host) => tables.find((each) => each.name === name && each.hosts.includes(host))?.rows ?? new Map();
   const excluded = [...byId("excluded").children].map(read);
   const orders = {
     "": () => 0,
@@ -128,6 +128,7 @@
   // With no names, export would install everything. So a slot is never empty, and starts as a name that fails.
   function fill(commands, host, chosen) {
     commands.hidden = !chosen.length;
+    commands.classList.toggle("many-picks", chosen.length > 10);
     const lists = listsOf(chosen, host);
     for (const part of commands.querySelectorAll(`[data-for~="${host}"] [data-part]`)) part.hidden = !lists[part.dataset.part].length;
     for (const slot of commands.querySelectorAll(`[data-for~="${host}"] [data-list]`)) {
@@ -161,7 +162,7 @@
     tray.hidden = shortcut.hidden = !picked.length;
     // A server refuses a very long address, so a great many picks cannot be shared.
     setQuery("pick", picked.length <= 100 ? picked.map((card) => card.pick) : []);
-    if (picked.length) setQuery("host", [host]);
+    if (picked.length && host) setQuery("host", [host]);
   }
 
   function draw() {
@@ -188,15 +189,26 @@
   }
 
   function savePicks(isPicked) {
-    remembered(PICKS, cards.filter(isPicked).map((card) => card.pick).join(" "));
-    draw();
+    decide(PICKS, cards.filter(isPicked).map((card) => card.pick).join(" "));
   }
 
-  function takePicks(names) {
+  // The focus goes to a card that is in view, if it can to one that was picked, so that the page does not move.
+  function clearPicks() {
+    const inView = cards.filter(({ element }) => {
+      const { top, height } = element.getBoundingClientRect();
+      return height && top >= 0 && top < tray.getBoundingClientRect().top;
+    });
+    const near = inView.find((card) => card.box.checked) ?? inView[0];
+    savePicks(() => false);
+    handFocus(near?.box ?? byId("pick-shown"));
+  }
+
+  function takePicks() {
+    const names = link.query.getAll("pick");
     const known = cards.map((card) => card.pick).filter((name) => names.includes(name));
     const unknown = names.filter((name) => !known.includes(name));
-    if (known.length) adopt(PICKS, known.join(" "), "The picks of this link replaced yours.");
-    tell(...(unknown.length ? [`The catalog does not offer these picks of the link: ${unknown.join(", ").slice(0, 200)}.`] : []));
+    if (known.length) adopt(PICKS, known.join(" "));
+    if (unknown.length) link.faults.push(`The catalog does not offer these picks of the link: ${unknown.join(", ").slice(0, 200)}.`);
   }
 
   // The tray lies over the page, so the focused control is kept above it.
@@ -210,20 +222,21 @@
   on(list, "change", () => savePicks((card) => card.box.checked));
   on(list, "focusin", ({ target }) => target.matches(":checked") && target.closest("label").after(shortcut));
   on(list, "change", ({ target }) => target.checked && target.closest("label").after(shortcut));
-  on(shortcut, "click", () => ([...tray.querySelectorAll(".copyable button")].find((each) => each.offsetParent) ?? byId("unpick")).focus());
-  on(byId("reset"), "click", () => (form.reset(), saveFilters()));
+  on(shortcut, "click", () => ([...tray.querySelectorAll(".no-host select, .copyable button")].find((each) => each.offsetParent) ?? byId("unpick")).focus());
+  on(byId("reset"), "click", () => (form.reset(), saveFilters(), handFocus(form.filter)));
   on(byId("pick-shown"), "click", ({ target }) => (target.after(shortcut), savePicks((card) => card.box.checked || !card.element.hidden)));
-  on(byId("unpick"), "click", () => savePicks(() => false));
+  on(byId("unpick"), "click", clearPicks);
   on(window, "popstate", () => (typing = false));
   on(document, "choice", draw);
   for (const pre of tray.querySelectorAll("pre")) pre.tabIndex = 0; // a long command scrolls
   new ResizeObserver(makeRoom).observe(tray);
-  if (link.has("pick")) takePicks(link.getAll("pick"));
+  on(document, "link", takePicks);
   // Another theme's search opens on `?q=`, at its form's address if that has one.
   if (!document.querySelector("dialog#search")) {
     const field = document.querySelector("input[name=query], input[name=q], #mkdocs-search-query");
     byId("full-text").hidden = !field;
     on(byId("full-text"), "click", () => location.assign(`${field.form?.getAttribute("action") ?? ""}?q=${encodeURIComponent(form.filter.value)}`));
   }
-  draw();
+  takePicks();
+  restore();
 })();

@@ -5,7 +5,8 @@
   const html = document.documentElement;
   const hosts = script.dataset.hosts.split(" ");
   const shells = navigator.userAgent.includes("Windows") ? ["powershell", "sh"] : ["sh", "powershell"];
-  const allowed = { host: hosts, scope: ["project", "global"], shell: shells, scheme: ["auto", "light", "dark"] };
+  // The first of each is the default. Where there are several hosts, it is none.
+  const allowed = { host: hosts.length > 1 ? ["", ...hosts] : hosts, scope: ["project", "global"], shell: shells, scheme: ["auto", "light", "dark"] };
   const root = new URL("..", script.src).href;
   const all = (selector) => document.querySelectorAll(selector);
   const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -15,7 +16,7 @@
   const earlier = window.personaCatalog;
   earlier?.listeners.abort();
   const listeners = new AbortController();
-  const on = (target, type, listener) => target.addEventListener(type, listener, { signal: listeners.signal });
+  const on = (target, type, listener, capture = false) => target.addEventListener(type, listener, { capture, signal: listeners.signal });
 
   // Storage throws where a browser blocks it; a choice then lasts for the page.
   const unstored = {};
@@ -29,35 +30,66 @@
     }
   }
 
-  // A link that is followed brings its host and picks. An address that Back returns to has old ones.
-  const returned = earlier || performance.getEntriesByType("navigation")[0]?.type === "back_forward";
-  const link = new URLSearchParams(returned ? "" : location.search);
+  // A link that is followed brings its host and picks. An address that Back or a reload returns to has old ones.
+  // The browser says how it came to a document. For a page that a theme swaps in, the last page says so.
+  const path = location.pathname;
+  const [load] = performance.getEntriesByType("navigation");
+  const trail = earlier?.trail ?? { returned: /back_forward|reload/.test(load?.type) && load.name.split("#")[0] === location.href.split("#")[0] };
+  const link = {};
 
-  // Whatever a link does besides opening the page is said at the top, and can be undone.
-  const news = [];
-  const replaced = {};
-  function adopt(name, value, change) {
-    const old = remembered(name);
-    if (old && old !== value) {
-      replaced[name] = old;
-      news.push(change);
-    }
+  // What links have replaced is stored beside the choices, so that Undo lasts as long as they do.
+  const REPLACED = `replaced.${root}`;
+  const replaced = () => JSON.parse(remembered(REPLACED) || "{}");
+  const setReplaced = (name, old) => remembered(REPLACED, JSON.stringify({ ...replaced(), [name]: old }));
+
+  function adopt(name, value) {
+    const present = remembered(name);
+    if (link.isOld && typeof present === "string") return;
+    const own = replaced()[name] ?? present;
+    setReplaced(name, own && own !== value ? own : undefined);
     remembered(name, value);
   }
 
-  function tell(...more) {
-    news.push(...more);
-    if (!news.length) return;
-    document.getElementById("from-link")?.remove();
-    const note = create("p", { id: "from-link", className: "note bar", role: "status" });
-    const undo = create("button", { type: "button", textContent: "Undo", hidden: !Object.keys(replaced).length });
-    undo.addEventListener("click", () => {
-      for (const [name, old] of Object.entries(replaced)) remembered(name, old);
-      note.remove();
-      restore();
-    });
-    note.append(create("span", { className: "grow", textContent: news.join(" ") }), undo);
-    document.querySelector(".pc main, div.pc").prepend(note);
+  // The visitor's own choice, which leaves nothing to undo.
+  function decide(name, value) {
+    setReplaced(name, undefined);
+    remembered(name, value);
+    restore();
+  }
+
+  function readLink() {
+    Object.assign(link, { query: new URLSearchParams(location.search), isOld: trail.returned, faults: [] });
+    const host = link.query.get("host");
+    if (hosts.includes(host)) adopt("host", host);
+    else if (host) link.faults.push("This link names a host that the catalog does not have.");
+    document.dispatchEvent(new Event("link"));
+    restore();
+  }
+
+  // Whatever a link does besides opening the page is said at the top, until the visitor undoes or keeps it.
+  function tell() {
+    const note = document.getElementById("from-link");
+    if (!note) return;
+    const changes = Object.entries(replaced()).map(([name, old]) =>
+      name === "host" ? `A link changed your host from ${old} to ${remembered("host")}.` : "The picks of a link replaced yours.",
+    );
+    const words = [...changes, ...link.faults].join(" ");
+    if (note.firstElementChild.textContent !== words) note.firstElementChild.textContent = words;
+    note.lastElementChild.hidden = !changes.length;
+    note.hidden = !words;
+  }
+
+  function settle(undo) {
+    if (undo) for (const [name, old] of Object.entries(replaced())) remembered(name, old);
+    remembered(REPLACED, "");
+    link.faults = [];
+    restore();
+  }
+
+  // A button that goes away when it is pressed hands the focus on: to `next`, or else to the page's heading.
+  function handFocus(next = document.querySelector(".pc h1")) {
+    if (next?.tabIndex < 0) next.tabIndex = -1;
+    next?.focus({ preventScroll: next.tabIndex < 0 });
   }
 
   // The history's state is the theme's, so it is passed on as it is.
@@ -72,18 +104,20 @@
     const { host, scope, shell } = html.dataset;
     rules.textContent = `
       .pc [data-for]:not([data-for~="${host}"]), .pc [data-unless="${host}"], .pc [data-in]:not([data-in="${scope}"]),
-      .pc [data-under]:not([data-under="${shell}"]) { display: none !important; }
+      .pc [data-under]:not([data-under="${shell}"]) { display: none !important; }`;
+    if (host) rules.textContent += `
       .pc .by-host tr > :nth-child(${hosts.indexOf(host) + 2}) { background: var(--tint) !important; }
       @media (max-width: 600px) { .pc .yours tr > :not(:first-child, :nth-child(${hosts.indexOf(host) + 2})) { display: none; } }`;
     for (const select of all("select[data-choice]")) select.value = html.dataset[select.dataset.choice];
-    for (const table of all(".by-host")) {
+    for (const table of host ? all(".by-host") : []) {
       const [first, ...columns] = table.rows[0].cells;
       const frame = table.parentElement;
       const column = columns[hosts.indexOf(host)];
       frame.scrollLeft = column.offsetLeft + column.offsetWidth > frame.clientWidth ? column.offsetLeft - first.offsetWidth : 0;
     }
     unboxTables();
-    if (remembered("host") === host && document.querySelector(".pc [data-for]")) setQuery("host", [host]);
+    tell();
+    if (host && remembered("host") === host && document.querySelector(".pc [data-for]")) setQuery("host", [host]);
     document.dispatchEvent(new Event("choice"));
   }
 
@@ -112,10 +146,36 @@
     show();
   }
 
+  // A guide is about one host, so another host leads to its own guide, where the picker has the focus again.
   function choose(name, value) {
-    remembered(name, value);
-    restore();
-    if (name === "host" && document.querySelector("[data-guide]")) location.assign(`${root}pairing/${value}/index.html`);
+    decide(name, value);
+    if (name === "host" && document.querySelector("[data-guide]")) location.assign(`${root}pairing/${value}/index.html?host=${value}#your-host`);
+  }
+
+  function press(button) {
+    const { use, settles, opens } = button.dataset;
+    if (use) decide("host", use);
+    if (settles) settle(settles === "undo");
+    if (use || settles) handFocus();
+    if (opens) {
+      const choices = document.getElementById(opens);
+      choices.hidden = !choices.hidden;
+      button.setAttribute("aria-expanded", !choices.hidden);
+      choices.querySelector("button").focus();
+    }
+  }
+
+  function clicked({ target, defaultPrevented }) {
+    const control = target.closest("a, .pc button");
+    if (control?.matches("button")) press(control);
+    // For a link to the page that is open, a theme that swaps pages changes only the address.
+    else if (defaultPrevented && control?.href === location.href && location.pathname === path) readLink();
+  }
+
+  // The question is at the top, and this stands where the answer will show.
+  function pointToQuestion() {
+    const hint = document.getElementById("host-hint");
+    if (hint) document.querySelector(".pc div[data-for]:not(#starter *, .tray *)")?.before(hint.content);
   }
 
   // A browser may break a line after any hyphen, or before a flag's value. A word too long for a line breaks at a slash.
@@ -137,20 +197,18 @@
   }
 
   // A page spells out hidden characters, but what is copied or saved has the characters themselves.
-  function trueText(element, property) {
-    const marks = [...element.querySelectorAll("mark[data-codes]")];
-    const spelled = marks.map((mark) => mark.textContent);
-    for (const mark of marks) mark.textContent = mark.dataset.codes.split(" ").map((code) => String.fromCodePoint(code)).join("");
-    const text = element[property];
-    marks.forEach((mark, index) => (mark.textContent = spelled[index]));
-    return text;
+  // `innerText` will not do: Firefox leaves marks of direction out of it.
+  function trueText(node) {
+    if (node.nodeType === Node.TEXT_NODE) return node.data;
+    if (node.matches("mark[data-codes]")) return node.dataset.codes.split(" ").map((code) => String.fromCodePoint(code)).join("");
+    return getComputedStyle(node).display === "none" ? "" : [...node.childNodes].map(trueText).join("");
   }
 
   // For a box that its button could only select.
   function copySelected(event) {
     const { anchorNode: box, isCollapsed } = getSelection();
     if (isCollapsed || !box.matches?.(".copyable > pre") || !box.querySelector("mark[data-codes]")) return;
-    event.clipboardData.setData("text/plain", trueText(box, "innerText"));
+    event.clipboardData.setData("text/plain", trueText(box));
     event.preventDefault();
   }
 
@@ -160,7 +218,7 @@
     button.setAttribute("aria-live", "polite");
     button.addEventListener("click", async () => {
       try {
-        await navigator.clipboard.writeText(trueText(pre, "innerText")); // without the other scope's words
+        await navigator.clipboard.writeText(trueText(pre)); // without the other scope's words
         button.textContent = "Copied";
       } catch {
         getSelection().selectAllChildren(pre); // there is no clipboard on a plain http:// origin
@@ -175,7 +233,7 @@
   // From disk a browser ignores `download`: it opens a text file, and saves a zip under the zip's own name.
   function downloadFromDisk() {
     for (const anchor of all("a[data-saves]")) {
-      const text = trueText(document.querySelector(`[data-file="${anchor.dataset.saves}"]`), "textContent");
+      const text = trueText(document.querySelector(`[data-file="${anchor.dataset.saves}"]`));
       anchor.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
     }
     for (const anchor of all('a[download$=".zip"]')) anchor.download = "";
@@ -202,21 +260,22 @@
     all(".pc .scroll > table:not(.matrix)").forEach(labelCells);
     const current = document.querySelector(".top nav [aria-current]");
     current?.parentElement.scrollTo(current.offsetLeft - innerWidth / 2, 0);
-    tell();
+    pointToQuestion();
     show();
+    if (location.hash === "#your-host") document.getElementById("your-host").focus();
     // Loaded from here, since a theme that swaps pages in place runs their scripts in any order.
     document.querySelector(".pc .tray")?.after(create("script", { src: `${root}assets/catalog.js` }));
   }
 
-  window.personaCatalog = { listeners, on, remembered, link, adopt, tell, setQuery, root, keepFlagsWhole };
+  window.personaCatalog = { listeners, trail, on, remembered, link, adopt, decide, restore, handFocus, setQuery, root, keepFlagsWhole };
   on(document, "change", ({ target }) => target.dataset.choice && choose(target.dataset.choice, target.value));
-  on(document, "click", ({ target }) => target.dataset.use && (remembered("host", target.dataset.use), restore()));
+  on(document, "click", ({ target }) => target.closest("a") && (trail.returned = false), true);
+  on(window, "popstate", () => (trail.returned = true));
+  on(document, "click", clicked);
   on(document, "copy", copySelected);
   on(window, "resize", unboxTables);
   for (const type of ["pageshow", "popstate", "storage"]) on(window, type, restore); // choices outlast Back
-  if (hosts.includes(link.get("host"))) adopt("host", link.get("host"), `This link changed your host from ${remembered("host")} to ${link.get("host")}.`);
-  else if (link.has("host")) news.push("This link names a host that the catalog does not have.");
-  restore();
+  readLink();
   if (document.readyState === "loading") on(document, "DOMContentLoaded", fillIn);
   else fillIn();
 })();

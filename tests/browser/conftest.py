@@ -1,5 +1,6 @@
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import threading
@@ -16,6 +17,9 @@ from tests.sites import SITE_URL
 SUB_PATH = urlsplit(SITE_URL).path
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
+FIREFOX = os.environ.get("TEST_BROWSER") == "firefox"
+ANSWERED = "try { localStorage['persona-catalog.host'] ??= 'pi-tintinweb' } catch {}"
+
 
 class Server(ThreadingHTTPServer):
     request_queue_size = 64  # search fetches twenty results at once
@@ -27,12 +31,35 @@ def need(program):
     return path
 
 
+def firefox_preferences(closed_port):
+    return {
+        # Firefox reaches loopback addresses directly, and all others through a proxy that is not there.
+        "network.proxy.type": 1,
+        **{f"network.proxy.{scheme}": "127.0.0.1" for scheme in ("http", "ssl")},
+        **{f"network.proxy.{scheme}_port": closed_port for scheme in ("http", "ssl")},
+        "network.proxy.failover_direct": False,
+        "network.proxy.allow_bypass": False,
+        "network.dns.disabled": True,
+        "network.trr.mode": 5,
+        "dom.events.testing.asyncClipboard": True,  # a page may read the clipboard
+        "browser.sessionhistory.max_total_viewers": 0,  # the driver never sees Back end at a cached page
+    }
+
+
 @pytest.fixture(scope="session")
 def browser():
-    chromium = need("chromium")
+    """Chromium, or with TEST_BROWSER=firefox an ordinary Firefox, driven through WebDriver BiDi."""
+    program = need("firefox" if FIREFOX else "chromium")
     expect.set_options(timeout=20_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+    with sync_playwright() as playwright, socket.socket() as closed:
+        if FIREFOX:
+            closed.bind(("127.0.0.1", 0))
+            preferences = firefox_preferences(closed.getsockname()[1])
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=program, firefox_user_prefs=preferences
+            )
+        else:
+            yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 @pytest.fixture
@@ -76,12 +103,19 @@ def url(publish, site):
 
 @pytest.fixture
 def visit(browser, publish):  # asks for `publish` so that pages close before their server does
-    """Opens a page as a new visitor. A console error, a dialog or a request to another origin fails the test."""
+    """Opens a page in a new profile. A console error, a dialog or a request to another origin fails the test.
+
+    Unless it is a `first_visit` or the address names a host, the visitor has already chosen Pi with tintinweb.
+    """
     contexts, faults = [], []
 
-    def open_page(address, **options):
-        context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
+    def open_page(address, first_visit=False, **options):
+        if FIREFOX and (options.get("java_script_enabled") is False or options.get("color_scheme") == "dark"):
+            pytest.skip("Firefox's driver can neither turn scripts off nor set the system's colours")
+        context = browser.new_context(permissions=[] if FIREFOX else ["clipboard-read", "clipboard-write"], **options)
         contexts.append(context)
+        if not first_visit and "host=" not in address:
+            context.add_init_script(ANSWERED)
         origin = urlsplit(address)[:2]
         context.on("request", lambda request: urlsplit(request.url)[:2] != origin and faults.append(request.url))
         context.on("console", lambda message: message.type == "error" and faults.append(message.location["url"]))

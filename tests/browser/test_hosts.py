@@ -192,3 +192,25 @@ def test_a_guide_keeps_its_host_on_the_way_to_the_tool_and_follows_a_new_one(at)
     page.go_back()
     choose_host(page, "codex")
     expect(page.locator("h1")).to_have_text("Codex")
+
+
+def test_arrow_keys_in_a_guides_picker_go_from_guide_to_guide(at):
+    page = at("pairing/opencode/", "opencode")
+    page.get_by_label("Your host").focus()
+    for name in ("Claude Code", "Codex"):
+        page.keyboard.press("ArrowDown")
+        expect(page.locator("h1")).to_have_text(name)
+        expect(page.get_by_label("Your host")).to_be_focused()
+
+
+def test_the_entry_for_sync_joins_a_list_that_a_project_has(at, project):
+    way = at("packs/readers/", "gemini").locator(".way:visible", has_text="with sync")
+    way.get_by_text("For a team").click()
+    expect(way).to_contain_text("A site keeps only its latest revision")
+    whole = json.loads(command(way))
+    way.get_by_text("has that file already").click()
+    entry = json.loads(command(way))
+    assert whole == {"install": [entry]}
+    (project / "persona-catalog.json").write_text(json.dumps({"install": [entry | {"hosts": ["opencode"]}, entry]}))
+    assert run("sync").exit_code == 0
+    assert (project / ".gemini/agents/reader.md").is_file() and (project / ".opencode/agents/reader.md").is_file()

@@ -7,7 +7,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitor import PHONE, SIDEWAYS, choose_host, command
+from tests.browser.visitor import PHONE, SIDEWAYS, box_labels, choose_host, command
 from tests.support import persona_text, write_catalog, write_files
 
 FEATURES = ["content.code.copy", "navigation.instant", "navigation.tracking", "search.highlight", "search.share"]
@@ -16,6 +16,7 @@ THEMES = {
     "mkdocs": {"name": "mkdocs", "highlightjs": False},
     "readthedocs": {"name": "readthedocs", "highlightjs": False},
 }
+HOME = '# Home\n\n<a href="catalog/?host=gemini&pick=p5">Our advice</a>'
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def embed(publish, tmp_path):
             "nav": ["index.md", {"Our agents": "catalog/index.md"}],
             "plugins": ["search", "persona-catalog", {"minify": {"minify_html": True}}],
         }
-        write_files(folder, {"mkdocs.yml": json.dumps(config), "docs/index.md": "# Home"})
+        write_files(folder, {"mkdocs.yml": json.dumps(config), "docs/index.md": HOME})
         subprocess.run([sys.executable, "-m", "mkdocs", "build", "--quiet"], cwd=folder, check=True)
         return url, folder / "site"
 
@@ -91,3 +92,36 @@ def test_an_empty_filter_leads_to_the_themes_search_and_the_menu_marks_the_page(
     page.get_by_label("Filter by name").fill("zebra")
     page.get_by_role("button", name="Search the full text").click()
     expect(page.locator(".md-search-result a, #mkdocs-search-results a").first).to_be_visible()
+
+
+def test_with_instant_navigation_a_link_brings_its_host_and_picks_and_back_does_not(visit, embed):
+    url = embed("material")[0]
+    page = visit(url + "catalog/?host=kilo&pick=p1", viewport={"width": 1300, "height": 600})
+    tray = page.locator("#tray")
+    page.wait_for_load_state("networkidle")  # Material swaps pages once it has read the sitemap
+    page.evaluate("window.sameDocument = true")
+    page.get_by_role("link", name="Home").first.click()
+    page.get_by_role("link", name="Our advice").click()
+    assert command(tray).startswith("persona-catalog export p5 --host gemini ")
+    page.go_back()
+    expect(page.locator("h1")).to_contain_text("Home")
+    page.go_back()
+    assert command(tray).startswith("persona-catalog export p5 --host gemini ")
+    page.get_by_role("button", name="Undo").click()
+    assert command(tray).startswith("persona-catalog export p1 --host kilo ")
+    # A link to the page that is open, as an introduction may have.
+    page.get_by_role("link", name="Catalog", exact=True).evaluate("link => link.href = './?host=opencode&pick=p7'")
+    page.get_by_role("link", name="Catalog", exact=True).click()
+    expect(page.get_by_label("Pick p7")).to_be_checked()
+    assert command(tray).startswith("persona-catalog export p7 --host opencode ")
+    assert page.evaluate("window.sameDocument")
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_a_first_visit_is_asked_for_its_host(visit, embed, theme):
+    page = visit(embed(theme)[0] + "catalog/personas/p1/", first_visit=True, viewport=PHONE)
+    expect(page.locator("#host-question")).to_be_in_viewport(ratio=0.99)
+    expect(page.locator("pre.command:visible")).to_have_count(0)
+    page.get_by_role("button", name="Gemini CLI").click()
+    expect(page.locator("#host-question")).to_be_hidden()
+    assert box_labels(page) == {"For Gemini CLI"}

@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import PHONE, choose_host, command, names
+from tests.sites import build
+from tests.support import persona_text, write_catalog
 
 
 def test_picks_outlast_back_links_and_the_tab(visit, url):
@@ -79,7 +81,7 @@ def test_a_link_says_what_it_replaced_and_that_can_be_undone(visit, url):
     page = visit(url + "?pick=worker&pick=scout&host=gemini")
     page.reload()
     expect(page.locator("#tray")).to_contain_text("2 picked")
-    expect(page.locator("#from-link")).to_have_count(0)
+    expect(page.locator("#from-link")).to_be_hidden()
     page.goto(url + "?pick=planner&pick=nobody&host=opencode")
     for words in ("from gemini to opencode", "replaced yours", "picks of the link: nobody"):
         expect(page.locator("#from-link")).to_contain_text(words)
@@ -102,4 +104,64 @@ def test_on_a_phone_the_header_and_the_tray_leave_most_of_the_screen(visit, url)
     page = visit(url + "?pick=scout&pick=worker&pick=security-reviewer", viewport=PHONE)
     assert page.locator("header").bounding_box()["height"] < 100
     expect(page.locator("#tray")).to_be_visible()
-    assert page.locator("#tray").bounding_box()["height"] < 0.3 * PHONE["height"]
+    assert page.locator("#tray").bounding_box()["height"] < 0.45 * PHONE["height"]
+
+
+@pytest.mark.parametrize("then", ["go_back", "reload"])
+def test_picks_that_a_link_replaced_can_be_had_back_later(visit, url, then):
+    page = visit(url + "?host=gemini")
+    page.get_by_label("Pick scout").check()
+    page.goto(url + "?pick=planner")
+    page.goto(url + "?pick=worker")
+    getattr(page, then)()
+    expect(page.get_by_label("Pick worker")).to_be_checked()
+    page.get_by_role("button", name="Undo").press("Enter")
+    expect(page.locator("h1")).to_be_focused()
+    assert command(page.locator("#tray")).startswith("persona-catalog export scout --host gemini")
+
+
+def test_the_offer_to_undo_ends_with_keep_or_with_a_pick(visit, url):
+    page = visit(url + "?host=gemini&pick=scout")
+    for name, control in (("worker", "[data-settles=keep]"), ("planner", "[data-name=scout] input")):
+        page.goto(f"{url}?pick={name}")
+        expect(page.locator("#from-link")).to_be_visible()
+        page.locator(control).click()
+        page.reload()
+        expect(page.get_by_label(f"Pick {name}")).to_be_checked()
+        expect(page.locator("#from-link")).to_be_hidden()
+
+
+def test_on_a_phone_three_picks_show_their_whole_command(visit, url):
+    picks = "pick=scout&pick=worker&pick=security-reviewer"
+    box = visit(f"{url}?host=pi-nicobailon&{picks}", viewport={"width": 390, "height": 664}).locator(
+        "#tray pre:visible"
+    )
+    expect(box).to_be_in_viewport(ratio=0.99)
+    assert box.evaluate("box => box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth")
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_a_long_badge_fits_its_card(visit, publish, project, width):
+    tools = "read, mcp:the_warehouse_of_customer_records_in_europe_and_asia, mcp:linear, mcp:github"
+    write_catalog(project / "personas", {"a/one": persona_text(tools=tools), "a/two": persona_text()})
+    build(cwd=project)
+    page = visit(publish(project / "site") + "?host=pi-example", viewport={"width": width, "height": 700})
+    card = page.locator("[data-name=one]")
+    expect(card.locator(".badge:visible", has_text="warehouse")).to_have_count(1)
+    frame, pick = card.bounding_box(), card.locator("label").bounding_box()
+    assert pick["x"] + pick["width"] <= frame["x"] + frame["width"] <= width
+    for badge in card.locator(".badge:visible").all():
+        box = badge.bounding_box()
+        assert box["x"] + box["width"] <= pick["x"]
+
+
+def test_a_button_that_goes_away_leaves_the_focus_near(visit, url):
+    page = visit(url + "?filter=no+such+words")
+    page.get_by_role("button", name="Clear the filters").press("Enter")
+    expect(page.get_by_label("Filter by name")).to_be_focused()
+    last = page.locator(".card input").last
+    last.press("Space")
+    page.get_by_role("button", name="Clear", exact=True).press("Enter")
+    expect(last).not_to_be_checked()
+    expect(last).to_be_focused()
+    expect(last).to_be_in_viewport()

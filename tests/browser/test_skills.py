@@ -43,7 +43,7 @@ def installed(folder):
 
 def opened(place, summary):
     way = place.locator("details:visible", has=place.page.locator("summary", has_text=summary))
-    way.locator("summary").click()
+    way.locator("summary").first.click()
     return way
 
 

@@ -14,6 +14,13 @@ def command(place, index=-1):
     return place.page.evaluate("navigator.clipboard.readText()")
 
 
+def box_labels(place):
+    """What stands at the top of each command in view, but for those that install the tool."""
+    labels = "boxes => boxes.map(box => getComputedStyle(box, '::before').content)"
+    boxes = place.locator("pre.command:not([data-tool]):visible")
+    return {label.replace('"', "").replace("  ", " ") for label in boxes.evaluate_all(labels)}
+
+
 def choose(place, label, value):
     place.get_by_label(label).locator("visible=true").first.select_option(value)
 
