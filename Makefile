@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: site serve test test-hosts test-windows bench
+.PHONY: site serve test test-firefox test-hosts test-windows bench
 
 site: .venv/site
 	$(BIN)/persona-catalog build
@@ -15,6 +15,12 @@ test: .venv/test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto
+
+# The files that try the site's scripts. `TEST_BROWSER=firefox pytest tests/browser` runs the others too.
+IN_FIREFOX := first_visit picks journeys other_themes filter hidden_text
+
+test-firefox: .venv/test
+	TEST_BROWSER=firefox $(BIN)/pytest -n auto $(IN_FIREFOX:%=tests/browser/test_%.py)
 
 test-hosts: .venv/test
 	tests/clients/install
