@@ -100,7 +100,7 @@ def test_on_a_phone_no_line_breaks_inside_a_flag(visit, url, path):
 
 def test_on_a_phone_the_manuals_menu_comes_first_and_curation_shows_every_row(visit, url):
     page = visit(url + "config.html", viewport=PHONE)
-    page.get_by_text("Contents of the manual").click()
+    page.get_by_role("navigation", name="Manual").locator("summary").click()
     expect(page.get_by_role("navigation", name="Manual").get_by_role("link").first).to_be_in_viewport()
     page.goto(url + "curation/index.html")
     assert not page.locator(".scroll").evaluate_all("frames => frames.some(f => f.scrollHeight > f.clientHeight)")
