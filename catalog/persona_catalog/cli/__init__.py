@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import os
 import pkgutil
 from typing import Any
 
@@ -15,6 +16,8 @@ from persona_catalog.problems import Problem, ProblemError
 # A command makes many objects and few cycles. Looking for them often, and again at exit, is a tenth of a short run.
 gc.set_threshold(100_000)
 atexit.register(gc.freeze)
+# Pydantic would otherwise read the metadata of every installed package, to look for plugins that we do not use.
+os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
 
 
 class _Commands(click.Group):

@@ -34,6 +34,7 @@ _Entry = os.DirEntry[str] | Path
 
 
 def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Write these files below a folder, each with its executable bit."""
     made = set()
     for name, content in files:
         if (parent := name.rpartition("/")[0]) not in made:
@@ -78,7 +79,7 @@ def _digest(content: bytes) -> str:
 
 
 def _holds(entry: _Entry, digest: str) -> bool:
-    """Git for Windows checks committed output out with CRLF, which is no edit."""
+    """Whether a file has this digest. Git for Windows checks committed output out with CRLF, which is no edit."""
     content = _read(entry)
     return digest == _digest(content) or digest == _digest(with_lf(content))
 
@@ -210,7 +211,7 @@ def _taking_turns(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Ctrl-C and its like take effect after the block."""
+    """Put off Ctrl-C and its like until the block ends."""
     caught: list[int] = []
     with ExitStack() as undo:
         for number in _STOPS if threading.current_thread() is threading.main_thread() else ():

@@ -1,6 +1,7 @@
 """Catalog pages as MkDocs pages, for a site that has a theme of its own."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from html import escape
 
@@ -13,7 +14,7 @@ from persona_catalog.library.hidden import spell_out
 from persona_catalog.web.pages import Page
 from persona_catalog.web.search_text import item_text, without_marks
 from persona_catalog.web.site import Site
-from persona_catalog.web.workers import drawing, packed, unpacked
+from persona_catalog.web.workers import in_workers
 
 # Up to 200 characters of a line, ending at a space if there is one.
 _PASSAGE = re.compile(r"\S.{0,199}(?!\S)|\S{1,200}")
@@ -22,9 +23,9 @@ _PASSAGE = re.compile(r"\S.{0,199}(?!\S)|\S{1,200}")
 class _DrawnPage(MkDocsPage):
     """A page that is already HTML. It skips Python-Markdown, and any plugin that treats Markdown as a template."""
 
-    def __init__(self, title: str, text: str, html: str, file: File, config: MkDocsConfig) -> None:
+    def __init__(self, title: str, text: str, drawn: bytes, file: File, config: MkDocsConfig) -> None:
         super().__init__(escape(spell_out(title)), file, config)  # themes do not escape a title
-        self.text, self.drawn = spell_out(text), packed(html)
+        self.text, self.drawn = spell_out(text), drawn
 
     def read_source(self, config: MkDocsConfig) -> None:
         """Give the page no Markdown, and hide its table of contents."""
@@ -38,7 +39,7 @@ class _DrawnPage(MkDocsPage):
 def show_drawn(page: MkDocsPage) -> None:
     """Give a catalog page its HTML, in place of the text that search plugins have read."""
     if isinstance(page, _DrawnPage):
-        page.content = unpacked(page.drawn)
+        page.content = zlib.decompress(page.drawn).decode()
 
 
 def forget_drawn(page: MkDocsPage) -> None:
@@ -54,13 +55,18 @@ def add_pages(site: Site, files: Files, config: MkDocsConfig) -> None:
     """
     pages = list(site.pages.values())
     labels = dict(_labels(config.nav))
-    with drawing(site, pages) as contents:
-        for page, html in zip(pages, contents, strict=True):
+    with in_workers(_draw, site, pages) as contents:
+        for page, drawn in zip(pages, contents, strict=True):
             inclusion = InclusionLevel.NOT_IN_NAV if page.folder else InclusionLevel.INCLUDED
             path = f"{site.placement.path}{page.folder}index.md"
             file = File.generated(config, path, content="", inclusion=inclusion)
-            _DrawnPage(labels.get(file.src_uri, page.title), _search_text(site, page), html, file, config)
+            _DrawnPage(labels.get(file.src_uri, page.title), _search_text(site, page), drawn, file, config)
             files.append(file)
+
+
+def _draw(site: Site, page: Page) -> bytes:
+    """A page's HTML, compressed, since every page waits in memory until MkDocs frames it."""
+    return zlib.compress(site.content(page).encode(), 1)
 
 
 def _labels(nav: object) -> Iterator[tuple[str, str]]:

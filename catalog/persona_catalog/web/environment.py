@@ -21,9 +21,10 @@ from persona_catalog.publish.site_target import run_among
 from persona_catalog.shipped import TEMPLATES
 from persona_catalog.web.changelog import render_changelog
 from persona_catalog.web.compiled import CompiledTemplates
+from persona_catalog.web.highlight import highlight
 from persona_catalog.web.kinds import NO_POWER
 from persona_catalog.web.profiles import ProfileView
-from persona_catalog.web.prose import highlight, inert_markdown, render_phrase, render_prompt, render_prose
+from persona_catalog.web.prose import inert_markdown, render_phrase, render_prompt, render_prose
 from persona_catalog.web.reveal import reveal
 from persona_catalog.web.skill_view import MAX_FILES_BYTES, shown_files, shown_text
 
@@ -75,7 +76,7 @@ class _Environment(Environment):
     template_class = _Template
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        """Jinja's own is a `ChainMap`, which every `import` of every page walks."""
+        """The globals as a plain dictionary. Jinja's own is a `ChainMap`, which every `import` of every page walks."""
         return {**self.globals, **(d or {})}
 
 

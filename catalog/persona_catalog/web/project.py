@@ -106,7 +106,7 @@ def _address(arguments: SiteArguments, docs: str, root: str) -> tuple[str, int, 
 
 
 def _configure(arguments: SiteArguments, docs: str, **overrides: str | None) -> tuple[MkDocsConfig, CatalogPlugin]:
-    """`docs` is a scratch folder, for a site that has no `mkdocs.yml`."""
+    """Load MkDocs's config, and find our plugin in it. `docs` is a scratch folder, for a site with no `mkdocs.yml`."""
     file = find_config(Path())
     # Beside a catalog that was asked for by name, there may be a MkDocs site that has nothing to do with it.
     if file and (arguments.catalog is None or asks_for_catalog(file)):

@@ -1,54 +1,23 @@
 """Markdown as HTML. A catalog's text is shown, never obeyed: it cannot hide, load, link or run anything."""
 
 import re
+import string
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
-import pygments
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexer import Lexer
-from pygments.lexers import get_all_lexers, get_lexer_by_name
 
 from persona_catalog.library.hidden import split_hidden
+from persona_catalog.web.highlight import highlight, is_language
 from persona_catalog.web.shortcuts import add_shortcuts
 
-# Past these, text is shown as typed: the parser and the lexers are not linear on every input.
+# Past these, text is shown as typed: the parser is not linear on every input.
 MAX_RENDERED = 64_000
-MAX_HIGHLIGHTED = 8_000
 MAX_NESTING = 20
 
-_LETTER = re.compile(r"[^\W\d]")
-
-
-@cache
-def _languages() -> frozenset[str]:
-    return frozenset(alias for _, aliases, _, _ in get_all_lexers(plugins=False) for alias in aliases)
-
-
-@cache
-def _lexer(language: str) -> Lexer:
-    return get_lexer_by_name(language, stripnl=False, ensurenl=False)
-
-
-_DIFF_LINE = re.compile(r"^[-+@].*", re.MULTILINE)
-_SIGNS = {"+": "gi", "-": "gd", "@": "gu"}
-_FORMATTER = HtmlFormatter(nowrap=True)
-
-
-def highlight(code: str, language: str) -> Markup:
-    """`code` as the inside of a `<code>` element."""
-    if language == "diff":  # line by line, so that any length is coloured
-        return Markup(
-            _DIFF_LINE.sub(lambda line: f'<span class="{_SIGNS[line[0][0]]}">{line[0]}</span>', str(escape(code)))
-        )
-    if len(code) > MAX_HIGHLIGHTED or language.lower() not in _languages():
-        return escape(code)
-    html = pygments.format(_lexer(language.lower()).get_tokens(code), _FORMATTER)
-    return Markup(html if code.endswith("\n") else html.removesuffix("\n"))
+_NOT_LETTERS = (string.digits + string.punctuation + string.whitespace).encode()
 
 
 def _stars_only(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
@@ -60,7 +29,7 @@ def _stars_only(renderer: Any, tokens: Sequence[Token], index: int, options: Any
 def _captioned_fence(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
     """Render a fence with its info string as a caption, unless that is a language's name. The model reads it too."""
     info = tokens[index].info.strip()
-    caption = f'<p class="caption">{escape(info)}</p>' if info and info.lower() not in _languages() else ""
+    caption = f'<p class="caption">{escape(info)}</p>' if info and not is_language(info) else ""
     return caption + str(type(renderer).fence(renderer, tokens, index, options, env))
 
 
@@ -94,11 +63,16 @@ def _drops_text(text: str, tokens: Sequence[Token]) -> bool:
         return True
     if all(token.type != "table_open" for token in tokens):
         return False
-    return len(_LETTER.findall("".join(token.info + token.content for token in tokens))) < len(_LETTER.findall(text))
+    return _letters("".join(token.info + token.content for token in tokens)) < _letters(text)
+
+
+def _letters(text: str) -> int:
+    """How many bytes of a text are no ASCII digit, sign or space."""
+    return len(text.encode(errors="replace").translate(None, _NOT_LETTERS))
 
 
 def _drops_hidden(text: str, html: str) -> bool:
-    """Whether `html` lacks a hidden character of `text`. The parser strips some as spaces, and a lexer drops a BOM."""
+    """Whether `html` lacks a hidden character of `text`. The parser strips some as spaces."""
     hidden = "".join(split_hidden(text)[1::2])
     return any(html.count(character) < text.count(character) for character in set(hidden))
 

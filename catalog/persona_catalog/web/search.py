@@ -35,6 +35,8 @@ _NEEDED = ("pagefind-entry.json", "pagefind-worker.js")
 
 
 class Searchable(NamedTuple):
+    """What the index holds of one page."""
+
     path: str
     title: str
     content: str
@@ -86,6 +88,7 @@ def indexing(pages: Sequence[Searchable], folder: Path) -> Iterator[list[Future[
 
 
 def _index(source: Path, folder: Path) -> None:
+    """Run Pagefind on the copies in `source`, and keep only the files that the site uses."""
     command = [get_executable(), "--silent", "--site", source, "--output-path", folder]
     # Away from the working folder and without its variables, so that no Pagefind settings of the user's apply.
     env = {name: value for name, value in os.environ.items() if not name.startswith("PAGEFIND_")}

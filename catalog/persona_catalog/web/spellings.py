@@ -24,6 +24,7 @@ CODE_SIGN = r"""[(\[{<=,:./](?<=\S.)(?=['"]?[A-Za-z_]\w\w|(?<=[(\[<])['"]?\w)"""
 So "Node.js", "CI/CD" and "1,000" stay whole.
 """
 
+_ASCII = bytes(range(128))
 _CODE_SIGN = re.compile(CODE_SIGN)
 _LANGUAGE = re.compile(r"[CcFf]#(?<!\w..)|[Cc]\+\+(?<!\w...)")
 _UNSPACED_RUN = re.compile(f"{UNSPACED}+")
@@ -31,12 +32,15 @@ _UNSPACED_RUN = re.compile(f"{UNSPACED}+")
 
 def respell(text: str) -> str:
     """A text as it is indexed."""
-    text = _LANGUAGE.sub(lambda match: SPELLINGS[match[0]], text)
-    if text.isascii():
-        return text
-    for letter in _LETTERS | _CAPITALS:
+    if any(name in text for name in _LANGUAGES):
+        text = _LANGUAGE.sub(lambda match: SPELLINGS[match[0]], text)
+    # Taking the ASCII out first leaves little to search.
+    others = text.encode(errors="replace").translate(None, _ASCII).decode()
+    for letter in SPELLINGS.keys() & set(others):
         text = text.replace(letter, SPELLINGS[letter])
-    return _UNSPACED_RUN.sub(lambda run: GAP + GAP.join(run[0]) + GAP, text)
+    if _UNSPACED_RUN.search(others):
+        text = _UNSPACED_RUN.sub(lambda run: GAP + GAP.join(run[0]) + GAP, text)
+    return text
 
 
 def part_code(text: str) -> str:

@@ -6,11 +6,11 @@ import os
 import signal
 import sys
 import threading
-import zlib
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from typing import TypeVar
 
 from persona_catalog.publish.whole_set import skill_bytes
 from persona_catalog.web.pages import Page
@@ -18,44 +18,49 @@ from persona_catalog.web.site import Site
 
 # Below this, starting a process costs more than it saves.
 PAGES_PER_WORKER = 60
-PAGES_PER_BATCH = 10
+# A batch that a worker has been handed cannot be taken back, so a large one would leave this process idle at the end.
+PAGES_PER_BATCH = 4
 MAX_WORKERS = 8
 # A worker that is not forked holds a copy of every skill. This is the most that all the copies may take.
 MAX_COPIED_BYTES = 100 * 1024 * 1024
+
+Result = TypeVar("Result")
+Job = Callable[[Site, Page], Result]
 
 _site: Site
 
 
 @contextmanager
-def drawing(site: Site, pages: Sequence[Page]) -> Iterator[Iterator[str]]:
-    """Start on `pages` now, and yield their contents in order."""
+def in_workers(job: Job[Result], site: Site, pages: Sequence[Page]) -> Iterator[Iterator[Result]]:
+    """Start doing `job` for each of `pages` now, and yield the results in order."""
     copies = MAX_COPIED_BYTES // max(skill_bytes(site.catalog), 1)
     workers = min((os.cpu_count() or 1) - 1, MAX_WORKERS, len(pages) // PAGES_PER_WORKER, copies)
     if not workers:
-        yield map(site.content, pages)
+        yield (job(site, page) for page in pages)
         return
     starts = range(0, len(pages), PAGES_PER_BATCH)
     batches = [[page.path for page in pages[start : start + PAGES_PER_BATCH]] for start in starts]
-    site.content(pages[0])  # so that a forked worker starts with the templates compiled
+    site.content(pages[0])  # so that a forked worker starts with the templates loaded
     pool = ProcessPoolExecutor(workers, initializer=_start, initargs=(site,))
     try:
-        yield _collect(site, deque((batch, pool.submit(_draw_in_worker, batch)) for batch in batches))
+        yield _collect(job, site, deque((batch, pool.submit(_do_in_worker, job, batch)) for batch in batches))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _collect(site: Site, pending: deque[tuple[list[str], Future[list[bytes]]]]) -> Iterator[str]:
-    """Rather than wait for the first batch, this process takes over the last."""
-    last: deque[bytes] = deque()
+def _collect(job: Job[Result], site: Site, pending: deque[tuple[list[str], Future[list[Result]]]]) -> Iterator[Result]:
+    """The results in order. Rather than wait for the first batch, this process takes over the last."""
+    last: deque[Result] = deque()
     while pending:
         if not pending[0][1].done() and pending[-1][1].cancel():
-            last.extendleft(reversed(_draw(site, pending.pop()[0])))
+            last.extendleft(reversed(_do(job, site, pending.pop()[0])))
         else:
-            yield from map(unpacked, pending.popleft()[1].result())
-    yield from map(unpacked, last)
+            yield from pending.popleft()[1].result()
+    yield from last
 
 
 def _start(site: Site) -> None:
+    """Set a new worker up."""
     global _site
     _site = site
     gc.set_threshold(100_000)  # the parser makes short-lived tokens by the million, and no cycles
@@ -71,18 +76,9 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _draw_in_worker(paths: list[str]) -> list[bytes]:
-    return _draw(_site, paths)
+def _do_in_worker(job: Job[Result], paths: list[str]) -> list[Result]:
+    return _do(job, _site, paths)
 
 
-def _draw(site: Site, paths: list[str]) -> list[bytes]:
-    return [packed(site.content(site.pages[path])) for path in paths]
-
-
-def packed(html: str) -> bytes:
-    """A page in little memory. Drawn pages queue up until they can be written."""
-    return zlib.compress(html.encode(), 1)
-
-
-def unpacked(page: bytes) -> str:
-    return zlib.decompress(page).decode()
+def _do(job: Job[Result], site: Site, paths: list[str]) -> list[Result]:
+    return [job(site, site.pages[path]) for path in paths]

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from persona_catalog.progress import Progress
@@ -10,7 +12,7 @@ from persona_catalog.publish.output import write_files
 from persona_catalog.web.pages import Page
 from persona_catalog.web.search import Searchable, indexing
 from persona_catalog.web.site import Site
-from persona_catalog.web.workers import drawing
+from persona_catalog.web.workers import in_workers
 
 
 @dataclass(frozen=True)
@@ -27,18 +29,23 @@ class Writer:
         return self.top / self.site.placement.path
 
     def write_all(self, progress: Progress) -> None:
-        """The indexer and the workers run while this process makes the downloads."""
+        """Write the whole site. The indexer and the workers run while this process makes the downloads."""
         site = self.site
         if not site.placement.framed:
             self._write_parts(progress)
             return
         shared = [page for page in site.pages.values() if _is_for_workers(page)]
-        with drawing(site, shared) as contents, indexing([*self.manual, *site.searchable()], self.folder) as index:
+        write_page = partial(_write_page, self.folder)
+        with (
+            in_workers(write_page, site, shared) as written,
+            indexing([*self.manual, *site.searchable()], self.folder) as index,
+        ):
             self._write_parts(progress)
-            others = (page for page in site.pages.values() if not _is_for_workers(page))
-            write_files(self.folder, (site.page_file(page, site.content(page)) for page in others))
+            for page in filterfalse(_is_for_workers, site.pages.values()):
+                write_page(site, page)
             write_files(self.top, site.site_files())
-            write_files(self.folder, progress(map(site.page_file, shared, contents), len(shared), "Pages    "))
+            for _ in progress(written, len(shared), "Pages    "):
+                pass
             for part in progress(index, len(index), "Search   "):
                 part.result()
 
@@ -53,7 +60,7 @@ class Writer:
             return
         path = path.removeprefix(site.placement.path)
         if framed and (page := site.pages.get(path)):
-            write_files(self.folder, [site.page_file(page, site.content(page))])
+            _write_page(self.folder, site, page)
         elif framed and path == "pagefind/pagefind.js":
             with indexing([*self.manual, *site.searchable()], self.folder) as index:
                 for part in index:
@@ -66,6 +73,10 @@ class Writer:
     def _write_parts(self, progress: Progress) -> None:
         for make in progress(self.site.parts.values(), len(self.site.parts), "Downloads"):
             write_files(self.folder, make())
+
+
+def _write_page(folder: Path, site: Site, page: Page) -> None:
+    write_files(folder, [site.page_file(page, site.content(page))])
 
 
 def _is_for_workers(page: Page) -> bool:
