@@ -102,7 +102,8 @@ def _data(plan: Plan, diffs: bool) -> dict[str, Any]:
     files = [_file(plan.path(change), change, diffs) for change in plan.in_reading_order()]
     place = {"host": plan.place.host.id, "folder": str(plan.place.folder().path), "prefix": plan.place.prefix}
     data = place | {"files": files, "summary": _tally(files)}
-    if not (build := plan.want.build):
+    build = plan.want.build
+    if not build:
         return data
     written, names = written_items(plan, build), catalog_names(build.catalog, plan.place.prefix)
     after = plan.after()

@@ -118,7 +118,7 @@ class Folder:
     def look(self, filename: str) -> OnDisk:
         """What is on disk under this name now."""
         path = self.path / filename
-        if any(folder.is_symlink() for folder in path.parents[: filename.count("/")]):
+        if "/" in filename and any(folder.is_symlink() for folder in path.parents[: filename.count("/")]):
             return OnDisk(obstacle="is in a linked folder")
         content, obstacle = read_regular(path)
         return OnDisk(None, obstacle) if content is None else OnDisk(content_hash(content), None, content)
