@@ -111,7 +111,7 @@ def test_the_file_on_a_personas_page_is_the_file_that_each_host_gets(visit, url,
 
 
 @pytest.mark.parametrize(
-    ("word", "title"), [("deserializer", "security-reviewer"), ("MODELS_MAX", "henyo"), ("CNAME", "site")]
+    ("word", "title"), [("deserializer", "security-reviewer"), ("MODELS_MAX", "henyo"), ("CNAME", "Publish a site")]
 )
 def test_search_reads_prompts_guides_and_the_manual_and_loads_only_when_used(visit, url, word, title):
     page = visit(url + "curation/index.html")
@@ -141,7 +141,7 @@ def test_the_keyboard_alone_searches_picks_and_skips(visit, url):
 
 
 def test_from_disk_all_but_search_works(visit, site):
-    page = visit((site / "index.html").as_uri())
+    page = visit((site / "index.html").as_uri(), first_visit=True)
     choose_host(page, "opencode")
     page.get_by_label("Filter by name").fill("scout")
     page.get_by_role("link", name="scout", exact=True).click()

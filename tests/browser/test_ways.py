@@ -114,7 +114,7 @@ def test_the_way_without_the_tool_leads_unless_the_site_can_name_the_tool(
 
 
 def test_after_a_workflows_command_the_page_and_export_name_that_workflow(visit, url, shell):
-    steps = visit(url + "workflows/scout-and-plan/index.html?host=opencode").locator(".steps:visible")
+    steps = visit(url + "workflows/scout-and-plan/index.html?host=qwen-code").locator(".steps:visible")
     said = shell(command(steps.locator("[data-way=tool]")))
     assert said.rstrip().endswith("and type /crew-scout-and-plan")
     assert command(steps, 1) == "/crew-scout-and-plan YOUR REQUEST"

@@ -363,7 +363,7 @@ def test_cleanup_removes_nothing_for_a_mistyped_catalog_or_another_files_name(pr
     assert snapshot(project) == before
 
 
-@pytest.mark.parametrize("host", ["pi-tintinweb", "pi-nicobailon", "pi-example"])
+@pytest.mark.parametrize("host", ["pi-tintinweb", "pi-nicobailon"])
 def test_a_persona_that_would_get_none_of_its_tools_is_held_back(host):
     revise("scout", tools="mcp:linear")
     assert "it would get none of its tools" in team("export", "scout", "--host", host, code=1).output

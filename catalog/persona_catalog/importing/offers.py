@@ -63,7 +63,7 @@ def places_of(findings: Findings, item: Found, label: str, catalog: Path) -> tup
         if tree.folder:
             path = tree.real(each.path)
             with suppress(ValueError):  # there is no way to another drive
-                path = os.path.relpath(path, tree.real(str(catalog.absolute())))
+                path = os.path.relpath(path, os.path.realpath(catalog))
             places.append(digest([Path(path).parts, each.entry], 8))
     return tuple(dict.fromkeys(places))
 
