@@ -5,10 +5,9 @@ import random
 from dataclasses import replace
 from pathlib import Path
 
-from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import load_catalog
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.model import Persona
+from persona_catalog.sources import read_source
 
 SIZE = 6000
 GRANTS = [
@@ -65,7 +64,7 @@ def generated(count: int, seed: int) -> list[Persona]:
 
 def sampled(count: int, seed: int, folder: Path) -> list[Persona]:
     """A catalog's personas in random order, repeated under new names until there are enough."""
-    personas = list(load_catalog(folder, HOSTS).personas.values())
+    personas = list(read_source(str(folder)).catalog().personas.values())
     random.Random(seed).shuffle(personas)
     picks = zip(range(count), itertools.cycle(personas))
     return [

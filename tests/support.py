@@ -6,6 +6,9 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from persona_catalog.cli import main
+from persona_catalog.library.catalog import recover_catalog
+from persona_catalog.library.folder import read_folder
+from persona_catalog.problems import ProblemError
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "persona_catalog"]
@@ -40,3 +43,17 @@ def snapshot(folder):
 def run(*arguments):
     """Run the command line in this process. A traceback fails the test."""
     return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def load_catalog(folder, hosts):
+    """The catalog in `folder`. Raises every problem in it."""
+    files, problems = read_folder(folder)
+    return parse_catalog(files, folder.as_posix(), hosts, problems)
+
+
+def parse_catalog(files, origin, hosts, earlier=()):
+    """The catalog that `files` hold. Raises every problem in it."""
+    catalog = recover_catalog(files, origin, hosts, earlier)
+    if catalog.problems:
+        raise ProblemError(*catalog.problems)
+    return catalog

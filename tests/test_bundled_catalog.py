@@ -7,8 +7,8 @@ import pytest
 
 from persona_catalog.config.models import model_facts, model_warning
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import BUNDLED, load_catalog
-from tests.support import ROOT
+from persona_catalog.library.catalog import BUNDLED
+from tests.support import ROOT, load_catalog
 
 CATALOG = load_catalog(BUNDLED, HOSTS)
 REVIEWERS = [persona for persona in CATALOG.included if persona.category.endswith("review")]

@@ -8,10 +8,9 @@ import zipfile
 import pytest
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import load_catalog
 from persona_catalog.publish.packages import install_commands, site_packages
 from tests.sites import SITE_URL
-from tests.support import persona_text, run, snapshot, write_catalog, write_files
+from tests.support import load_catalog, persona_text, run, snapshot, write_catalog, write_files
 
 PACKAGED = [host.id for host in HOSTS.values() if host.package]
 each_host = pytest.mark.parametrize("host", PACKAGED)

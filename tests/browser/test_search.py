@@ -7,9 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import load_catalog
 from tests.sites import build
-from tests.support import ROOT, persona_text, write_catalog
+from tests.support import ROOT, load_catalog, persona_text, write_catalog
 
 MARKED = """### The okapi
 - **Bold:** a `snake_case` name, *slanted*

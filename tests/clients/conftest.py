@@ -3,10 +3,10 @@ import subprocess
 import pytest
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import BUNDLED, load_catalog
+from persona_catalog.library.catalog import BUNDLED
 from tests.clients.desk import Desk
 from tests.clients.launch import INSTALLED
-from tests.support import COMMAND
+from tests.support import COMMAND, load_catalog
 
 
 @pytest.fixture(scope="session")

@@ -12,11 +12,10 @@ from persona_catalog.compile.model import Item, Target
 from persona_catalog.config.files import load_config
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, single_call
-from persona_catalog.library.catalog import load_catalog
 from tests.clients.launch import CLINE, INSTALLED, OPENCODE_2
 from tests.clients.sandbox import run_enclosed
 from tests.clients.wire import Reply
-from tests.support import COMMAND, persona_text, write_catalog, write_files
+from tests.support import COMMAND, load_catalog, persona_text, write_catalog, write_files
 
 PARENT = "Coordinate-the-work"
 REQUEST = 'add a "health" check for $1'

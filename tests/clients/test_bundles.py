@@ -9,10 +9,9 @@ from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import single_call
-from persona_catalog.library.catalog import load_catalog
 from tests.clients.desk import PROJECT_RULE
 from tests.clients.launch import CLINE, CODEX, GEMINI, KILO, LOOKALIKES, OTHERS, PI, QWEN_CODE, each_of
-from tests.support import persona_text, write_catalog
+from tests.support import load_catalog, persona_text, write_catalog
 
 pytestmark = pytest.mark.clients
 

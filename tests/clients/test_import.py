@@ -7,11 +7,10 @@ import pytest
 
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, single_call
-from persona_catalog.library.catalog import load_catalog
 from persona_catalog.publish.packages import packages_of
 from tests.clients.installers import Installer
 from tests.clients.launch import COPILOT, OTHERS, PI, each_of
-from tests.support import COMMAND, write_catalog, write_files
+from tests.support import COMMAND, load_catalog, write_catalog, write_files
 
 pytestmark = pytest.mark.clients
 

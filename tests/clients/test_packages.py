@@ -7,14 +7,13 @@ import pytest
 
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, single_call
-from persona_catalog.library.catalog import load_catalog
 from persona_catalog.publish.packages import install_commands, packages_of
 from tests.clients.desk import PARENT, REQUEST
 from tests.clients.installers import WEB_URL, Installer
 from tests.clients.launch import CLAUDE_CODE, COPILOT, COPILOT_TERMINAL, OTHERS, PI, each_of
 from tests.curate.helpers import commit
 from tests.sites import build
-from tests.support import persona_text, run, write_catalog
+from tests.support import load_catalog, persona_text, run, write_catalog
 
 pytestmark = pytest.mark.clients
 

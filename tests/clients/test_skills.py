@@ -10,7 +10,6 @@ from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import HeldBack, Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call
-from persona_catalog.library.catalog import load_catalog
 from persona_catalog.publish.packages import packages_of
 from tests.clients.desk import PARENT
 from tests.clients.installers import WEB_URL, Installer
@@ -37,7 +36,7 @@ from tests.clients.test_workflows import TYPED, start
 from tests.repositories import write_marketplace
 from tests.sites import build
 from tests.skills import SKILL, command_text, skill_text, write_team
-from tests.support import persona_text, run, snapshot, write_catalog, write_files
+from tests.support import load_catalog, persona_text, run, snapshot, write_catalog, write_files
 
 pytestmark = pytest.mark.clients
 

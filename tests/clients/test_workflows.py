@@ -9,7 +9,7 @@ import pytest
 
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import Call, single_call
-from persona_catalog.library.catalog import BUNDLED, load_catalog
+from persona_catalog.library.catalog import BUNDLED
 from tests.clients.desk import PARENT, REQUEST
 from tests.clients.launch import (
     CLAUDE_CODE,
@@ -28,7 +28,7 @@ from tests.clients.launch import (
     each_of,
     unapproved,
 )
-from tests.support import persona_text, write_catalog, write_files
+from tests.support import load_catalog, persona_text, write_catalog, write_files
 
 pytestmark = pytest.mark.clients
 

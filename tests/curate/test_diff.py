@@ -10,9 +10,8 @@ from markdown_it import MarkdownIt
 from persona_catalog.curate.diff import compare
 from persona_catalog.curate.report import markdown
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import parse_catalog
 from tests.curate.helpers import commit, git
-from tests.support import persona_text, run, write_catalog
+from tests.support import parse_catalog, persona_text, run, write_catalog
 
 pytestmark = pytest.mark.usefixtures("project")
 

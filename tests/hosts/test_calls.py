@@ -6,8 +6,8 @@ from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Naming, Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.calls import example_calls, single_call, workflow_calls, workflow_instructions
-from persona_catalog.library.catalog import BUNDLED, load_catalog
-from tests.support import persona_text, write_catalog
+from persona_catalog.library.catalog import BUNDLED
+from tests.support import load_catalog, persona_text, write_catalog
 
 PERSONAS = {
     "work/scout": persona_text(),

@@ -5,10 +5,9 @@ import pytest
 from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import HeldBack, Target
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import load_catalog
 from tests.hosts.agents import keys_of, rendered
 from tests.skills import skill_text
-from tests.support import persona_text, run, write_catalog, write_files
+from tests.support import load_catalog, persona_text, run, write_catalog, write_files
 
 
 def test_qwen_code_never_gets_the_empty_list_that_grants_everything():

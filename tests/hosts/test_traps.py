@@ -6,9 +6,8 @@ from persona_catalog.compile.build import compile_catalog
 from persona_catalog.compile.model import Item, Target
 from persona_catalog.hosts import HOSTS
 from persona_catalog.hosts.dialects import UnwritableError
-from persona_catalog.library.catalog import load_catalog
 from tests.hosts.agents import keys_of, read_back, rendered
-from tests.support import persona_text, write_catalog
+from tests.support import load_catalog, persona_text, write_catalog
 
 
 def test_a_tintinweb_file_in_full():

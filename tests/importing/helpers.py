@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import load_catalog
-from tests.support import run, write_files
+from tests.support import load_catalog, run, write_files
 
 
 def agent(head="", body="Report what you find.", name="helper"):

@@ -7,9 +7,8 @@ import pytest
 
 from persona_catalog.hosts import HOSTS
 from persona_catalog.library import folder
-from persona_catalog.library.catalog import load_catalog
 from tests.importing.helpers import agent, import_files, import_one, import_rows, personas
-from tests.support import COMMAND, persona_text, run, snapshot, write_catalog, write_files
+from tests.support import COMMAND, load_catalog, persona_text, run, snapshot, write_catalog, write_files
 
 pytestmark = pytest.mark.usefixtures("project")
 

@@ -9,13 +9,12 @@ import pytest
 
 from persona_catalog.hosts import HOSTS
 from persona_catalog.importing.destination import locked_destination
-from persona_catalog.library.catalog import load_catalog
 from tests.curate.helpers import commit
 from tests.importing.helpers import agent, import_rows, personas
 from tests.install.harness import before_each_write
 from tests.repositories import LICENSE, PROJECT, write_marketplace
 from tests.skills import skill_text, write_team
-from tests.support import run, snapshot, write_catalog, write_files
+from tests.support import load_catalog, run, snapshot, write_catalog, write_files
 
 pytestmark = pytest.mark.usefixtures("project")
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import BUNDLED, load_catalog
+from persona_catalog.library.catalog import BUNDLED
 from tests.curate.helpers import commit
 from tests.importing.helpers import import_rows, personas
-from tests.support import persona_text, run, snapshot, write_catalog, write_files
+from tests.support import load_catalog, persona_text, run, snapshot, write_catalog, write_files
 
 pytestmark = pytest.mark.usefixtures("project")
 

@@ -101,3 +101,21 @@ def test_the_usual_report_is_short_and_the_flag_has_the_rest():
     assert (len(report.splitlines()) < 30, "security-reviewer" in report) == (True, False)
     Path(".codex/agents/crew-worker.toml").unlink()
     assert "security-reviewer" in run("sync", "--verbose").stdout
+
+
+def test_no_other_scope_is_advised_for_a_workflow_that_no_run_can_hold():
+    result = run("export", "implement", "--host", "codex")
+    assert result.exit_code == 1 and "no run of Codex can hold both" in result.stderr
+    assert "--scope global" not in result.output and "Next:" not in result.stdout
+
+
+def test_sync_says_on_every_run_that_a_host_gets_nothing():
+    Path("persona-catalog.json").write_text('{"install": [{"hosts": ["codex"], "packs": ["review"]}]}')
+    for _ in range(2):
+        said = run("sync").stdout
+        assert "Held back: " in said and "export --pack review --host codex --scope global" in said
+
+
+def test_a_first_export_says_when_it_took_the_default_host():
+    assert "is the default host" in run("export", "scout").stdout
+    assert "is the default host" not in run("export", "planner").stdout

@@ -29,6 +29,11 @@ def test_each_install_command_prints_why_an_installed_item_is_deprecated():
         assert "scout: deprecated: Use critic." in result.stderr and "old: deprecated: Use go." in result.stderr
 
 
+def test_the_text_is_listed_and_cannot_turn_a_terminals_line_around():
+    revise("scout", deprecated='"Gone \\u202e soon."')
+    assert "Deprecated: Gone \\u202e soon." in team("list").stdout
+
+
 @pytest.mark.parametrize(("pinned", "newer"), [("v1.2.0", "v1.10.0"), ("v1.10.0", None), ("v1", None), ("main", None)])
 def test_a_check_for_upgrades_names_a_newer_tag(pinned, newer):
     commit(CATALOG)

@@ -1,9 +1,8 @@
 import pytest
 
 from persona_catalog import hosts
-from persona_catalog.library.catalog import load_catalog
 from persona_catalog.problems import ProblemError
-from tests.support import persona_text, write_catalog, write_files
+from tests.support import load_catalog, persona_text, write_catalog, write_files
 
 HOSTS = {"one": hosts.HOSTS["claude-code"], "two": hosts.HOSTS["gemini"]}
 PERSONAS = {

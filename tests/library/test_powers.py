@@ -3,10 +3,9 @@
 import pytest
 
 from persona_catalog.hosts import HOSTS
-from persona_catalog.library.catalog import parse_catalog
 from persona_catalog.library.known_hosts import tool_named
 from persona_catalog.problems import ProblemError
-from tests.support import persona_text
+from tests.support import parse_catalog, persona_text
 
 
 def load(files=(), **keys):

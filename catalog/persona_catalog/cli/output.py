@@ -17,7 +17,7 @@ from persona_catalog.problems import Problem
 Item = TypeVar("Item")
 
 WANTS_JSON = "persona_catalog.json"
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WORKFLOW_COMMAND = re.compile(r"(?m)^[^\S\n]*+::|##\[")
 
 

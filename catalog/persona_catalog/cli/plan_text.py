@@ -8,7 +8,9 @@ from typing import Any
 
 from persona_catalog.cli.output import count
 from persona_catalog.compile.model import Build, Item
+from persona_catalog.hosts import DEFAULT_HOST
 from persona_catalog.install.export import Request, works_globally
+from persona_catalog.install.places import recorded
 from persona_catalog.install.plan import Plan
 from persona_catalog.library.grant import Grant
 from persona_catalog.library.items import PERSONA, SKILL, WORKFLOW
@@ -164,12 +166,21 @@ def _ways_on(command: str, plan: Plan, data: dict[str, Any], request: Request) -
         yield "Nothing was written."
     elif preview:
         yield "Nothing was written. To do this, run `export` with the same options."
-    elif plan.want.build and (actions.keys() & {"create", "update"} or (command == "export" and data["commands"])):
-        written = written_items(plan, plan.want.build)
+    elif command == "refresh" and actions.keys() & {"create", "update"}:
+        yield f"Next: restart {plan.place.host.name}."
+    elif build and (actions.keys() & {"create", "update"} or (command == "export" and data["commands"])):
+        if command == "export" and _is_by_default(plan, request):
+            yield f"{DEFAULT_HOST} is the default host. For another, pass --host."
+        written = written_items(plan, build)
         named = [word.rpartition(":")[2].removeprefix(f"{plan.place.prefix}-") for word in request.names]
-        is_named = any(item.name in named for item in written)
-        asked_first = [item for item in written if item.name in named] if is_named else written
-        yield from _next_step(asked_first, plan.place.host.name)
+        asked = [item for item in written if item.name in named]
+        if asked or not plan.problems:
+            yield from _next_step(asked or written, plan.place.host.name)
+
+
+def _is_by_default(plan: Plan, request: Request) -> bool:
+    """Whether this is a first install, for the host that is taken when nothing names one."""
+    return not request.hosts and not recorded(plan.before).host and plan.place.host.id == DEFAULT_HOST
 
 
 def _next_step(written: Sequence[Item], host: str) -> Iterator[str]:
@@ -185,7 +196,9 @@ def _next_step(written: Sequence[Item], host: str) -> Iterator[str]:
         return
     first, *others = workflows
     if others:
-        yield f"Other workflows: {some([each.call for each in others], _MOST_NAMES)}."
+        # Where a workflow is started by a phrase, its name says enough.
+        calls = [each.file.filename.partition("/")[0] if " " in each.call else each.call for each in others]
+        yield f"Other workflows: {some(calls, _MOST_NAMES)}."
     for file in first.files:
         if file.caveat:
             yield f"{file.caveat}." if file == first.file else f"{file.call} starts it too, but {file.caveat}."

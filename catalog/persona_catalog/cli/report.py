@@ -1,5 +1,6 @@
 """What an install command did, as data, and printing it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -89,7 +90,8 @@ def _notices_of(item: Item, build: Build) -> Iterator[str]:
 def _needs_user(item: Item, notice: str) -> bool:
     """Whether a notice is of power that the catalog's `tools` do not show, or of something that will not work."""
     is_of_power = notice.startswith(("its limit is not", "gains ", "its own limits for"))
-    return item.ref.kind != PERSONA or is_of_power or notice in item.cautions
+    changes_more = notice.startswith("its own keys for") and re.search(r"\b(bash|edit|write)\b", notice) is not None
+    return item.ref.kind != PERSONA or is_of_power or changes_more or notice in item.cautions
 
 
 def kind_in_json(ref: Ref) -> str:

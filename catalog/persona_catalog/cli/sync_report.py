@@ -15,7 +15,7 @@ from persona_catalog.cli.output import annotate, count, say, say_json
 from persona_catalog.cli.report import report
 from persona_catalog.install.export import Request
 from persona_catalog.install.places import Place
-from persona_catalog.install.plan import Change
+from persona_catalog.install.plan import Change, Plan
 from persona_catalog.install.status import State, states
 from persona_catalog.install.suggestion import matching_entries
 from persona_catalog.install.sync import Synced
@@ -73,7 +73,7 @@ def show_changes(synced: Synced, as_json: bool) -> list[dict[str, Any]]:
 def report_sync(synced: Synced, changes: list[dict[str, Any]], as_json: bool, verbose: bool) -> None:
     """Print what `sync` wrote, in the places where it changed something."""
     moved = synced.lock != synced.found and not synced.refusals
-    changed = [plan for plan in synced.plans if as_json or not plan.is_settled]
+    changed = [plan for plan in synced.plans if as_json or verbose or not plan.is_settled or _gets_nothing(plan)]
     _finish([] if as_json else _warnings(synced), ())
     extra = _data(synced, changes) | {"lock_written": moved}
     report(
@@ -87,6 +87,12 @@ def report_sync(synced: Synced, changes: list[dict[str, Any]], as_json: bool, ve
     )
     if not as_json:
         say(("\n" if changed else "") + (f"Wrote {synced.lock_path}. " if moved else "") + _in_step(synced))
+
+
+def _gets_nothing(plan: Plan) -> bool:
+    """Whether a host holds back all that the project asks for. That is said on every run."""
+    build = plan.want.build
+    return bool(build and not build.items and any(held.cause != "choice" for held in build.held))
 
 
 def _as_export(synced: Synced, place: Place) -> Request:

@@ -63,7 +63,7 @@ def not_applied(folder: Path, prefix: str | None, requirement: str | None) -> It
 
 
 def workflow_file(requirement: str, more: Sequence[str] = ()) -> bytes:
-    """`more` is what else `pip install` is given."""
+    """The starter's GitHub workflow. `more` is what else `pip install` is given."""
     return _fill("workflow.yml", TOOL=requirement, MORE="".join(f" {each}" for each in more))
 
 
@@ -111,7 +111,7 @@ def _site_needs(folder: Path) -> list[str]:
 
 
 def catalog_file(prefix: str, id: str | None = None, tool_url: str | None = None) -> bytes:
-    """Without an `id`, it gets a random one."""
+    """The starter's `catalog.yml`. Without an `id`, it gets a random one."""
     tool = f'# Where the site tells its visitors to get this tool.\ntool_url: "{tool_url}"\n' if tool_url else ""
     return _fill(CATALOG_FILE, TITLE=_title(prefix), PREFIX=prefix, ID=id or secrets.token_hex(4), TOOL=tool)
 

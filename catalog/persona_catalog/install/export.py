@@ -29,7 +29,7 @@ from persona_catalog.install.places import (
 from persona_catalog.install.plan import Plan, Policy, Want
 from persona_catalog.install.reconcile import reconcile
 from persona_catalog.library.addresses import BUNDLED_NAME, public_address
-from persona_catalog.library.items import closure
+from persona_catalog.library.items import Ref, closure
 from persona_catalog.library.model import Catalog
 from persona_catalog.library.selection import check_prefix, select_items, select_packs
 from persona_catalog.problems import Problem, ProblemError, suggest
@@ -131,7 +131,7 @@ def show(request: Request) -> tuple[Item, Build]:
         Target(host, named, Naming.of(catalog, prefix), profile, config, unenforced, is_global=not request.root),
     )
     if isinstance(item := build.results[named[0]], HeldBack):
-        raise ProblemError(_held_back(item))
+        raise ProblemError(_held_back(item, request, build))
     return item, build
 
 
@@ -175,9 +175,10 @@ def _want(policy: Policy, request: Request, catalog: Catalog, config: Config, pl
     if not request.packs:
         build = _within_reach(build, place, warnings)
     held = (build.results[ref] for ref in named)
-    problems = [_held_back(each) for each in held if isinstance(each, HeldBack) and each.cause != "rule"]
-    if policy.adds and not any(isinstance(build.results[ref], Item) for ref in asked):
-        problems = _nothing_installed(request, place, build, problems)
+    refused = [each for each in held if isinstance(each, HeldBack) and each.cause != "rule"]
+    problems = [_held_back(each, request, build) for each in refused]
+    if policy.adds and not problems and not any(isinstance(build.results[ref], Item) for ref in asked):
+        problems = _nothing_installed(request, place, build)
     if not policy.adds and not last.files:
         problems += left_alone_notices(policy.command, installs(place.root))
         if place.root:
@@ -222,36 +223,48 @@ def _without(item: Item, folder: str) -> Item | HeldBack:
     return replace(item, files=files)
 
 
-def _nothing_installed(request: Request, place: Place, build: Build, problems: list[Problem]) -> list[Problem]:
-    """The problems when all that was asked for is held back, with the command that does work if there is one."""
+def _nothing_installed(request: Request, place: Place, build: Build) -> list[Problem]:
+    """The problem when all that was asked for is held back, with the command that does work if there is one."""
     if any(held.cause == "rule" for held in build.held):
-        return problems  # `Plan.problems` reports a house rule that the host cannot take
+        return []  # `Plan.problems` reports a house rule that the host cannot take
     message = f"nothing that was asked for can be installed for {place.host.name}: {build.held[0].reason}"
     remedy = "Choose other items, or another --host."
-    if any(held.cause == "limit" for held in build.held):
-        remedy += " --allow-unenforced installs those whose limit the host cannot keep."
-    problems = problems or [Problem(place.host.id, None, message, remedy)]
     if works_globally(build):
-        remedy = f"In your own folder, they get a run that only reads: `{request.again(place.host, 'global')}`"
-        remedy += ". Here, --allow-unenforced installs them with no limit."
-        return [replace(problem, remedy=remedy) for problem in problems]
-    return problems
+        remedy = _install_globally(request, build)
+    elif any(held.cause == "limit" for held in build.held):
+        remedy += " --allow-unenforced installs those whose limit the host cannot keep."
+    return [Problem(place.host.id, None, message, remedy)]
 
 
 def works_globally(build: Build) -> bool:
     """Whether some of what the host holds back in a project can be installed in the user's own folder."""
+    there = _in_own_folder(build, [held.ref for held in build.held])
+    return any(isinstance(each, Item) and each.run for each in there.values())
+
+
+def _in_own_folder(build: Build, refs: list[Ref]) -> Mapping[Ref, Item | HeldBack]:
+    """What these items come to in the user's own folder. Empty unless the host has a read-only run only there."""
     if build.target.is_global or not build.target.host.read_only_run:
-        return False
-    there = compile_catalog(
-        build.catalog, replace(build.target, selection=[held.ref for held in build.held], is_global=True)
+        return {}
+    return compile_catalog(build.catalog, replace(build.target, selection=refs, is_global=True)).results
+
+
+def _install_globally(request: Request, build: Build) -> str:
+    """The remedy for what works only in a read-only run."""
+    command = request.again(build.target.host, "global")
+    return (
+        f"In your own folder, they get a run that only reads: `{command}`. "
+        "Here, --allow-unenforced installs them with no limit."
     )
-    return any(item.run for item in there.items)
 
 
-def _held_back(held: HeldBack) -> Problem:
+def _held_back(held: HeldBack, request: Request, build: Build) -> Problem:
     """The problem with an item that was asked for by name."""
-    remedy = "To have it without that limit, pass --allow-unenforced." if held.cause == "limit" else "Choose another."
-    return Problem(held.name, None, f"held back: {held.reason}", remedy)
+    there = _in_own_folder(build, [held.ref]).get(held.ref, held)
+    if isinstance(there, Item):
+        return Problem(held.name, None, f"held back: {held.reason}", _install_globally(request, build))
+    remedy = "To have it without that limit, pass --allow-unenforced." if there.cause == "limit" else "Choose another."
+    return Problem(held.name, None, f"held back: {there.reason}", remedy)
 
 
 def _check_catalog(request: Request, place: Place, last: Manifest, now: Manifest, knows_none: bool) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 from persona_catalog.library.changelog import is_changelog, named_changelog, read_changelog
@@ -36,22 +36,6 @@ def is_bundled(catalog: Catalog) -> bool:
     if catalog.files[CATALOG_FILE] != with_lf((BUNDLED / CATALOG_FILE).read_bytes()):
         return False
     return catalog.files == read_folder(BUNDLED)[0]
-
-
-def load_catalog(folder: Path, hosts: KnownHosts) -> Catalog:
-    """The catalog in `folder`, or every problem in it."""
-    files, problems = read_folder(folder)
-    return parse_catalog(files, folder.as_posix(), hosts, problems)
-
-
-def parse_catalog(
-    files: Mapping[str, bytes], origin: str, hosts: KnownHosts, earlier: Iterable[Problem] = ()
-) -> Catalog:
-    """The catalog that `files` hold, or every problem in it."""
-    catalog = recover_catalog(files, origin, hosts, earlier)
-    if catalog.problems:
-        raise ProblemError(*catalog.problems)
-    return catalog
 
 
 def recover_catalog(

@@ -67,11 +67,15 @@ def command(
     rows = []
     for each in personas:
         level, text = (each.access, each.description) if each.included else ("excluded", each.rationale)
+        if each.deprecated:
+            text = f"Deprecated: {each.deprecated}"
         rows.append(_Row(each.category, each.name, level, each.description_tokens, each.body_tokens, text))
     for heading, others in (("commands", commands), ("skills", skills)):
         for one in others:
             shown = "no power" if one.access == "read-only" else one.access  # an agent follows it with its own tools
-            rows.append(_Row(heading, one.name, shown, one.tokens.description, one.tokens.body, one.description))
+            retired = found.commands[one.name].deprecated if heading == "commands" else ""
+            text = f"Deprecated: {retired}" if retired else one.description
+            rows.append(_Row(heading, one.name, shown, one.tokens.description, one.tokens.body, text))
     counts = counted_items(len(personas), len(commands), len(skills))
     packs_line = f" Packs: {', '.join(found.packs)}." if found.packs else ""
     costs = "The figures are estimated tokens: the description's, in every conversation, + the prompt's, on each call."

@@ -49,7 +49,7 @@ class Mentions:
     """Finds the items and the files that an item's text names."""
 
     def __init__(self, tree: Tree, items: Iterable[Found], loose: Iterable[str]) -> None:
-        """`loose` are the files beside the items that belong to none of them."""
+        """Index the items by name and by path. `loose` are the files beside them that belong to none."""
         self.tree = tree
         self.by_word: dict[str, list[Found]] = {}
         self.by_folder: dict[str, Found] = {}
