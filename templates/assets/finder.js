@@ -103,7 +103,7 @@ export async function openIndex(folder, attempt) {
       path: page.raw_url.replace(/(\/|\.folder\.html)$/, "/index.html"),
       title: asWritten(page.meta.title),
       excerpt: asWritten(page.excerpt.split(" ").slice(titleWords).join(" ")),
-      isExcluded: Boolean(page.filters.status),
+      status: page.filters.status?.[0],
       isNear,
     };
   }

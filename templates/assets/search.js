@@ -19,7 +19,7 @@
   function entry(page) {
     const link = element("a", { href: new URL(`.${page.path}`, site).href });
     const title = element("strong", { textContent: page.title });
-    if (page.isExcluded) title.append(" ", element("span", { className: "badge held", textContent: "excluded" }));
+    if (page.status) title.append(" ", element("span", { className: "badge held", textContent: page.status }));
     const text = element("span", { className: "small" });
     text.append(...excerpt(page.excerpt));
     link.append(title, text);

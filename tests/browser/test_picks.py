@@ -165,3 +165,10 @@ def test_a_button_that_goes_away_leaves_the_focus_near(visit, url):
     expect(last).not_to_be_checked()
     expect(last).to_be_focused()
     expect(last).to_be_in_viewport()
+
+
+def test_undo_is_in_sight_far_down_the_page(visit, url):
+    page = visit(url + "?host=opencode&pick=scout")
+    page.goto(url + "?host=codex&pick=worker")
+    page.locator(".card").last.scroll_into_view_if_needed()
+    expect(page.get_by_role("button", name="Undo")).to_be_in_viewport()

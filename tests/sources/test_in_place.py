@@ -266,3 +266,8 @@ def test_a_plugins_agent_that_is_named_like_a_built_in_gets_the_plugins_name():
     ok("export", "--catalog", write_files(SOURCE, files), *CLAUDE)
     assert "name: kit-explore" in Path(".claude/agents/kit-explore.md").read_text()
     assert "subagent_type: kit-explore" in Path(".claude/commands/map.md").read_text()
+
+
+def test_a_commands_description_is_not_the_title_that_repeats_its_name():
+    write_files(SOURCE, {".claude/commands/fix.md": "# /session:fix\n\nFix failing tests.\n\nThen stop."})
+    assert read_source(str(SOURCE)).catalog().commands["fix"].description == "Fix failing tests."

@@ -103,3 +103,13 @@ def test_there_is_no_edit_link_if_it_is_turned_off_or_the_catalog_is_from_elsewh
     assert edit_link(site, "personas/scout") is None
     (project / "copy.zip").write_bytes((site / "catalog.zip").read_bytes())
     assert edit_link(built(project, REPOSITORY, {}, "--catalog", "copy.zip"), "personas/scout") is None
+
+
+@pytest.mark.parametrize(("flag", "page"), [("true", "policies/review/index.html"), ("false", "policies/review.html")])
+def test_a_page_links_to_an_item_by_its_folder(project, flag, page):
+    write_catalog(project / "personas", extra="hosts: gemini")
+    settings = f"site_name: A\ntheme: persona-catalog\nplugins: [persona-catalog]\nuse_directory_urls: {flag}\n"
+    write_files(project, {"mkdocs.yml": settings, "docs/policies/review.md": "Ask [it](../personas/scout/)."})
+    build(cwd=project)
+    link = re.search('href="([^"]+)">it<', (project / "site" / page).read_text())[1]
+    assert ((project / "site" / page).parent / link).resolve() == (project / "site/personas/scout/index.html").resolve()

@@ -1,5 +1,6 @@
 """What personas, commands and skills have in common: a description and a text, and what those cost."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from persona_catalog.library.document import Document
 
 CHARACTERS_PER_TOKEN = 4.7
+_SLASH_TITLE = re.compile(r"\A\s*#+ /\S+[ \t]*\n\s*")
 
 
 def estimate_tokens(text: str) -> int:
@@ -15,8 +17,9 @@ def estimate_tokens(text: str) -> int:
 
 
 def first_line(text: str) -> str:
-    """The start of a text's first line, to stand in for a description that it lacks."""
-    return " ".join(text[:400].lstrip("# \n").split("\n")[0].split()[:30])
+    """The start of a text's first line, to stand in for a description. A title such as `# /ship` is passed over."""
+    start = _SLASH_TITLE.sub("", text[:600]) or text[:600]
+    return " ".join(start[:400].lstrip("# \n").split("\n")[0].split()[:30])
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A site's own Markdown pages in our theme."""
 
+import posixpath
 import re
 from html import unescape
 
@@ -10,11 +11,25 @@ from persona_catalog.web.branding import MenuEntry
 from persona_catalog.web.site import Site, way_up
 
 _TITLED_FENCE = re.compile(r'^(```\w*) title="([^"\n]+)"$', re.MULTILINE)
+_FOLDER_LINK = re.compile(r'(?<= href=")[\w./-]+/(?=["#])')
+_ITEM_FOLDER = re.compile(r"(personas|skills|workflows|packs)/[\w-]+")
 
 
 def name_files(markdown: str) -> str:
     """Move each code fence's `title` above it, as a caption. Python-Markdown takes such a fence for a paragraph."""
     return _TITLED_FENCE.sub(lambda match: f'<p class="caption">{escape(match[2])}</p>\n\n{match[1]}', markdown)
+
+
+def with_item_links(html: str, page: Page, catalog_path: str) -> str:
+    """A page's HTML with each link to an item's folder, as seen from its Markdown file, leading to that item's page."""
+
+    def to_page(link: re.Match[str]) -> str:
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(page.file.src_uri), link[0]))
+        if target.startswith(catalog_path) and _ITEM_FOLDER.fullmatch(target.removeprefix(catalog_path)):
+            return f"{way_up(page.file.dest_uri)}{target}/index.html"
+        return link[0]
+
+    return _FOLDER_LINK.sub(to_page, html)
 
 
 def with_scrolling_tables(html: str) -> str:

@@ -32,7 +32,7 @@ from persona_catalog.shipped import TEMPLATES
 from persona_catalog.sources import CatalogSource, read_own
 from persona_catalog.web.edit_links import edit_links
 from persona_catalog.web.embedding import add_pages, forget_drawn, show_drawn
-from persona_catalog.web.manual import frame_page, name_files
+from persona_catalog.web.manual import frame_page, name_files, with_item_links
 from persona_catalog.web.search import Searchable
 from persona_catalog.web.site import Placement, Site
 from persona_catalog.web.site_settings import read_branding, warn_of_missing_files
@@ -123,6 +123,10 @@ class CatalogPlugin(BasePlugin[Options]):
     def on_page_markdown(self, markdown: str, /, **_: Any) -> str:
         """In our theme, give titled code fences their captions."""
         return name_files(markdown) if self._placement.framed else markdown
+
+    def on_page_content(self, html: str, /, *, page: MkDocsPage, **_: Any) -> str:
+        """In our theme, make a page's links to the catalog's items work with either form of address."""
+        return with_item_links(html, page, self._placement.path) if self._placement.framed else html
 
     def on_nav(self, nav: Navigation, /, **_: Any) -> None:
         """Keep the navigation, from which our theme makes its menu."""

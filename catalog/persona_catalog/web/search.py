@@ -61,9 +61,12 @@ class Searchable(NamedTuple):
 
 def searchable_item(path: str, title: str, entry: Prompt, exported: str, is_curated: bool) -> Searchable:
     """What the index holds of a persona, a command or a skill."""
-    is_excluded = isinstance(entry, Persona) and not entry.included
     names = (entry.name, exported, *([entry.typed] if isinstance(entry, Command) and entry.typed else []))
-    filters = (*(f"name:{name}" for name in names), *(("status:excluded",) if is_excluded else ()))
+    filters = tuple(f"name:{name}" for name in names)
+    if isinstance(entry, Persona) and not entry.included:
+        filters += ("status:excluded",)
+    elif entry.deprecated:
+        filters += ("status:deprecated",)
     return Searchable(path, title, part_code(item_text(entry, is_curated)), filters, without_marks(entry.description))
 
 

@@ -16,6 +16,8 @@ _STARS = re.compile(r"\*(?<![\w/.*]\*)(\*{0,2}+)([^\s*/.][^*\n]*+)(?<! )\*\1")
 def item_text(entry: Prompt, is_curated: bool) -> str:
     """What a search reads of an item, besides its name and description. Of a skill's other files, that is the names."""
     texts = [shown_text(entry) if isinstance(entry, Skill) else entry.body]
+    if entry.deprecated:
+        texts.insert(0, f"Deprecated: {entry.deprecated}")
     if isinstance(entry, Persona):
         rationale = entry.rationale if is_curated or not entry.included else ""
         texts += (rationale, entry.example, *entry.tags, _powers(entry))
