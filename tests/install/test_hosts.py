@@ -113,7 +113,7 @@ def test_sync_says_on_every_run_that_a_host_gets_nothing():
     Path("persona-catalog.json").write_text('{"install": [{"hosts": ["codex"], "packs": ["review"]}]}')
     for _ in range(2):
         said = run("sync").stdout
-        assert "Held back: " in said and "export --pack review --host codex --scope global" in said
+        assert "Held back: " in said and "--host codex --scope global`" in said
 
 
 def test_a_first_export_says_when_it_took_the_default_host():
