@@ -330,8 +330,10 @@ OTHERS = [OPENCODE, CLAUDE_CODE, CODEX, GEMINI, COPILOT, CLINE, QWEN_CODE, KILO]
 
 def unapproved(client):
     """The client with a user's default permissions. A headless run then refuses whatever needs approval."""
-    if client is QWEN_CODE:  # which would not even start an agent
-        return replace(client, command=(*client.command[:2], "--allowed-tools", "agent", "-p"))
+    if client is QWEN_CODE:  # whose own default, `auto`, starts no agent in a headless run
+        return replace(
+            client, command=(*client.command[:2], "--approval-mode", "default", "--allowed-tools", "agent", "-p")
+        )
     if client is CLINE:  # which approves everything unless it is told not to
         return client
     approvals = ("--yolo", "--allow-all-tools", "--permission-mode", "acceptEdits", "--auto")

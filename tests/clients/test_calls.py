@@ -1,5 +1,7 @@
 """The calls that a guide shows are made as they stand."""
 
+from dataclasses import replace
+
 import pytest
 
 from persona_catalog.hosts.calls import example_calls
@@ -13,7 +15,9 @@ pytestmark = pytest.mark.clients
 @pytest.mark.parametrize("kind", ["single", "chain", "parallel"])
 def test_the_guides_example_runs(desk, site, catalog, kind):
     desk.unzip(site)
-    names = ["worker", "debugger"] if desk.client is CODEX else ["scout", "planner"]
+    names = ["scout", "planner"]
+    if desk.client is CODEX:
+        desk.client = replace(CODEX, command=(*CODEX.command, "--profile", "crew-read-only", "--sandbox", "read-only"))
     at_once = 2 if kind == "parallel" and desk.host.parallel_max != 1 else 1
 
     calls = example_calls(desk.host, *(f"crew-{name}" for name in names))[kind]

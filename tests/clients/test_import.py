@@ -38,7 +38,7 @@ HEADS = {
     "pi-tintinweb": ["tools: read, grep\nmodel: scripted/other", "disallowed_tools: write\nextensions: false"],
     "pi-nicobailon": ["tools: read, bash\nmodel: scripted/other\ninheritSkills: false", "extensions:\nthinking: low"],
     "pi-example": ["", "tools: read, fetch_page\nmodel: scripted/other"],
-    "codex": ['model = "gpt-5.4"\nsandbox_mode = "read-only"', "[features]\nshell_tool = false"],
+    "codex": ['model = "gpt-5.4"', "[features]\nshell_tool = false"],
 }
 
 

@@ -78,10 +78,8 @@ def test_on_pi_a_persona_starts_without_a_server_unless_it_requires_one(desk):
 
     assert files["needy"].cause == "need" and list(files["optional"].missing) == ["mcp:ops"]
     assert children["optional"].first.tools == {"read", *desk.host.tools.always}
-    if desk.host.id == "pi-example":  # where a list that comes out empty would give Pi's defaults
-        assert files["only"].cause == "limit"
-    else:
-        assert children["only"].first.tools == set()
+    # On the example extension, a list that comes out empty would give Pi's defaults.
+    assert files["only"].cause == ("limit" if desk.host.id == "pi-example" else "need")
 
 
 @each_of([CLAUDE_CODE, COPILOT])

@@ -314,7 +314,9 @@ def test_the_other_hosts_give_a_reader_such_skills_as_text(desk):
     folder = write_traps(desk)
     names = (*TRAPS, "native")
     reader = persona_text("You are <reader>.", skills=", ".join(names), native="{copilot: {tools: [read, skill]}}")
-    desk.export("--catalog", write_files(folder, {"test/reader.md": reader}), "reader", "workflow:command")
+    scope = "project" if desk.client is KILO else "global"  # it refuses a reader a global skill that has a command
+    write_files(folder, {"test/reader.md": reader})
+    desk.export("--catalog", folder, "reader", "workflow:command", scope=scope)
     deeds = [load(desk, name) for name in (*names, "inner", "team-command")]
 
     [child] = desk.talk([desk.call_of("team-reader")], deeds).children

@@ -227,6 +227,8 @@ def test_a_reviewer_reads_the_diff_unasked_and_git_does_not_see_it(desk, catalog
     write_files(desk.project / folder, {".gitignore": "*"})
     diff, new = (re.search(rf"`git ({start} .+?)`", before)[1] for start in ("diff", "ls-files"))
     git(*diff.replace('"', "").replace("START", "HEAD").replace(".review-tmp", folder).split())
+    if desk.client is QWEN_CODE:  # whose tool takes only an absolute path
+        folder = desk.project / folder
     desk.client = unapproved(desk.client)
     talk = desk.talk([single_call(desk.host, "crew-reviewer", "Review.")], [desk.client.read(f"{folder}/change.diff")])
 
