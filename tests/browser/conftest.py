@@ -118,8 +118,12 @@ def visit(browser, publish):  # asks for `publish` so that pages close before th
             context.add_init_script(ANSWERED)
         origin = urlsplit(address)[:2]
         context.on("request", lambda request: urlsplit(request.url)[:2] != origin and faults.append(request.url))
-        context.on("console", lambda message: message.type == "error" and faults.append(message.location["url"]))
-        context.on("weberror", lambda error: faults.append(str(error.error)))
+        context.on(
+            "console",
+            lambda message: message.type == "error" and faults.append(message.location["url"] or message.text),
+        )
+        # Firefox reports it when leaving a page cuts short what another theme's search was loading.
+        context.on("weberror", lambda it: it.error.name != "NS_BINDING_ABORTED" and faults.append(str(it.error)))
         context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page = context.new_page()
         page.goto(address)

@@ -330,7 +330,7 @@ OTHERS = [OPENCODE, CLAUDE_CODE, CODEX, GEMINI, COPILOT, CLINE, QWEN_CODE, KILO]
 
 def unapproved(client):
     """The client with a user's default permissions. A headless run then refuses whatever needs approval."""
-    if client is QWEN_CODE:  # whose own default, `auto`, starts no agent in a headless run
+    if client is QWEN_CODE:  # whose default mode starts no agent in a headless run
         return replace(
             client, command=(*client.command[:2], "--approval-mode", "default", "--allowed-tools", "agent", "-p")
         )

@@ -219,3 +219,10 @@ def test_progress_shows_only_on_a_terminal():
     os.close(reader)
     os.close(terminal)
     assert run("import", "a.md").stderr == ""
+
+
+@pytest.mark.parametrize(("ignore_file", "code"), [("README.md", 0), (".gitignore", 1)])
+def test_without_git_only_a_repository_that_ignores_nothing_is_read(project, monkeypatch, ignore_file, code):
+    write_files(project, {".git/HEAD": "", ignore_file: "secret.md", ".claude/agents/helper.md": agent()})
+    monkeypatch.setenv("PATH", "")
+    assert run("import", ".claude/agents").exit_code == code

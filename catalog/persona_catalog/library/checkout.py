@@ -1,6 +1,7 @@
 """What git knows about the files of a folder, so that a checkout reads the same as the commit that it came from."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +17,8 @@ _ANY_OWNER = ("-c", "safe.directory=*")
 
 def ignored_paths(folder: Path) -> set[str]:
     """The files and folders below `folder` that git ignores."""
+    if not shutil.which("git") and not _may_ignore_any(folder):
+        return set()
     if _is_in_repository(folder):
         listing = git_output(folder, *_ANY_OWNER, *_IGNORED)
     elif _has_ignore_file(folder):
@@ -42,6 +45,14 @@ def as_committed(folder: Path, files: Mapping[str, bytes]) -> dict[str, bytes]:
         if os.name == "nt" and stage.startswith("100755"):
             restored[path] = Executable(restored[path])
     return restored
+
+
+def _may_ignore_any(folder: Path) -> bool:
+    """Whether a `.gitignore` lies in a folder or below it, or above it within its repository."""
+    real = folder.resolve()
+    above = (real, *real.parents)
+    depth = next((index for index, each in enumerate(above) if os.path.lexists(each / ".git")), 0)
+    return _has_ignore_file(folder) or any((each / ".gitignore").exists() for each in above[: depth + 1])
 
 
 def _has_ignore_file(folder: Path) -> bool:
