@@ -107,7 +107,7 @@ def marketplace(folder: Path, personas: Sequence[Persona], count: int) -> list[s
             files[f"{top}/skills/{skill.name}/references/more.md"] = reference.body
     listed = [{"name": name, "source": f"./plugins/{name}"} for name in names]
     files[".claude-plugin/marketplace.json"] = json.dumps(
-        {"name": "bench", "owner": {"name": "Bench"}, "plugins": listed}
+        {"name": "market", "owner": {"name": "Bench"}, "plugins": listed}
     )
     write_files(folder, ((path, text.encode()) for path, text in files.items()))
     return names
