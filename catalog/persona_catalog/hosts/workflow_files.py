@@ -25,7 +25,7 @@ _CALL_END = re.compile(r"\n```$", re.MULTILINE)
 # Each of these matches the sign that sets an expansion off. A run of `@` is one match, or each would take a pass.
 _PI = re.compile(r"\$(?=[{@0-9]|ARGUMENTS)")
 _OPENCODE = re.compile(r"\$(?=[0-9]|ARGUMENTS)|!(?=`)|\{(?=env:|file:)")  # the last is Kilo's
-_CLINE = re.compile(r'@+(?=(?:\\?")?(?:[/\\~.]|[A-Za-z]:))|(?<![\w@])@+(?=[^\s@])')
+_CLINE = re.compile(r'(?<![\w@])@++(?=\S)|@(?=(?:\\?")?(?:[/\\~.]|[A-Za-z]:))')
 _GEMINI = re.compile(r"[!@](?=\{)|\{(?=\{args\}\})")
 _CLAUDE_ARGUMENT = re.compile(r"\$(?=[0-9]|ARGUMENTS)")
 _CLAUDE = re.compile(
