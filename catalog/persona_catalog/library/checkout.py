@@ -15,6 +15,11 @@ _IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--
 _ANY_OWNER = ("-c", "safe.directory=*")
 
 
+def repository_top(folder: Path) -> Path | None:
+    """The nearest folder that holds a `.git`, at or above an absolute one. None if there is none."""
+    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+
+
 def ignored_paths(folder: Path) -> set[str]:
     """The files and folders below `folder` that git ignores."""
     if not shutil.which("git") and not _may_ignore_any(folder):
@@ -50,9 +55,9 @@ def as_committed(folder: Path, files: Mapping[str, bytes]) -> dict[str, bytes]:
 def _may_ignore_any(folder: Path) -> bool:
     """Whether a `.gitignore` lies in a folder or below it, or above it within its repository."""
     real = folder.resolve()
-    above = (real, *real.parents)
-    depth = next((index for index, each in enumerate(above) if os.path.lexists(each / ".git")), 0)
-    return _has_ignore_file(folder) or any((each / ".gitignore").exists() for each in above[: depth + 1])
+    top = repository_top(real) or real
+    above = (each for each in (real, *real.parents) if each.is_relative_to(top))
+    return _has_ignore_file(folder) or any((each / ".gitignore").exists() for each in above)
 
 
 def _has_ignore_file(folder: Path) -> bool:
@@ -66,7 +71,7 @@ def _has_ignore_file(folder: Path) -> bool:
 def _is_in_repository(folder: Path) -> bool:
     """Whether a folder lies in a git repository that does not ignore all of it, as one does `node_modules`."""
     real = folder.resolve()
-    top = next((each for each in (real, *real.parents) if os.path.lexists(each / ".git")), None)
+    top = repository_top(real)
     if top is None:
         return False
     return top == real or run_git(folder, *_ANY_OWNER, "check-ignore", "--quiet", ".").returncode != 0

@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from persona_catalog.files import Executable, read_regular, with_mode
-from persona_catalog.library.checkout import as_committed, ignored_paths
+from persona_catalog.library.checkout import as_committed, ignored_paths, repository_top
 from persona_catalog.library.folder import CATALOG_FILE, read_limited
 from persona_catalog.library.skill_files import SKILL_FILE
 from persona_catalog.problems import ProblemError
@@ -53,8 +53,7 @@ class Tree:
     def of_folder(cls, folder: Path) -> "Tree":
         """The tree of a folder on this machine."""
         root = Path(os.path.normpath(folder.absolute()))
-        top = next((each for each in (root, *root.parents) if os.path.lexists(each / ".git")), None)
-        return cls(root, folder.as_posix(), folder=folder, top=top)
+        return cls(root, folder.as_posix(), folder=folder, top=repository_top(root))
 
     def has(self, path: str) -> bool:
         """Whether this is a file of the source."""

@@ -11,6 +11,7 @@ from mkdocs.structure.files import File
 from mkdocs.structure.pages import Page
 
 from persona_catalog.library.catalog import BUNDLED
+from persona_catalog.library.checkout import repository_top
 from persona_catalog.library.folder import CATALOG_FILE, path_prefix
 from persona_catalog.library.items import Ref
 from persona_catalog.library.model import Catalog
@@ -27,7 +28,7 @@ def edit_links(config: MkDocsConfig, source: CatalogSource, catalog: Catalog) ->
         return {}
     project = Path(config.config_file_path or "mkdocs.yml").resolve().parent
     docs = Path(config.docs_dir).resolve()
-    top = _repository_of(project) or project
+    top = repository_top(project) or project
     # `edit_uri` usually leads to the docs folder. If it does not, it is taken to lead to the top of the repository.
     if docs.is_relative_to(top):
         start = start.removesuffix(f"{quote(_relative(docs, top))}/")
@@ -54,7 +55,7 @@ def _place_on_disk(folder: Path, top: Path, source: CatalogSource) -> str | None
     """A folder's path within the repository that holds it."""
     if source.folder == BUNDLED and folder.parent != top:  # an installed copy, even if it lies in the project's .venv
         return None
-    if repository := _repository_of(folder):
+    if repository := repository_top(folder):
         return _relative(folder, repository)
     if folder.is_relative_to(top):
         return _relative(folder, top)
@@ -67,10 +68,6 @@ def _place_in_remote(source: CatalogSource, repo_url: str) -> str | None:
     repository = repo_url.partition("://")[2].rstrip("/").removesuffix(".git")
     is_that_repository = re.fullmatch(rf"git\+\w+://(git@)?{re.escape(repository)}(\.git)?/?(@.*)?", address, re.I)
     return subdirectory.strip("/") if is_that_repository and source.originals else None
-
-
-def _repository_of(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
 
 
 def _relative(folder: Path, top: Path) -> str:
